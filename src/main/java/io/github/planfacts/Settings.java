@@ -1,0 +1,22 @@
+package io.github.planfacts;
+
+import io.github.planfacts.internal.Setting;
+import java.util.List;
+
+/**
+ * Lets a story read its knobs, given as {@code -Dplanfacts.name=…} or {@code PLANFACTS_NAME}.
+ * Unknown names and bad values throw {@link SetupException}.
+ */
+public final class Settings {
+  private Settings() {}
+
+  /** The value of a numeric setting such as {@code planfacts.rows}. */
+  public static long number(String name, long whenUnset) {
+    return Setting.named(name).number().orElse(whenUnset);
+  }
+
+  /** The values of a list setting such as {@code planfacts.sweep}. */
+  public static List<Long> numbers(String name, List<Long> whenUnset) {
+    return Setting.named(name).numbers().orElse(whenUnset);
+  }
+}

@@ -1,0 +1,41 @@
+package io.github.planfacts.internal;
+
+import io.github.planfacts.SetupException;
+import java.net.SocketTimeoutException;
+import java.sql.SQLException;
+import java.util.Objects;
+
+/** Turns what the driver throws into an error that names the remedy. */
+public final class Faults {
+  private Faults() {}
+
+  /** The error for a failure of {@code what}, such as "Could not connect". */
+  public static SetupException of(String what, SQLException cause) {
+    String message = Objects.toString(cause.getMessage(), cause.toString()).strip();
+    return new SetupException((what + ": " + message + "\n" + remedy(cause)).strip(), cause);
+  }
+
+  private static String remedy(SQLException cause) {
+    String state = Objects.toString(cause.getSQLState(), "");
+    String message = String.valueOf(cause.getMessage());
+    if (cause.getCause() instanceof SocketTimeoutException
+        || (state.equals("57014") && message.contains("timeout"))) {
+      return "The server did not finish in time. If the work is just long, raise"
+          + " -Dplanfacts.timeout (now "
+          + Config.timeout().toSeconds()
+          + " s).";
+    }
+    return switch (state) {
+      case "53100" ->
+          message.contains("shared memory")
+              ? "The server is short of shared memory. Give its container more: shm_size: 1gb."
+              : "The server's disk is full. Free some space, or move a local server to a larger"
+                  + " disk with -Dplanfacts.workDir=DIR.";
+      case "28P01", "28000", "08004" ->
+          "Check the user and password: PGUSER and PGPASSWORD, or those in planfacts.url.";
+      case "08001", "08003", "08006", "57P01", "57P02", "57P03" ->
+          "The server is not running, or it ended this session. Its log says why.";
+      default -> "";
+    };
+  }
+}

@@ -1,0 +1,59 @@
+package io.github.planfacts.internal;
+
+import io.github.planfacts.plan.Plan;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.WeakHashMap;
+
+/**
+ * Where a plan came from. It is gathered with the plan, so that a failure can explain itself
+ * without a connection, and kept beside it, so that {@link Plan} stays what EXPLAIN said.
+ *
+ * @param name what the test called the statement; may be empty
+ * @param statement its SQL and binds, for people
+ * @param text the plan as text
+ * @param json the plan as the server's own JSON
+ * @param server the server's version and kind
+ * @param relations the tables and indexes that the plan names
+ * @param oldestSession another session whose snapshot can hold VACUUM back, if that may matter
+ */
+public record Origin(
+    String name,
+    String statement,
+    String text,
+    String json,
+    String server,
+    List<Relation> relations,
+    Optional<String> oldestSession) {
+
+  private static final Map<Plan, Origin> KNOWN = Collections.synchronizedMap(new WeakHashMap<>());
+
+  /**
+   * A table or index as the catalog had it.
+   *
+   * @param ancestors the partitioned or inherited relations above it, with and without schema
+   */
+  public record Relation(
+      String schema,
+      String name,
+      long pages,
+      long allVisible,
+      boolean analyzed,
+      List<String> ancestors) {}
+
+  /** Empty for a plan that was read from text. */
+  public static Optional<Origin> of(Plan plan) {
+    return Optional.ofNullable(KNOWN.get(plan));
+  }
+
+  /** The name of the plan's statement, or else the empty string. */
+  public static String nameOf(Plan plan) {
+    return of(plan).map(Origin::name).orElse("");
+  }
+
+  public void attachTo(Plan plan) {
+    KNOWN.put(plan, this);
+  }
+}

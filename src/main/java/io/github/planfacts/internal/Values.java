@@ -1,0 +1,99 @@
+package io.github.planfacts.internal;
+
+import io.github.planfacts.SetupException;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** Parses the values of settings. Each error says what would have been accepted. */
+public final class Values {
+  public static final String INSTALLATION = "installation:";
+
+  private static final Pattern PARAMETER = Pattern.compile("[a-z_][a-z0-9_]*(\\.[a-z0-9_]+)*");
+
+  private Values() {}
+
+  static void oneOf(String value, List<String> choices) {
+    if (!choices.contains(value)) {
+      throw new SetupException(
+          "'%s' is none of %s. Did you mean %s?"
+              .formatted(value, String.join(", ", choices), Text.nearest(value, choices)));
+    }
+  }
+
+  static void server(String value) {
+    if (value.startsWith(INSTALLATION) && value.length() > INSTALLATION.length()) {
+      path(value.substring(INSTALLATION.length()));
+    } else {
+      oneOf(value, List.of("auto", "container", "embedded", INSTALLATION + "DIR", "external"));
+    }
+  }
+
+  static void image(String value) {
+    if (!value.matches("[A-Za-z0-9][A-Za-z0-9._/:@-]*")) {
+      throw new SetupException("'" + value + "' is not an image name such as postgres:18.6.");
+    }
+  }
+
+  static long number(String value, long least, long most) {
+    if (value.matches("\\d{1,18}|\\d{1,3}([_,]\\d{3}){1,5}")) {
+      long number = Long.parseLong(value.replaceAll("[_,]", ""));
+      if (number >= least && number <= most) {
+        return number;
+      }
+    }
+    throw new SetupException(
+        "'%s' is not a whole number from %s to %s."
+            .formatted(value, Text.grouped(least), Text.grouped(most)));
+  }
+
+  static List<Long> sweep(String value) {
+    List<Long> points =
+        Arrays.stream(value.split("[,\\s]+"))
+            .map(point -> number(point, 1, 1_000))
+            .distinct()
+            .sorted()
+            .toList();
+    if (points.size() < 2) {
+      throw new SetupException("A sweep needs two points or more, such as 1,10,900.");
+    }
+    return points;
+  }
+
+  /** A path; no shell expands the tilde in {@code -Dname=~/x}, so this does. */
+  public static Path path(String value) {
+    try {
+      return value.startsWith("~/")
+          ? Path.of(System.getProperty("user.home"), value.substring(2))
+          : Path.of(value);
+    } catch (InvalidPathException e) {
+      throw new SetupException(
+          "Java cannot use the path '%s' (%s). For accents, set LC_ALL=C.UTF-8."
+              .formatted(value, e.getReason()));
+    }
+  }
+
+  static Map<String, String> sessionSettings(String value) {
+    return pairs(Arrays.stream(value.split(";")).filter(pair -> !pair.isBlank()).toList());
+  }
+
+  /** PostgreSQL settings, each written {@code name=value}; quotes around a value are dropped. */
+  public static Map<String, String> pairs(List<String> pairs) {
+    Map<String, String> settings = new LinkedHashMap<>();
+    for (String pair : pairs) {
+      int equals = pair.indexOf('=');
+      String name = pair.substring(0, Math.max(equals, 0)).strip().toLowerCase(Locale.ROOT);
+      if (!PARAMETER.matcher(name).matches()) {
+        throw new SetupException(
+            "'" + pair.strip() + "' is not name=value, as in work_mem=64MB;jit=off.");
+      }
+      settings.put(name, pair.substring(equals + 1).strip().replaceFirst("^'(.*)'$", "$1"));
+    }
+    return settings;
+  }
+}

@@ -1,0 +1,101 @@
+package io.github.planfacts.plan;
+
+import java.math.BigDecimal;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalDouble;
+import java.util.OptionalLong;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** What EXPLAIN said about one statement. Nodes and keys that planfacts does not know are kept. */
+public final class Plan {
+  private final List<PlanNode> nodes;
+  private final Map<String, Object> properties;
+
+  private Plan(Map<?, ?> json) {
+    this.nodes = walk(json.get("Plan"));
+    this.properties = Json.without(json, "Plan");
+  }
+
+  /**
+   * Reads the output of {@code EXPLAIN (FORMAT JSON)} or of auto_explain, up to 5,000 nodes deep.
+   * It may have a BOM, CRLF, psql's frame, CSV quotes, or text before and after.
+   *
+   * @throws IllegalArgumentException unless the text holds exactly one whole plan in JSON
+   */
+  public static Plan fromJson(String text) {
+    return new Plan(SavedPlan.find(text));
+  }
+
+  /** The top node. */
+  public PlanNode root() {
+    return nodes.get(0);
+  }
+
+  /** Every node, each before its children, in the order that EXPLAIN prints them. */
+  public List<PlanNode> nodes() {
+    return nodes;
+  }
+
+  /** The tree with its relations and indexes and without numbers, a line a node. */
+  public String shape() {
+    return nodes.stream()
+        .map(node -> "  ".repeat(node.depth()) + node)
+        .collect(Collectors.joining("\n"));
+  }
+
+  /** The buffers that the execution hit or read: the root's, since they include all others. */
+  public OptionalLong buffers() {
+    return root().buffers();
+  }
+
+  /** The server's own measure of the execution, where it gave one. */
+  public OptionalDouble executionMillis() {
+    for (String key :
+        List.of("Execution Time", "Execution time", "Total runtime", "Total Runtime")) {
+      if (properties.get(key) instanceof BigDecimal millis) {
+        return OptionalDouble.of(millis.doubleValue());
+      }
+    }
+    return OptionalDouble.empty();
+  }
+
+  /** Every key beside {@code Plan}, with values as in {@link PlanNode#properties()}. */
+  public Map<String, Object> properties() {
+    return properties;
+  }
+
+  @Override
+  public String toString() {
+    return shape();
+  }
+
+  private record Pending(@Nullable Object json, @Nullable PlanNode parent) {}
+
+  private static List<PlanNode> walk(@Nullable Object root) {
+    List<PlanNode> nodes = new ArrayList<>();
+    Deque<Pending> pending = new ArrayDeque<>(List.of(new Pending(root, null)));
+    while (!pending.isEmpty()) {
+      Pending next = pending.pop();
+      PlanNode parent = next.parent();
+      Map<?, ?> json = next.json() instanceof Map<?, ?> object ? object : Map.of();
+      PlanNode node = new PlanNode(json, parent == null ? 0 : parent.depth() + 1);
+      nodes.add(node);
+      if (parent != null) {
+        parent.add(node);
+      }
+      Object below = json.get("Plans");
+      if (below != null) {
+        List<?> children = below instanceof List<?> list ? list : List.of(below);
+        for (int i = children.size() - 1; i >= 0; i--) {
+          pending.push(new Pending(children.get(i), node));
+        }
+      }
+    }
+    return List.copyOf(nodes);
+  }
+}
