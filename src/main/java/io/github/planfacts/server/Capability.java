@@ -1,0 +1,37 @@
+package io.github.planfacts.server;
+
+/**
+ * The ways in which servers differ, by version, by right and by who started them. Ask with {@link
+ * PostgresServer#has}, or skip without one by {@link PostgresServer#require}.
+ */
+public enum Capability {
+  /** CREATE DATABASE takes a copying strategy and a locale provider. From 15. */
+  CREATE_DATABASE_OPTIONS(15),
+  /**
+   * A plain read marks the pages that it visits all-visible, as only VACUUM did before. From 19.
+   */
+  READS_SET_VISIBILITY_MAP(19),
+  /** The role is a superuser. */
+  SUPERUSER("a superuser role. Connect as one, or use -Dplanfacts.server=embedded");
+
+  private final int since;
+  private final String needs;
+
+  Capability(int since) {
+    this.since = since;
+    this.needs = "PostgreSQL " + since + " or later. Use -Dplanfacts.version=" + since;
+  }
+
+  Capability(String needs) {
+    this.since = 0;
+    this.needs = needs;
+  }
+
+  boolean existsIn(int majorVersion) {
+    return majorVersion >= since;
+  }
+
+  String needs() {
+    return needs;
+  }
+}

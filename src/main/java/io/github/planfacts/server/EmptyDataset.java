@@ -1,0 +1,10 @@
+package io.github.planfacts.server;
+
+import javax.sql.DataSource;
+
+enum EmptyDataset implements Dataset {
+  INSTANCE;
+
+  @Override
+  public void seed(DataSource database) {}
+}

@@ -1,0 +1,75 @@
+package io.github.planfacts.server;
+
+import io.github.planfacts.SetupException;
+import io.github.planfacts.internal.Faults;
+import io.github.planfacts.internal.Jdbc;
+import io.github.planfacts.internal.Text;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Map;
+
+/** Someone else's server, which its owner has marked as fit for tests. */
+record ExternalHost(Endpoint endpoint) implements Host {
+  static final String MARKER = "planfacts may create and drop its own databases on this server";
+
+  static ExternalHost open(Endpoint endpoint) {
+    try (Connection connection = endpoint.connect(Map.of())) {
+      requireMarker(connection, endpoint);
+      requireCreateDb(connection, endpoint);
+      return new ExternalHost(endpoint);
+    } catch (SQLException e) {
+      throw Faults.of("Could not check " + endpoint, e);
+    }
+  }
+
+  // A comment, because a plain dump and restore does not carry it to another server.
+  private static void requireMarker(Connection connection, Endpoint endpoint) throws SQLException {
+    String comment =
+        Jdbc.text(
+            connection,
+            "SELECT coalesce(shobj_description(oid, 'pg_database'), '')"
+                + " FROM pg_database WHERE datname = current_database()");
+    if (!comment.contains(MARKER)) {
+      String marked = comment.isEmpty() ? MARKER : comment + "; " + MARKER;
+      throw new SetupException(
+          "Refusing to seed %s: it has no planfacts marker. If this server may take gigabytes of test data, run there:\n  COMMENT ON DATABASE %s IS %s;"
+              .formatted(
+                  endpoint,
+                  Text.identifier(connection.getCatalog()),
+                  Jdbc.text(connection, "SELECT quote_literal(?)", marked)));
+    }
+  }
+
+  private static void requireCreateDb(Connection connection, Endpoint endpoint)
+      throws SQLException {
+    String mayCreate = "SELECT rolcreatedb OR rolsuper FROM pg_roles WHERE rolname = current_user";
+    if (!Jdbc.list(connection, row -> row.getBoolean(1), mayCreate).get(0)) {
+      throw new SetupException(
+          "%s may not create databases, and planfacts works only in its own. Run there:\n  ALTER ROLE %s CREATEDB;"
+              .formatted(endpoint, Text.identifier(Jdbc.text(connection, "SELECT current_user"))));
+    }
+  }
+
+  @Override
+  public String kind() {
+    return "external";
+  }
+
+  @Override
+  public boolean isOurs() {
+    return false;
+  }
+
+  @Override
+  public Map<String, String> provenance() {
+    return Map.of("address", endpoint.toString());
+  }
+
+  @Override
+  public String log() {
+    return "";
+  }
+
+  @Override
+  public void close() {}
+}

@@ -1,0 +1,152 @@
+package io.github.planfacts.server;
+
+import static java.nio.file.StandardOpenOption.APPEND;
+
+import io.github.planfacts.SetupException;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** A new cluster on this machine, from embedded binaries or from an installation. */
+final class LocalHost implements Host {
+  private static final int PORT_ATTEMPTS = 5;
+
+  private final String kind;
+  private final Map<String, String> provenance;
+  private final Programs programs;
+  private final ClusterDirectory directory;
+  private final Watchdog watchdog;
+  private final Endpoint endpoint;
+
+  private LocalHost(String kind, Map<String, String> provenance, WorkArea area, Path home)
+      throws IOException {
+    this.kind = kind;
+    this.provenance = provenance;
+    this.programs = Programs.in(home, area.account());
+    this.directory = ClusterDirectory.claim(area, programs::stop);
+    this.watchdog = new Watchdog(programs.stopCommand(directory.path()), directory.path());
+    try {
+      String password = ServerDefaults.token(16);
+      initialize(password);
+      this.endpoint = Endpoint.loopback(startOnFreePort(), password);
+    } catch (IOException | RuntimeException e) {
+      close();
+      throw e;
+    }
+  }
+
+  static Host embedded(String version) {
+    try {
+      WorkArea area = WorkArea.open();
+      EmbeddedBinaries binaries = EmbeddedBinaries.get(area, version);
+      return new LocalHost("embedded", binaries.provenance(), area, binaries.home());
+    } catch (IOException e) {
+      throw unusableWorkArea(e);
+    }
+  }
+
+  static Host installation(Path home) {
+    try {
+      return new LocalHost("installation", Map.of("home", home.toString()), WorkArea.open(), home);
+    } catch (IOException e) {
+      throw unusableWorkArea(e);
+    }
+  }
+
+  private static SetupException unusableWorkArea(IOException cause) {
+    return new SetupException(
+        "Could not lay out a local server: "
+            + cause
+            + "\nName a writable directory on a disk with free space: -Dplanfacts.workDir=DIR.",
+        cause);
+  }
+
+  private void initialize(String password) throws IOException {
+    Command.Result initdb = programs.initdb(directory.path(), password);
+    if (!initdb.succeeded()) {
+      throw failure("initdb failed", initdb.output());
+    }
+    List<String> settings = new ArrayList<>(ServerDefaults.SETTINGS);
+    settings.add("listen_addresses='" + ServerDefaults.LOOPBACK + "'");
+    settings.add("unix_socket_directories=''");
+    Files.write(Programs.data(directory.path()).resolve("postgresql.conf"), settings, APPEND);
+  }
+
+  private int startOnFreePort() throws IOException {
+    for (int attempt = 1; ; attempt++) {
+      int port;
+      try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+        port = probe.getLocalPort();
+      }
+      Command.Result start = programs.start(directory.path(), port);
+      if (start.succeeded()) {
+        return port;
+      }
+      // Another program can take the port between the probe and the server.
+      if (attempt == PORT_ATTEMPTS || !log().contains("could not bind")) {
+        throw failure("The server did not start", start.output() + log());
+      }
+    }
+  }
+
+  private SetupException failure(String what, String output) {
+    String remedy = "Another kind of server may do: see planfacts.server.";
+    if (output.contains("No space left")) {
+      remedy = "The disk is full. Free some space, or choose another with -Dplanfacts.workDir=DIR.";
+    } else if (output.contains("Permission denied")) {
+      remedy =
+          "The user %s must be able to run the programs in %s and to reach %s (see planfacts.workDir)."
+              .formatted(
+                  programs.account().isRoot()
+                      ? ServerAccount.UNPRIVILEGED + ", who stands in for root,"
+                      : System.getProperty("user.name"),
+                  programs.bin(),
+                  directory.path().getParent());
+    }
+    return new SetupException(what + ":\n" + Command.tail(output) + "\n" + remedy);
+  }
+
+  @Override
+  public Endpoint endpoint() {
+    return endpoint;
+  }
+
+  @Override
+  public String kind() {
+    return kind;
+  }
+
+  @Override
+  public boolean isOurs() {
+    return true;
+  }
+
+  @Override
+  public Map<String, String> provenance() {
+    return provenance;
+  }
+
+  @Override
+  public String log() {
+    try {
+      return Command.read(Programs.log(directory.path()));
+    } catch (IOException notWritten) {
+      return "";
+    }
+  }
+
+  @Override
+  public void close() {
+    try (watchdog;
+        directory) {
+      programs.stop(directory.path());
+    } catch (IOException e) {
+      throw new SetupException("Could not remove " + directory.path() + "; the next run will.", e);
+    }
+  }
+}

@@ -1,0 +1,182 @@
+package io.github.planfacts.server;
+
+import io.github.planfacts.SetupException;
+import io.github.planfacts.internal.Config;
+import io.github.planfacts.internal.Faults;
+import io.github.planfacts.internal.Jdbc;
+import io.github.planfacts.internal.Progress;
+import io.github.planfacts.internal.Versions;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.opentest4j.TestAbortedException;
+
+/**
+ * A running server, from {@link ServerSpec#start()}. Closing it removes all that planfacts made:
+ * the server itself, or on an external one the databases. It is safe to share between threads.
+ */
+public final class PostgresServer implements AutoCloseable {
+  private final Host host;
+  private final Map<String, String> metadata = new TreeMap<>();
+  private final String version;
+  private final int majorVersion;
+  private final boolean superuser;
+  private final MarkedDatabases databases;
+  private final Connection lease;
+  private final Map<Dataset, String> templates = new HashMap<>();
+  private final AtomicBoolean closed = new AtomicBoolean();
+  private final Thread exitHook = new Thread(this::release, "planfacts-cleanup");
+
+  PostgresServer(Host host) throws SQLException {
+    this.host = host;
+    try (Connection connection = host.endpoint().connect(Map.of())) {
+      version =
+          Jdbc.text(connection, "SELECT split_part(current_setting('server_version'), ' ', 1)");
+      majorVersion = connection.getMetaData().getDatabaseMajorVersion();
+      superuser = Jdbc.text(connection, "SHOW is_superuser").equals("on");
+      if (majorVersion < Versions.OLDEST) {
+        throw new SetupException(this + " is too old. Use " + Versions.OLDEST + " or later.");
+      }
+      metadata.putAll(host.provenance());
+      metadata.put("version", Jdbc.text(connection, "SELECT version()"));
+      for (String setting : ServerDefaults.SETTINGS) {
+        String name = setting.substring(0, setting.indexOf('='));
+        metadata.put(name, Jdbc.text(connection, "SHOW " + name));
+      }
+    }
+    checkSessionSettings();
+    databases = new MarkedDatabases(host.endpoint(), has(Capability.CREATE_DATABASE_OPTIONS));
+    if (!host.isOurs()) {
+      databases.dropDeadRuns();
+    }
+    lease = databases.openLease();
+    Runtime.getRuntime().addShutdownHook(exitHook);
+  }
+
+  /** The server's version, such as {@code 16.14}. */
+  public String version() {
+    return version;
+  }
+
+  /** Whether this server, reached as this role, has the capability. */
+  public boolean has(Capability capability) {
+    return switch (capability) {
+      case SUPERUSER -> superuser;
+      default -> capability.existsIn(majorVersion);
+    };
+  }
+
+  /** Skips the running test unless the server has the capability, and says how to get it. */
+  public void require(Capability capability) {
+    if (!has(capability)) {
+      throw new TestAbortedException(
+          this + " lacks " + capability + ", which needs " + capability.needs() + ".");
+    }
+  }
+
+  /** A new database with the dataset's content. The first call for a dataset seeds it. */
+  public Database createDatabase(Dataset dataset) {
+    if (closed.get()) {
+      throw new SetupException(this + " is closed. Start another.");
+    }
+    if (dataset.equals(Dataset.empty())) {
+      return database(databases.createEmpty());
+    }
+    String template = template(dataset);
+    return database(Progress.during("Cloning " + nameOf(dataset), () -> databases.copy(template)));
+  }
+
+  /** What a reader needs to repeat a run: version, digest and server settings. No credentials. */
+  public Map<String, String> metadata() {
+    return Collections.unmodifiableMap(metadata);
+  }
+
+  /** The server's log so far. An external server's is empty. */
+  public String log() {
+    return host.log();
+  }
+
+  @Override
+  public void close() {
+    try {
+      Runtime.getRuntime().removeShutdownHook(exitHook);
+    } catch (IllegalStateException exiting) {
+      return; // The hook is doing the same.
+    }
+    release();
+  }
+
+  /** Version and kind, such as {@code PostgreSQL 16.14, embedded}. */
+  @Override
+  public String toString() {
+    return "PostgreSQL " + version + ", " + host.kind();
+  }
+
+  private void checkSessionSettings() {
+    Map<String, String> settings = Config.sessionSettings();
+    if (settings.isEmpty()) {
+      return;
+    }
+    try {
+      host.endpoint().dataSource(settings).getConnection().close();
+    } catch (SQLException e) {
+      throw Faults.of(this + " rejects planfacts.settings", e);
+    }
+  }
+
+  private synchronized String template(Dataset dataset) {
+    return templates.computeIfAbsent(
+        dataset, unseeded -> Progress.during("Seeding " + nameOf(unseeded), () -> seed(unseeded)));
+  }
+
+  private String seed(Dataset dataset) {
+    Database template = database(databases.createEmpty());
+    try {
+      try {
+        dataset.seed(template.dataSource());
+      } catch (SQLException e) {
+        throw Faults.of("Could not seed " + nameOf(dataset), e);
+      }
+      databases.seal(template.name());
+      return template.name();
+    } catch (RuntimeException | Error failure) {
+      try (template) { // Drops the half-made template without hiding why.
+        throw failure;
+      }
+    }
+  }
+
+  private Database database(String name) {
+    return new Database(
+        host.endpoint().on(name),
+        host.kind(),
+        () -> {
+          if (!closed.get()) {
+            databases.drop(name);
+          }
+        });
+  }
+
+  private void release() {
+    if (closed.getAndSet(true)) {
+      return;
+    }
+    try (host;
+        lease) {
+      if (!host.isOurs()) {
+        databases.dropThisRun();
+      }
+    } catch (SQLException e) {
+      throw Faults.of("Could not leave " + this, e);
+    }
+  }
+
+  private static String nameOf(Dataset dataset) {
+    Class<?> type = dataset.getClass();
+    return type.isSynthetic() || type.isAnonymousClass() ? "a dataset" : type.getSimpleName();
+  }
+}

@@ -1,0 +1,115 @@
+package io.github.planfacts.server;
+
+import io.github.planfacts.SetupException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The programs of one PostgreSQL installation, applied to a cluster's directory. */
+record Programs(Path bin, ServerAccount account) {
+  private static final String SUFFIX = Command.WINDOWS ? ".exe" : "";
+
+  /** Takes an installation's home, or its bin directory. */
+  static Programs in(Path home, ServerAccount account) {
+    WorkArea.requireShellSafe(home);
+    return Stream.of(home.resolve("bin"), home)
+        .filter(
+            bin ->
+                Stream.of("initdb", "pg_ctl", "postgres")
+                    .allMatch(program -> Files.isRegularFile(bin.resolve(program + SUFFIX))))
+        .map(bin -> new Programs(bin, account))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new SetupException(
+                    home
+                        + " is not a PostgreSQL installation: it needs bin/initdb, bin/pg_ctl and"
+                        + " bin/postgres. `pg_config --bindir` tells where yours is."));
+  }
+
+  static Path data(Path cluster) {
+    return cluster.resolve("data");
+  }
+
+  static Path log(Path cluster) {
+    return cluster.resolve("server.log");
+  }
+
+  Command.Result initdb(Path cluster, String password) throws IOException {
+    Path passwordFile = Files.writeString(cluster.resolve("password"), password);
+    try {
+      account.giveTo(passwordFile);
+      return run(
+          cluster,
+          command(
+              "initdb",
+              "--pgdata=" + data(cluster),
+              "--username=" + ServerDefaults.USER,
+              "--pwfile=" + passwordFile,
+              "--auth=scram-sha-256",
+              "--encoding=UTF8",
+              "--locale=C",
+              "--no-sync"));
+    } finally {
+      Files.delete(passwordFile);
+    }
+  }
+
+  Command.Result start(Path cluster, int port) throws IOException {
+    return run(
+        cluster,
+        command(
+            "pg_ctl",
+            "start",
+            "--wait",
+            "--pgdata=" + data(cluster),
+            "--log=" + log(cluster),
+            "--options=-p " + port));
+  }
+
+  /** No checkpoint: the data is about to be deleted. */
+  List<String> stopCommand(Path cluster) {
+    return command("pg_ctl", "stop", "--mode=immediate", "--pgdata=" + data(cluster));
+  }
+
+  void stop(Path cluster) throws IOException {
+    if (isRunning(cluster)) {
+      run(cluster, stopCommand(cluster));
+    }
+  }
+
+  /** A dead server's process id may have gone to another program, which must not be signalled. */
+  private static boolean isRunning(Path cluster) throws IOException {
+    Path pidFile = data(cluster).resolve("postmaster.pid");
+    if (!Files.exists(pidFile)) {
+      return false;
+    }
+    Optional<ProcessHandle.Info> process =
+        Command.read(pidFile)
+            .lines()
+            .findFirst()
+            .filter(pid -> pid.matches("\\d{1,10}"))
+            .flatMap(pid -> ProcessHandle.of(Long.parseLong(pid)))
+            .map(ProcessHandle::info);
+    // Windows does not tell a process's arguments.
+    return Command.WINDOWS
+        ? process.flatMap(ProcessHandle.Info::command).orElse("").endsWith("postgres.exe")
+        : process
+            .flatMap(ProcessHandle.Info::commandLine)
+            .orElse("")
+            .contains(cluster.getFileName().toString());
+  }
+
+  private List<String> command(String program, String... arguments) {
+    return account.command(bin.resolve(program + SUFFIX), arguments);
+  }
+
+  private static Command.Result run(Path cluster, List<String> command) throws IOException {
+    ProcessBuilder builder = Command.builder(command, cluster);
+    builder.environment().put("LC_ALL", "C");
+    return Command.run(builder);
+  }
+}

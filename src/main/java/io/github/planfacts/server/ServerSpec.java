@@ -1,0 +1,172 @@
+package io.github.planfacts.server;
+
+import io.github.planfacts.SetupException;
+import io.github.planfacts.internal.Config;
+import io.github.planfacts.internal.Faults;
+import io.github.planfacts.internal.Progress;
+import io.github.planfacts.internal.Setting;
+import io.github.planfacts.internal.Values;
+import io.github.planfacts.internal.Versions;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Says which PostgreSQL to get. Two specs are equal when they would give the same server. */
+public final class ServerSpec {
+  private static final Map<String, String> PINNED_IMAGES =
+      Map.of(
+          "16.14",
+          "postgres@sha256:33f923b05f64ca54ac4401c01126a6b92afe839a0aa0a52bc5aeb5cc958e5f20");
+
+  private final String description;
+  private final Supplier<Host> host;
+  private final @Nullable String requiredVersion;
+
+  private ServerSpec(String description, Supplier<Host> host, @Nullable String requiredVersion) {
+    this.description = description;
+    this.host = host;
+    this.requiredVersion = requiredVersion;
+  }
+
+  /**
+   * Binaries for this platform, fetched by Maven. The version is like {@code 18} or {@code 18.6}.
+   */
+  public static ServerSpec embedded(String version) {
+    String exact = Versions.exact(version);
+    return new ServerSpec("embedded " + exact, () -> LocalHost.embedded(exact), null);
+  }
+
+  /** A new cluster, run by the programs in {@code home/bin}: a package, or a build from source. */
+  public static ServerSpec installation(Path home) {
+    Path absolute = home.toAbsolutePath().normalize();
+    return new ServerSpec("installation " + absolute, () -> LocalHost.installation(absolute), null);
+  }
+
+  /**
+   * A container of the official image of a version, such as {@code 18}, or of any image that
+   * behaves like it, such as {@code postgis/postgis:17-3.5}. It needs Testcontainers on the class
+   * path.
+   */
+  public static ServerSpec container(String versionOrImage) {
+    if (versionOrImage.matches("[\\d.]+")) {
+      String exact = Versions.exact(versionOrImage);
+      return container(PINNED_IMAGES.getOrDefault(exact, "postgres:" + exact)).requiring(exact);
+    }
+    return new ServerSpec(
+        "container " + versionOrImage, () -> startContainer(versionOrImage), null);
+  }
+
+  /**
+   * A running server that has the planfacts marker. Credentials that the URL leaves out come from
+   * {@code PGUSER} and {@code PGPASSWORD}.
+   */
+  public static ServerSpec external(String jdbcUrl) {
+    return external(ExternalAddress.fromUrl(jdbcUrl, System.getenv()));
+  }
+
+  private static ServerSpec external(Endpoint endpoint) {
+    return new ServerSpec("external " + endpoint, () -> ExternalHost.open(endpoint), null);
+  }
+
+  /**
+   * What {@code planfacts.server} and the settings beside it ask for.
+   *
+   * @param defaultVersion the version to fetch when {@code planfacts.version} is unset
+   */
+  public static ServerSpec fromSettings(String defaultVersion) {
+    Config.check();
+    Optional<String> asked = Setting.VERSION.value();
+    ServerSpec spec = choose(Setting.SERVER.value().orElse("auto"), asked.orElse(defaultVersion));
+    return asked.filter(version -> spec.requiredVersion == null).map(spec::requiring).orElse(spec);
+  }
+
+  private static ServerSpec choose(String choice, String version) {
+    return switch (choice) {
+      case "auto" -> choose(whyNoContainer().isEmpty() ? "container" : "embedded", version);
+      case "container" -> container(Setting.IMAGE.value().orElse(version));
+      case "embedded" -> embedded(version);
+      case "external" ->
+          Setting.URL
+              .value()
+              .map(ServerSpec::external)
+              .orElseGet(() -> external(ExternalAddress.fromEnvironment(System.getenv())));
+      default -> installation(Values.path(choice.substring(Values.INSTALLATION.length())));
+    };
+  }
+
+  /**
+   * Starts the server, or connects to an external one.
+   *
+   * @throws SetupException with the cause and the remedy, if that cannot be done
+   */
+  public PostgresServer start() {
+    Config.check();
+    Host started = Progress.during("Starting " + this, host);
+    try {
+      return checkVersion(new PostgresServer(started));
+    } catch (SQLException e) {
+      started.close();
+      throw Faults.of("Could not use " + this, e);
+    } catch (RuntimeException e) {
+      started.close();
+      throw e;
+    }
+  }
+
+  private PostgresServer checkVersion(PostgresServer server) {
+    // The look-ahead lets 19 match 19beta1, and keeps 18.1 from matching 18.10.
+    if (requiredVersion == null
+        || server.version().matches(requiredVersion.replace(".", "\\.") + "(?!\\d).*")) {
+      return server;
+    }
+    try (server) {
+      throw new SetupException(
+          "Version %s was asked for, but %s is %s. Unset planfacts.version, or choose another server."
+              .formatted(requiredVersion, this, server.version()));
+    }
+  }
+
+  private ServerSpec requiring(String version) {
+    return new ServerSpec(description, host, version);
+  }
+
+  private static Host startContainer(String image) {
+    Optional<String> obstacle = whyNoContainer();
+    if (obstacle.isPresent()) {
+      throw new SetupException(obstacle.get() + ", or use -Dplanfacts.server=embedded.");
+    }
+    return ContainerHost.start(image);
+  }
+
+  private static Optional<String> whyNoContainer() {
+    try {
+      Class.forName(
+          "org.testcontainers.DockerClientFactory", false, ServerSpec.class.getClassLoader());
+    } catch (ClassNotFoundException e) {
+      return Optional.of(
+          "A container needs Testcontainers. Add org.testcontainers:testcontainers:2.0.5");
+    }
+    return ContainerHost.obstacle();
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof ServerSpec spec
+        && description.equals(spec.description)
+        && Objects.equals(requiredVersion, spec.requiredVersion);
+  }
+
+  @Override
+  public int hashCode() {
+    return description.hashCode();
+  }
+
+  @Override
+  public String toString() {
+    return description;
+  }
+}

@@ -1,0 +1,5 @@
+/** Gets a PostgreSQL server and databases on it. */
+@NullMarked
+package io.github.planfacts.server;
+
+import org.jspecify.annotations.NullMarked;
