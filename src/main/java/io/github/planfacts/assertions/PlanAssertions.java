@@ -1,0 +1,35 @@
+package io.github.planfacts.assertions;
+
+import io.github.planfacts.measure.Comparison;
+import io.github.planfacts.measure.Crossing;
+import io.github.planfacts.plan.Plan;
+
+/**
+ * The entry point to every assertion of planfacts. In a {@code @PlanTest}, each assertion is also
+ * recorded as a fact, whether it passes or fails.
+ */
+public final class PlanAssertions {
+  private PlanAssertions() {}
+
+  /** Assertions about a plan's nodes and counters. */
+  public static PlanAssert assertThat(Plan plan) {
+    return new PlanAssert(plan);
+  }
+
+  /** The assertion that a claimed speed-up holds. */
+  public static ComparisonAssert assertThat(Comparison comparison) {
+    return new ComparisonAssert(comparison);
+  }
+
+  /** The assertion that two variants of a sweep change places. */
+  public static CrossingAssert assertThat(Crossing crossing) {
+    return new CrossingAssert(crossing);
+  }
+
+  /**
+   * Assertions about any measured number, such as a size, under the name that the report gives it.
+   */
+  public static FigureAssert assertThatFigure(String name, long measured, String unit) {
+    return new FigureAssert(name, measured, unit);
+  }
+}

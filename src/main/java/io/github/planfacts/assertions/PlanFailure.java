@@ -1,0 +1,131 @@
+package io.github.planfacts.assertions;
+
+import io.github.planfacts.internal.Origin;
+import io.github.planfacts.internal.PlanText;
+import io.github.planfacts.internal.Text;
+import io.github.planfacts.plan.Plan;
+import io.github.planfacts.plan.PlanNode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** Writes the message of a failed plan assertion. Its first line stands alone. */
+final class PlanFailure {
+  private static final int NODES_SHOWN = 15;
+  private static final int TABLES_SHOWN = 3;
+  private static final int SMALL_TABLE_PAGES = 10;
+
+  private final Plan plan;
+  private final Scans scans;
+  private final Optional<Origin> origin;
+
+  PlanFailure(Plan plan, Scans scans) {
+    this.plan = plan;
+    this.scans = scans;
+    this.origin = Origin.of(plan);
+  }
+
+  /** What a false claim was about, which decides what is offered as its likely cause. */
+  record Subject(List<PlanNode> nodes, List<String> plannerSwitches, boolean heapFetches) {}
+
+  String message(String expected, String found, Subject subject) {
+    String name = Origin.nameOf(plan);
+    List<String> lines = new ArrayList<>();
+    lines.add(
+        (name.isEmpty() ? "" : "[" + name + "] ")
+            + "Expected "
+            + expected
+            + ", but "
+            + found
+            + ".");
+    origin.ifPresent(known -> lines.add("  " + statement(known)));
+    lines.addAll(tree(subject.nodes()));
+    List<Origin.Relation> tables =
+        subject.nodes().stream()
+            .flatMap(node -> scans.tableOf(node).stream())
+            .distinct()
+            .limit(TABLES_SHOWN)
+            .toList();
+    tables.forEach(table -> lines.add("Table     " + describe(table)));
+    likely(subject, tables).ifPresent(cause -> lines.add("Likely    " + cause));
+    origin.ifPresent(known -> lines.add("Server    " + known.server() + settingsText()));
+    return String.join("\n", lines);
+  }
+
+  private static String statement(Origin origin) {
+    String[] parts = origin.statement().split("\n(?=(binds|with|without): )", -1);
+    return List.of(parts).stream()
+        .map(part -> Text.brief(part, 300))
+        .collect(Collectors.joining("      "));
+  }
+
+  /** A small plan whole, with the nodes at fault marked; of a large one, those nodes alone. */
+  private List<String> tree(List<PlanNode> marked) {
+    List<PlanNode> candidates =
+        plan.nodes().size() <= NODES_SHOWN || marked.isEmpty() ? plan.nodes() : marked;
+    List<PlanNode> shown = candidates.subList(0, Math.min(candidates.size(), NODES_SHOWN));
+    List<String> lines = new ArrayList<>();
+    for (PlanNode node : shown) {
+      String margin = marked.contains(node) ? "> " : "  ";
+      PlanText.lines(node).forEach(line -> lines.add(margin + line));
+    }
+    if (shown.size() < plan.nodes().size()) {
+      lines.add("  ... and " + Text.grouped(plan.nodes().size() - shown.size()) + " more nodes");
+    }
+    return lines;
+  }
+
+  private static String describe(Origin.Relation table) {
+    return table.analyzed()
+        ? "%s: %s %s, %s all-visible"
+            .formatted(
+                table.name(),
+                Text.grouped(table.pages()),
+                table.pages() == 1 ? "page" : "pages",
+                Text.grouped(table.allVisible()))
+        : table.name() + ": never analyzed";
+  }
+
+  private Optional<String> likely(Subject subject, List<Origin.Relation> tables) {
+    Map<String, String> settings = settings();
+    for (String name : subject.plannerSwitches()) {
+      if ("off".equals(settings.get(name))) {
+        return Optional.of(name + "=off keeps the planner from choosing it");
+      }
+    }
+    if (subject.heapFetches()) {
+      return origin
+          .flatMap(Origin::oldestSession)
+          .map(session -> "an older transaction (" + session + ") kept VACUUM from marking pages")
+          .or(() -> Optional.of("no VACUUM has marked the pages since they were written"));
+    }
+    if (subject.plannerSwitches().contains("enable_indexscan")) {
+      for (Origin.Relation table : tables) {
+        if (!table.analyzed()) {
+          return Optional.of("the planner has no statistics; run ANALYZE " + table.name());
+        }
+        if (table.pages() < SMALL_TABLE_PAGES) {
+          return Optional.of(table.name() + " is so small that reading it whole is cheapest");
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  private Map<String, String> settings() {
+    Map<String, String> settings = new TreeMap<>();
+    if (plan.properties().get("Settings") instanceof Map<?, ?> changed) {
+      changed.forEach((name, value) -> settings.put(name.toString(), value.toString()));
+    }
+    return settings;
+  }
+
+  private String settingsText() {
+    String text =
+        settings().entrySet().stream().map(Object::toString).collect(Collectors.joining(", "));
+    return text.isEmpty() ? "" : "; " + text;
+  }
+}

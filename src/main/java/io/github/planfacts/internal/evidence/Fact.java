@@ -1,0 +1,24 @@
+package io.github.planfacts.internal.evidence;
+
+import io.github.planfacts.Verdict;
+import java.util.Locale;
+
+/**
+ * One thing that a test found.
+ *
+ * @param published the source's figure, or empty
+ * @param measured a plain number or a short text; empty if nothing was measured
+ * @param detail what was expected, an interval, or why there is no verdict
+ */
+public record Fact(
+    String name, String published, String measured, String unit, Verdict verdict, String detail) {
+
+  /** A fact's name: what was measured, after the name of its statement if that has one. */
+  public static String name(String subject, String what) {
+    return subject.isEmpty() ? what : subject + ": " + what;
+  }
+
+  public String verdictWord() {
+    return verdict.name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,110 @@
+package io.github.planfacts.internal.evidence;
+
+import io.github.planfacts.Verdict;
+import io.github.planfacts.internal.Text;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The files about a whole run. Each grows as tests end, so a killed run leaves what it had. */
+public final class RunFiles {
+  /** Goes up when a file's columns or their meaning change. */
+  private static final String FORMAT = "1";
+
+  private static final String FACTS = "facts.csv";
+  private static final String METADATA = "run_metadata.csv";
+  private static final String SUMMARY = "summary.txt";
+
+  private final ResultsFolder results;
+  private final List<TestRecord> tests = new ArrayList<>();
+
+  public RunFiles(ResultsFolder results) {
+    this.results = results;
+    results.write(
+        FACTS, Csv.row("story", "fact", "server", "published", "measured", "unit", "verdict"));
+    results.write(SUMMARY, "");
+    results.write(METADATA, Csv.row("key", "value", "scope"));
+    metadata("run", Map.of("results_format", FORMAT));
+  }
+
+  public void metadata(String scope, Map<String, String> values) {
+    new TreeMap<>(values)
+        .forEach((key, value) -> results.append(METADATA, Csv.row(key, value, scope)));
+  }
+
+  public synchronized void add(TestRecord test) {
+    tests.add(test);
+    results.append(
+        FACTS,
+        Stream.concat(Stream.of(test.outcome()), test.facts().stream())
+            .map(
+                fact ->
+                    Csv.row(
+                        test.story(),
+                        fact.name(),
+                        test.server(),
+                        fact.published(),
+                        fact.measured(),
+                        fact.unit(),
+                        fact.verdictWord()))
+            .collect(Collectors.joining()));
+    results.append(SUMMARY, section(test));
+  }
+
+  /** The count of tests by verdict, and a line for each that does not hold. */
+  public synchronized String closingLines() {
+    Map<Verdict, Long> counts =
+        tests.stream()
+            .collect(
+                Collectors.groupingBy(
+                    test -> test.outcome().verdict(), TreeMap::new, Collectors.counting()));
+    StringBuilder lines = new StringBuilder("Claims:");
+    Stream.of(Verdict.HOLDS, Verdict.BROKEN, Verdict.INCONCLUSIVE, Verdict.SKIPPED)
+        .forEach(
+            verdict ->
+                lines
+                    .append(verdict == Verdict.HOLDS ? " " : ", ")
+                    .append(counts.getOrDefault(verdict, 0L))
+                    .append(
+                        verdict == Verdict.HOLDS
+                            ? " hold"
+                            : " " + verdict.name().toLowerCase(Locale.ROOT)));
+    tests.stream()
+        .filter(test -> test.outcome().verdict() != Verdict.HOLDS)
+        .forEach(test -> lines.append("\n  ").append(line(test)));
+    return lines.toString();
+  }
+
+  /** The test's verdict and name, and why if it does not hold. */
+  public static String line(TestRecord test) {
+    Fact outcome = test.outcome();
+    String why = outcome.detail().isEmpty() ? "" : " - " + outcome.detail();
+    return outcome.verdictWord() + ": " + test.story() + ": " + outcome.name() + why;
+  }
+
+  private static String section(TestRecord test) {
+    StringBuilder text = new StringBuilder(line(test) + "\n  on " + test.server() + "\n");
+    test.notes().forEach(note -> text.append("  ").append(note).append('\n'));
+    int width = test.facts().stream().mapToInt(fact -> fact.name().length()).max().orElse(0);
+    for (Fact fact : test.facts()) {
+      String published = fact.published().isEmpty() ? "" : "published " + fact.published();
+      String remarks =
+          Stream.of(published, fact.detail())
+              .filter(remark -> !remark.isEmpty())
+              .collect(Collectors.joining("; "));
+      String row =
+          ("  %-12s %-" + Math.max(width, 1) + "s  %-18s %s")
+              .formatted(
+                  fact.verdictWord(),
+                  fact.name(),
+                  Text.brief(fact.measured() + " " + fact.unit(), 200),
+                  remarks);
+      text.append(row.stripTrailing()).append('\n');
+    }
+    return text + "\n";
+  }
+}

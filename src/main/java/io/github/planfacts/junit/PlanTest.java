@@ -1,0 +1,51 @@
+package io.github.planfacts.junit;
+
+import io.github.planfacts.server.Dataset;
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Inherited;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/**
+ * Runs a test class against a real PostgreSQL, and keeps what its tests measure.
+ *
+ * <p>The class, and each {@code @Nested} class in it, gets its own clone of the dataset, which its
+ * tests share. Servers and seeded datasets last for the whole run. A nested class may carry its own
+ * annotation, which replaces the outer one.
+ *
+ * <p>Test and lifecycle methods may take these parameters:
+ *
+ * <ul>
+ *   <li>{@code PgSession}: one for each test, shared with its constructor, {@code @BeforeEach} and
+ *       {@code @AfterEach}; in {@code @BeforeAll}, one that lasts for the class
+ *   <li>{@code javax.sql.DataSource}: more connections to the same database
+ *   <li>{@code PostgresServer}: the server; do not close it
+ * </ul>
+ *
+ * <p>Plans, samples and facts from the test's own thread go to the results folder, and to Allure
+ * where its adapter is on the class path.
+ */
+@Documented
+@Inherited
+@Retention(RetentionPolicy.RUNTIME)
+@Target(ElementType.TYPE)
+@ExtendWith(PlanTestExtension.class)
+public @interface PlanTest {
+  /** A class with a constructor that takes nothing. By default the database is empty. */
+  Class<? extends Dataset> dataset() default Dataset.class;
+
+  /**
+   * The version to run on, such as {@code 16} or {@code 16.14}, if {@code planfacts.version} is
+   * unset.
+   */
+  String version() default "18";
+
+  /** Session settings, each as {@code name=value}. {@code planfacts.settings} overrides them. */
+  String[] settings() default {};
+
+  /** The author and title of the work that the claims come from, for the report. */
+  String source() default "";
+}

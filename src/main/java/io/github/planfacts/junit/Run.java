@@ -1,0 +1,120 @@
+package io.github.planfacts.junit;
+
+import io.github.planfacts.SetupException;
+import io.github.planfacts.internal.Config;
+import io.github.planfacts.internal.Progress;
+import io.github.planfacts.internal.Setting;
+import io.github.planfacts.internal.evidence.Journal;
+import io.github.planfacts.internal.evidence.Machine;
+import io.github.planfacts.internal.evidence.ResultsFolder;
+import io.github.planfacts.internal.evidence.RunFiles;
+import io.github.planfacts.server.Dataset;
+import io.github.planfacts.server.PostgresServer;
+import io.github.planfacts.server.ServerSpec;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import org.apache.commons.io.function.IOConsumer;
+import org.junit.platform.commons.support.ReflectionSupport;
+
+/** What all the plan tests of one JUnit run share: servers, datasets and the results folder. */
+final class Run implements AutoCloseable {
+  private final ResultsFolder results;
+  private final RunFiles files;
+  private final Map<ServerSpec, PostgresServer> servers = new HashMap<>();
+  private final Map<ServerSpec, SetupException> failedStarts = new HashMap<>();
+  private final Map<Class<?>, Dataset> datasets =
+      new HashMap<>(Map.of(Dataset.class, Dataset.empty()));
+  private final Set<String> folders = new HashSet<>();
+
+  Run() {
+    Config.check();
+    results = ResultsFolder.open(Config.results());
+    files = new RunFiles(results);
+    Map<String, String> run = new HashMap<>(Map.of("started", Instant.now().toString()));
+    for (Setting setting : Setting.values()) {
+      if (setting != Setting.URL) { // It may hold a password.
+        setting.value().ifPresent(value -> run.put(setting.property(), value));
+      }
+    }
+    files.metadata("run", run);
+    files.metadata("machine", Machine.describe());
+  }
+
+  RunFiles files() {
+    return files;
+  }
+
+  /** A server that would not start is not tried again: each test gets the same error at once. */
+  synchronized PostgresServer server(String defaultVersion) {
+    ServerSpec spec = ServerSpec.fromSettings(defaultVersion);
+    SetupException failure = failedStarts.get(spec);
+    if (failure != null) {
+      throw new SetupException(String.valueOf(failure.getMessage()), failure.getCause());
+    }
+    return servers.computeIfAbsent(spec, this::start);
+  }
+
+  private PostgresServer start(ServerSpec spec) {
+    try {
+      PostgresServer server = spec.start();
+      Progress.say("Using " + server);
+      files.metadata(server.toString(), server.metadata());
+      return server;
+    } catch (SetupException e) {
+      failedStarts.put(spec, e);
+      throw e;
+    }
+  }
+
+  synchronized Dataset dataset(Class<? extends Dataset> type) {
+    return datasets.computeIfAbsent(type, key -> instantiate(type));
+  }
+
+  private static Dataset instantiate(Class<? extends Dataset> type) {
+    if (Arrays.stream(type.getDeclaredConstructors())
+        .noneMatch(next -> next.getParameterCount() == 0)) {
+      throw new SetupException(
+          "The dataset %s needs a constructor that takes nothing. If it is nested, make it static."
+              .formatted(type.getName()));
+    }
+    return ReflectionSupport.newInstance(type);
+  }
+
+  /** A journal with a folder of its own, even for a repeated test or a namesake. */
+  synchronized Journal journal(String folder, Map<String, String> published) {
+    String unique = folder;
+    for (int n = 2; !folders.add(unique); n++) {
+      unique = folder + "-" + n;
+    }
+    return new Journal(results, unique, published);
+  }
+
+  @Override
+  public synchronized void close() throws IOException {
+    try (results) {
+      IOConsumer.forAll(Run::stop, servers.values());
+    } finally {
+      Progress.say(files.closingLines());
+      Progress.say("Results: " + results.path());
+      String report = System.getProperty("allure.report.directory");
+      if (report != null) {
+        Progress.say("Report:  " + Path.of(report, "index.html"));
+      }
+    }
+  }
+
+  // As an IOException, so that forAll goes on to the other servers.
+  private static void stop(PostgresServer server) throws IOException {
+    try {
+      server.close();
+    } catch (SetupException e) {
+      throw new IOException(e.getMessage(), e);
+    }
+  }
+}

@@ -1,0 +1,66 @@
+package io.github.planfacts.measure;
+
+import io.github.planfacts.Verdict;
+import io.github.planfacts.internal.Text;
+
+/** How many times as fast one variant ran as another, with an interval and a verdict. */
+public final class Comparison {
+  private final String name;
+  private final Ratio ratio;
+  private final double claimed;
+  private final Verdict verdict;
+
+  Comparison(String name, Ratio ratio, double claimed, Verdict verdict) {
+    this.name = name;
+    this.ratio = ratio;
+    this.claimed = claimed;
+    this.verdict = verdict;
+  }
+
+  /** The two variants: {@code b-tree against no index}. */
+  public String name() {
+    return name;
+  }
+
+  /** The second variant's time over the first's: above 1, the first is faster. */
+  public double speedUp() {
+    return ratio.estimate();
+  }
+
+  /** The lower end of the speed-up's interval. */
+  public double lower() {
+    return ratio.lower();
+  }
+
+  /** The upper end of the speed-up's interval. */
+  public double upper() {
+    return ratio.upper();
+  }
+
+  /** How many rounds it took. */
+  public int rounds() {
+    return ratio.rounds();
+  }
+
+  /** The speed-up that the whole interval has to reach for the claim to hold. */
+  public double claimed() {
+    return claimed;
+  }
+
+  /** Holds, broken or inconclusive; or reported, where nothing was claimed. */
+  public Verdict verdict() {
+    return verdict;
+  }
+
+  /** Such as {@code 5.9x (4.1 to 8.5 at 99.9%, 4 rounds)}. */
+  @Override
+  public String toString() {
+    return "%sx (%s to %s at %s%%, %s rounds)"
+        .formatted(
+            Text.significant(speedUp(), 3),
+            Text.significant(lower(), 3),
+            Text.significant(upper(), 3),
+            Text.significant(100 * (1 - ratio.errorRate()), 3),
+            rounds());
+  }
+}

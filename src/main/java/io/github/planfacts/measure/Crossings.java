@@ -1,0 +1,144 @@
+package io.github.planfacts.measure;
+
+import io.github.planfacts.Verdict;
+import io.github.planfacts.internal.Text;
+import io.github.planfacts.internal.evidence.Fact;
+import io.github.planfacts.internal.evidence.Journal;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.function.LongPredicate;
+import java.util.stream.LongStream;
+
+/** Finds where two variants of a sweep change places. */
+final class Crossings {
+  private final Sweep sweep;
+  private final String first;
+  private final String second;
+  private final long start;
+  private final long end;
+
+  Crossings(Sweep sweep, String first, String second) {
+    this.sweep = sweep;
+    this.first = first;
+    this.second = second;
+    this.start = sweep.points().get(0);
+    this.end = sweep.points().get(sweep.points().size() - 1);
+  }
+
+  Crossing byBuffers() {
+    LongPredicate wins = value -> buffers(first, value) < buffers(second, value);
+    LongPredicate loses = value -> buffers(first, value) > buffers(second, value);
+    OptionalLong firstLoss = points().filter(loses).findFirst();
+    OptionalLong lastWin = lastBefore(firstLoss, wins);
+    if (lastWin.isPresent() && firstLoss.isPresent()) {
+      long from = lastWin.getAsLong();
+      long to = firstChange(from, firstLoss.getAsLong(), loses);
+      firstLoss = OptionalLong.of(to);
+      lastWin = OptionalLong.of(firstChange(from, to, wins.negate()) - 1);
+    }
+    Verdict verdict = wins.test(start) && loses.test(end) ? Verdict.HOLDS : Verdict.BROKEN;
+    return reported(
+        "buffers", lastWin, firstLoss, verdict, buffersAt(start) + "; " + buffersAt(end));
+  }
+
+  /** Claims the two ends, since noise can swap the winner anywhere near the crossing. */
+  Crossing byTime() {
+    Comparison atStart = sweep.at(start).timing().faster(first, second);
+    Comparison atEnd = sweep.at(end).timing().faster(second, first);
+    List<Verdict> verdicts = List.of(atStart.verdict(), atEnd.verdict());
+    Verdict verdict = Verdict.HOLDS;
+    if (verdicts.contains(Verdict.BROKEN)) {
+      verdict = Verdict.BROKEN;
+    } else if (verdicts.contains(Verdict.INCONCLUSIVE)) {
+      verdict = Verdict.INCONCLUSIVE;
+    }
+    return timed(verdict, atStart.name() + ": " + atStart + "; " + atEnd.name() + ": " + atEnd);
+  }
+
+  Crossing byTimeUnclaimed() {
+    return timed(Verdict.REPORTED, "nothing was claimed");
+  }
+
+  private Crossing timed(Verdict verdict, String ends) {
+    points().forEach(value -> sweep.at(value).timing().report(first, second));
+    OptionalLong firstLoss =
+        points().filter(value -> compare(value).upper() <= 1 / Timing.MARGIN).findFirst();
+    OptionalLong lastWin = lastBefore(firstLoss, value -> compare(value).lower() >= Timing.MARGIN);
+    Crossing crossing = reported("time", lastWin, firstLoss, verdict, ends);
+    if (lastWin.isPresent() && firstLoss.isPresent()) {
+      report(
+          Fact.name(crossing.name(), "estimate"), OptionalLong.of(evenPoint(lastWin.getAsLong())));
+    }
+    return crossing;
+  }
+
+  /** Where the two times are equal, on a straight line between the points either side. */
+  private long evenPoint(long lastWin) {
+    long after = points().filter(value -> value > lastWin && share(value) >= 1).min().orElseThrow();
+    long before = points().filter(value -> value < after).max().orElseThrow();
+    return before
+        + Math.round((after - before) * (1 - share(before)) / (share(after) - share(before)));
+  }
+
+  private double share(long value) {
+    return 1 / compare(value).speedUp();
+  }
+
+  /** The lowest value in (from, to] that passes the test, given that from fails and to passes. */
+  static long firstChange(long from, long to, LongPredicate test) {
+    long fails = from;
+    long passes = to;
+    while (passes - fails > 1) {
+      long middle = fails + (passes - fails) / 2;
+      if (test.test(middle)) {
+        passes = middle;
+      } else {
+        fails = middle;
+      }
+    }
+    return passes;
+  }
+
+  private OptionalLong lastBefore(OptionalLong limit, LongPredicate test) {
+    return points().filter(value -> value < limit.orElse(Long.MAX_VALUE)).filter(test).max();
+  }
+
+  private Crossing reported(
+      String measure, OptionalLong lastWin, OptionalLong firstLoss, Verdict verdict, String ends) {
+    String name = first + " against " + second + ", by " + measure;
+    report(Fact.name(name, "last win"), lastWin);
+    report(Fact.name(name, "first loss"), firstLoss);
+    return new Crossing(name, lastWin, firstLoss, verdict, ends);
+  }
+
+  private void report(String fact, OptionalLong value) {
+    Journal.record(
+        journal ->
+            journal.fact(
+                fact,
+                value.isPresent() ? String.valueOf(value.getAsLong()) : "",
+                sweep.parameter(),
+                Verdict.REPORTED,
+                value.isPresent() ? "" : "at no point of the sweep"));
+  }
+
+  private Comparison compare(long value) {
+    return sweep.at(value).timing().compare(first, second);
+  }
+
+  private long buffers(String variant, long value) {
+    return sweep.at(value).buffers(variant);
+  }
+
+  private String buffersAt(long value) {
+    return "%s: %s buffers against %s"
+        .formatted(
+            sweep.label(value),
+            Text.grouped(buffers(first, value)),
+            Text.grouped(buffers(second, value)));
+  }
+
+  private LongStream points() {
+    return sweep.points().stream().mapToLong(Long::longValue);
+  }
+}

@@ -1,0 +1,144 @@
+package io.github.planfacts.measure;
+
+import io.github.planfacts.SetupException;
+import io.github.planfacts.internal.Progress;
+import io.github.planfacts.internal.evidence.Journal;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/**
+ * Samples variants in rounds, each in the opposite order to the one before, and keeps the samples.
+ */
+final class Rounds {
+  private final String prefix;
+  private final Map<String, Variant> variants;
+  private final Optional<Long> fixedCount;
+  private final List<Map<String, Double>> rounds = new ArrayList<>();
+  private final Map<Set<String>, Long> extraNanosByPair = new HashMap<>();
+
+  /**
+   * Nothing runs until something is asked.
+   *
+   * @param prefix goes before each variant's name in the evidence
+   * @param fixedCount replaces sampling until settled
+   */
+  Rounds(String prefix, List<Variant> variants, Optional<Long> fixedCount) {
+    this.prefix = prefix;
+    this.variants = Names.index(variants, Variant::name);
+    this.fixedCount = fixedCount;
+  }
+
+  /** How sure an interval is to be, and how long the extra rounds of one pair may take. */
+  record Effort(double errorRate, Duration budget) {}
+
+  String prefix() {
+    return prefix;
+  }
+
+  Variant variant(String name) {
+    return Names.find(variants, name);
+  }
+
+  List<Double> samples(String name) {
+    variant(name);
+    return sampling(() -> taken(name));
+  }
+
+  /**
+   * The time of {@code slow} over that of {@code fast}. Beyond the first rounds, which all variants
+   * share, only these two run, until the ratio is settled, the looks run out or the budget is
+   * spent.
+   */
+  Ratio settle(String fast, String slow, Effort effort, Predicate<Ratio> settled) {
+    List<Variant> pair = List.of(variant(fast), variant(slow));
+    if (fast.equals(slow)) {
+      throw new SetupException("'" + fast + "' cannot be compared with itself. Name two variants.");
+    }
+    return sampling(
+        () -> {
+          Ratio ratio = ratio(fast, slow, effort);
+          for (int look : fixedCount.isPresent() ? List.<Integer>of() : Ratio.LOOKS) {
+            if (look > ratio.rounds() && !settled.test(ratio)) {
+              extend(pair, look - ratio.rounds(), effort.budget());
+              ratio = ratio(fast, slow, effort);
+            }
+          }
+          return ratio;
+        });
+  }
+
+  private void extend(List<Variant> pair, int count, Duration budget) {
+    Set<String> key = Set.of(pair.get(0).name(), pair.get(1).name());
+    for (int i = 0; i < count && extraNanosByPair.getOrDefault(key, 0L) < budget.toNanos(); i++) {
+      long start = System.nanoTime();
+      runRound(pair);
+      extraNanosByPair.merge(key, System.nanoTime() - start, Long::sum);
+    }
+  }
+
+  private <T> T sampling(Supplier<T> work) {
+    try {
+      return Progress.during(
+          "Timing " + prefix + String.join(", ", variants.keySet()),
+          () -> {
+            runFirstRounds();
+            return work.get();
+          });
+    } finally {
+      Journal.record(this::record);
+    }
+  }
+
+  private void runFirstRounds() {
+    if (rounds.isEmpty()) {
+      variants.values().forEach(Variant::warmUp);
+    }
+    while (rounds.size() < fixedCount.orElse((long) Ratio.LOOKS.get(0))) {
+      runRound(List.copyOf(variants.values()));
+    }
+  }
+
+  private void runRound(List<Variant> taking) {
+    List<Variant> order = new ArrayList<>(variants.values());
+    order.retainAll(taking);
+    if (rounds.size() % 2 == 1) {
+      Collections.reverse(order);
+    }
+    Map<String, Double> round = new HashMap<>();
+    order.forEach(variant -> round.put(variant.name(), variant.sample()));
+    rounds.add(round);
+  }
+
+  private Ratio ratio(String fast, String slow, Effort effort) {
+    return Ratio.of(
+        rounds.stream()
+            .mapToDouble(
+                round ->
+                    round.getOrDefault(slow, Double.NaN) / round.getOrDefault(fast, Double.NaN))
+            .filter(ratio -> !Double.isNaN(ratio))
+            .toArray(),
+        effort.errorRate());
+  }
+
+  private List<Double> taken(String name) {
+    return rounds.stream().flatMap(round -> Optional.ofNullable(round.get(name)).stream()).toList();
+  }
+
+  private void record(Journal journal) {
+    variants.values().forEach(variant -> variant.plan().ifPresent(journal::plan));
+    if (!rounds.isEmpty()) {
+      Map<String, List<Double>> samples = new LinkedHashMap<>();
+      variants.keySet().forEach(name -> samples.put(prefix + name, taken(name)));
+      journal.samples(samples);
+    }
+  }
+}

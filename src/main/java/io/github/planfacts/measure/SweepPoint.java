@@ -1,0 +1,70 @@
+package io.github.planfacts.measure;
+
+import io.github.planfacts.internal.Setting;
+import io.github.planfacts.internal.evidence.Journal;
+import io.github.planfacts.plan.Plan;
+import io.github.planfacts.sql.PgSession;
+import io.github.planfacts.sql.Sql;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A sweep's variants at one value of its parameter. Each thing is measured once, when asked for.
+ */
+final class SweepPoint {
+  /** A statement this slow gains little from a third run before it is timed, and pays much. */
+  private static final double WARM_ENOUGH_MILLIS = 250;
+
+  private final PgSession db;
+  private final String prefix;
+  private final Map<String, Sql> statements;
+  private final Map<String, List<List<@Nullable Object>>> rows = new HashMap<>();
+  private final Map<String, Plan> plans = new HashMap<>();
+  private @Nullable Timing timing;
+
+  SweepPoint(PgSession db, String label, List<Sql> variants) {
+    this.db = db;
+    this.prefix = label + ", ";
+    this.statements = Names.index(variants, Sql::name);
+  }
+
+  Set<String> variants() {
+    return statements.keySet();
+  }
+
+  Sql statement(String variant) {
+    return Names.find(statements, variant).named(prefix + variant);
+  }
+
+  List<List<@Nullable Object>> rows(String variant) {
+    return rows.computeIfAbsent(variant, name -> db.rows(statement(name)));
+  }
+
+  Plan plan(String variant) {
+    rows(variant); // Also the warm-up.
+    Plan plan = plans.computeIfAbsent(variant, name -> db.explainAnalyze(statement(name)));
+    Journal.record(journal -> journal.plan(plan)); // Another test may have measured it.
+    return plan;
+  }
+
+  long buffers(String variant) {
+    return plan(variant).buffers().orElseThrow();
+  }
+
+  Timing timing() {
+    Timing.requireTimings();
+    if (timing == null) {
+      List<Variant> variants = statements.values().stream().map(this::variant).toList();
+      timing = new Timing(new Rounds(prefix, variants, Setting.SWEEP_REPS.number()));
+    }
+    return timing;
+  }
+
+  private Variant variant(Sql sql) {
+    Plan shown = plan(sql.name());
+    return Variant.of(db, sql, shown, shown.executionMillis().orElse(0) < WARM_ENOUGH_MILLIS);
+  }
+}

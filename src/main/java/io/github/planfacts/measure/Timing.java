@@ -1,0 +1,131 @@
+package io.github.planfacts.measure;
+
+import io.github.planfacts.SetupException;
+import io.github.planfacts.Verdict;
+import io.github.planfacts.internal.Config;
+import io.github.planfacts.internal.Setting;
+import io.github.planfacts.internal.Text;
+import io.github.planfacts.internal.evidence.Fact;
+import io.github.planfacts.internal.evidence.Journal;
+import io.github.planfacts.internal.evidence.Spread;
+import io.github.planfacts.plan.Plan;
+import io.github.planfacts.sql.PgSession;
+import io.github.planfacts.sql.Sql;
+import java.time.Duration;
+import java.util.Arrays;
+import org.opentest4j.TestAbortedException;
+
+/**
+ * Times variants against each other: a warm-up, then rounds in alternating order, until the verdict
+ * asked for is settled. {@code planfacts.reps} fixes the number of rounds instead.
+ *
+ * <pre>{@code
+ * Timing timing = Timing.of(db, lookup.named("b-tree"), lookup.withoutIndex("t_k").named("none"));
+ * assertThat(timing.faster("b-tree", "none", 20)).holds();
+ * }</pre>
+ */
+public final class Timing {
+  /** A smaller difference is not called one. */
+  static final double MARGIN = 1.02;
+
+  private static final Rounds.Effort CLAIM =
+      new Rounds.Effort(Ratio.CLAIM_ERROR_RATE, Duration.ofSeconds(60));
+  private static final Rounds.Effort REPORT =
+      new Rounds.Effort(Ratio.REPORT_ERROR_RATE, Duration.ofMillis(1_500));
+
+  private final Rounds rounds;
+
+  Timing(Rounds rounds) {
+    this.rounds = rounds;
+  }
+
+  /** Times named statements. Skips the running test under {@code planfacts.timings=off}. */
+  public static Timing of(PgSession db, Sql... statements) {
+    requireTimings();
+    return new Timing(
+        new Rounds(
+            "",
+            Arrays.stream(statements)
+                .map(sql -> Variant.of(db, sql, db.explain(sql), true))
+                .toList(),
+            Setting.REPS.number()));
+  }
+
+  static void requireTimings() {
+    if (Config.timingsOff()) {
+      throw new TestAbortedException("Timings are off. Use -Dplanfacts.timings=on to judge this.");
+    }
+  }
+
+  /** The plan of a statement. Before each sample, the statement is checked to still get it. */
+  public Plan plan(String variant) {
+    return rounds
+        .variant(variant)
+        .plan()
+        .orElseThrow(
+            () -> new SetupException("'" + variant + "' is no statement, so it has no plan."));
+  }
+
+  /**
+   * Judges the claim that one variant is faster than another, by 2% at least. Assert the result.
+   */
+  public Comparison faster(String fast, String slow) {
+    return faster(fast, slow, MARGIN);
+  }
+
+  /** Judges the claim that one variant is at least {@code times} as fast. Assert the result. */
+  public Comparison faster(String fast, String slow, double times) {
+    if (!(times >= 1 && Double.isFinite(times))) {
+      throw new SetupException("A speed-up is 1 or more, not " + times + ". Swap the variants?");
+    }
+    double claimed = Math.max(times, MARGIN);
+    Ratio ratio =
+        rounds.settle(fast, slow, CLAIM, next -> judge(next, claimed) != Verdict.INCONCLUSIVE);
+    return new Comparison(name(fast, slow), ratio, claimed, judge(ratio, claimed));
+  }
+
+  /** Measures a speed-up and puts it in the report, claiming nothing. */
+  public Comparison report(String first, String second) {
+    Comparison comparison = compare(first, second);
+    Journal.record(
+        journal ->
+            journal.fact(
+                Fact.name(comparison.name(), "speed-up"),
+                Text.plain(comparison.speedUp()),
+                "x",
+                Verdict.REPORTED,
+                comparison.toString()));
+    return comparison;
+  }
+
+  /** The median of a variant's samples so far. */
+  public Duration median(String variant) {
+    double millis = Spread.of(rounds.samples(variant)).median();
+    return Duration.ofNanos(Math.round(millis * Variant.NANOS_PER_MILLI));
+  }
+
+  /** Samples briefly, until it is clear which is faster or that neither is. */
+  Comparison compare(String first, String second) {
+    Ratio ratio =
+        rounds.settle(
+            first,
+            second,
+            REPORT,
+            next ->
+                next.lower() >= MARGIN
+                    || next.upper() <= 1 / MARGIN
+                    || (next.lower() > 1 / MARGIN && next.upper() < MARGIN));
+    return new Comparison(name(first, second), ratio, MARGIN, Verdict.REPORTED);
+  }
+
+  private String name(String first, String second) {
+    return rounds.prefix() + first + " against " + second;
+  }
+
+  private static Verdict judge(Ratio ratio, double claimed) {
+    if (ratio.lower() >= claimed) {
+      return Verdict.HOLDS;
+    }
+    return ratio.upper() < claimed ? Verdict.BROKEN : Verdict.INCONCLUSIVE;
+  }
+}

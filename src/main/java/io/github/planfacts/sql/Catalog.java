@@ -1,0 +1,90 @@
+package io.github.planfacts.sql;
+
+import io.github.planfacts.SetupException;
+import io.github.planfacts.internal.Jdbc;
+import io.github.planfacts.internal.Origin;
+import io.github.planfacts.internal.Text;
+import io.github.planfacts.plan.Plan;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** What a session asks the system catalogs. */
+final class Catalog {
+  private static final String RELATIONS =
+      """
+      SELECT n.nspname, c.relname, c.relpages, c.relallvisible, c.reltuples >= 0,
+        ARRAY(WITH RECURSIVE above(id) AS (
+                SELECT inhparent FROM pg_inherits WHERE inhrelid = c.oid
+                UNION SELECT inhparent FROM pg_inherits JOIN above ON inhrelid = id)
+              SELECT unnest(ARRAY[relname::text, nspname || '.' || relname])
+              FROM above JOIN pg_class p ON p.oid = id JOIN pg_namespace s ON s.oid = relnamespace)
+      FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+      WHERE c.relname = ANY (?::name[])
+      """;
+  private static final String OLDEST_SESSION =
+      """
+      SELECT format('pid %s, %s', pid, coalesce(nullif(application_name, ''), backend_type))
+      FROM pg_stat_activity
+      WHERE pid <> pg_backend_pid()
+        AND (backend_xid IS NOT NULL OR backend_xmin IS NOT NULL AND datname = current_database())
+      ORDER BY greatest(age(backend_xid), age(backend_xmin)) DESC LIMIT 1
+      """;
+
+  private Catalog() {}
+
+  /** A relation's name, bare or as SQL writes it, made safe to put in a statement. */
+  static String resolve(Connection connection, String name) throws SQLException {
+    String quoted =
+        Jdbc.text(
+            connection,
+            "SELECT coalesce(to_regclass(quote_ident(?))::text, to_regclass(?)::text, '')",
+            name,
+            name);
+    if (!quoted.isEmpty()) {
+      return quoted;
+    }
+    List<String> visible =
+        Jdbc.list(
+            connection,
+            row -> row.getString(1),
+            "SELECT relname FROM pg_class WHERE oid >= 16384 AND pg_table_is_visible(oid)");
+    String hint = visible.isEmpty() ? "" : " Did you mean " + Text.nearest(name, visible) + "?";
+    throw new SetupException("There is no table or index " + name + "." + hint);
+  }
+
+  /** The tables and indexes that the plan names, and their namesakes in other schemas. */
+  static List<Origin.Relation> relationsOf(Connection connection, Plan plan) throws SQLException {
+    String[] names =
+        plan.nodes().stream()
+            .flatMap(node -> Stream.concat(node.relation().stream(), node.index().stream()))
+            .distinct()
+            .toArray(String[]::new);
+    return Jdbc.list(
+        connection,
+        row ->
+            new Origin.Relation(
+                row.getString(1),
+                row.getString(2),
+                row.getLong(3),
+                row.getLong(4),
+                row.getBoolean(5),
+                List.of((String[]) row.getArray(6).getArray())),
+        RELATIONS,
+        (Object) names);
+  }
+
+  /** The other session that does most to hold VACUUM back. */
+  static Optional<String> oldestSession(Connection connection) throws SQLException {
+    return Jdbc.list(connection, row -> row.getString(1), OLDEST_SESSION).stream().findFirst();
+  }
+
+  static String server(Connection connection) throws SQLException {
+    return Jdbc.text(
+        connection,
+        "SELECT concat_ws(', ', 'PostgreSQL ' || split_part(current_setting('server_version'), ' ', 1),"
+            + " current_setting('planfacts.server', true))");
+  }
+}

@@ -1,0 +1,218 @@
+package io.github.planfacts.sql;
+
+import io.github.planfacts.SetupException;
+import io.github.planfacts.internal.Config;
+import io.github.planfacts.internal.Faults;
+import io.github.planfacts.internal.Jdbc;
+import io.github.planfacts.internal.Progress;
+import io.github.planfacts.internal.Text;
+import io.github.planfacts.internal.evidence.Fact;
+import io.github.planfacts.internal.evidence.Journal;
+import io.github.planfacts.plan.Plan;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+
+/**
+ * One connection, on which statements are run, explained and timed. It is for one thread at a time.
+ *
+ * <p>Whatever is explained, timed or read by {@link #rows} is rolled back, so none of its effects
+ * stay, sequences aside. Any SQL error is a {@link SetupException}.
+ */
+public final class PgSession implements AutoCloseable {
+  private final Connection connection;
+  private final int ownersNetworkTimeout;
+  private final Explainer explainer;
+
+  private PgSession(Connection connection) throws SQLException {
+    if (!connection.isWrapperFor(PGConnection.class)) {
+      connection.close();
+      throw new SetupException("The DataSource must give connections of PostgreSQL's JDBC driver.");
+    }
+    this.connection = connection;
+    this.explainer = new Explainer(connection);
+    this.ownersNetworkTimeout = connection.getNetworkTimeout();
+    if (ownersNetworkTimeout == 0) {
+      connection.setNetworkTimeout(Runnable::run, (int) Config.networkTimeout().toMillis());
+    }
+  }
+
+  /** Takes a connection from any source of pgjdbc's, and leaves its auto-commit mode as it is. */
+  public static PgSession open(DataSource source) {
+    try {
+      return new PgSession(source.getConnection());
+    } catch (SQLException e) {
+      throw Faults.of("Could not open a session", e);
+    }
+  }
+
+  /** Runs SQL for its effect, which stays. Binds are as in {@link Sql#of}. */
+  public void execute(String sql, @Nullable Object... binds) {
+    step(
+        Sql.of(sql),
+        () -> {
+          try (PreparedStatement statement =
+              Statements.prepare(connection, sql, Arrays.asList(binds))) {
+            return statement.execute();
+          }
+        });
+  }
+
+  /** The rows of a query, each value as {@code getObject} gives it. All are held in memory. */
+  public List<List<@Nullable Object>> rows(Sql sql) {
+    return step(
+        sql,
+        () ->
+            Scope.run(
+                connection,
+                sql,
+                scope -> {
+                  try (PreparedStatement statement =
+                      Statements.prepare(connection, sql.text(), sql.binds())) {
+                    return Jdbc.list(statement, PgSession::values);
+                  }
+                }));
+  }
+
+  /** The one number that a query gives, less any fraction. */
+  public long number(String sql, @Nullable Object... binds) {
+    List<List<@Nullable Object>> rows = rows(Sql.of(sql, binds));
+    if (rows.size() == 1
+        && rows.get(0).size() == 1
+        && rows.get(0).get(0) instanceof Number number) {
+      return number.longValue();
+    }
+    throw new SetupException(
+        "Expected one number from %s, but got %s."
+            .formatted(Text.brief(sql, 200), Text.brief(rows.toString(), 200)));
+  }
+
+  /** The plan that the statement would get with these binds. Nothing is executed. */
+  public Plan explain(String sql, @Nullable Object... binds) {
+    return explain(Sql.of(sql, binds));
+  }
+
+  /** The plan that the statement would get. Nothing is executed. */
+  public Plan explain(Sql sql) {
+    return recordedPlan(sql, false);
+  }
+
+  /** Executes the statement once, and gives its plan with rows, buffers and times. */
+  public Plan explainAnalyze(String sql, @Nullable Object... binds) {
+    return explainAnalyze(Sql.of(sql, binds));
+  }
+
+  /**
+   * Executes the statement once, and gives its plan with rows, buffers and times. A session's first
+   * scan of an index also reads catalog pages; for exact buffers, call {@link #rows} first.
+   */
+  public Plan explainAnalyze(Sql sql) {
+    return recordedPlan(sql, true);
+  }
+
+  /**
+   * Times one execution, planning included, from the client.
+   *
+   * @param shown the plan that the time is to stand for
+   * @throws SetupException if the statement now gets a plan of another shape
+   */
+  public Duration time(Sql sql, Plan shown) {
+    return attempt(
+        sql,
+        () -> {
+          Stopwatch.warmDriver(connection);
+          return Scope.run(
+              connection,
+              sql,
+              scope -> {
+                requireShape(sql, shown, explainer.shape(scope, sql));
+                return Stopwatch.time(connection, sql);
+              });
+        });
+  }
+
+  /**
+   * Runs VACUUM, and checks that it marked every page all-visible.
+   *
+   * @throws SetupException if it could not, naming the session that held it back
+   */
+  public void vacuum(String table) {
+    step(
+        Sql.of("VACUUM " + table),
+        () -> {
+          Vacuum.toAllVisible(connection, table);
+          return table;
+        });
+  }
+
+  /** The pages in the main file of a table or index, now. */
+  public long pages(String relation) {
+    return attempt(
+        Sql.of("the size of " + relation),
+        () ->
+            number(
+                "SELECT pg_relation_size(?::regclass) / current_setting('block_size')::int",
+                Catalog.resolve(connection, relation)));
+  }
+
+  /** Gives the connection back as it came. */
+  @Override
+  public void close() {
+    try (connection) {
+      if (!connection.isClosed()) {
+        connection.setNetworkTimeout(Runnable::run, ownersNetworkTimeout);
+      }
+    } catch (SQLException e) {
+      throw Faults.of("Could not close the session", e);
+    }
+  }
+
+  private Plan recordedPlan(Sql sql, boolean analyze) {
+    Plan plan = step(sql, () -> explainer.explain(sql, analyze));
+    Journal.record(journal -> journal.plan(plan));
+    return plan;
+  }
+
+  private static void requireShape(Sql sql, Plan shown, String shape) {
+    if (!shape.equals(shown.shape())) {
+      throw new SetupException(
+          "The plan of %s changed while it was being timed. Keep its tables, statistics and settings still.\nShown:\n%s\nNow:\n%s"
+              .formatted(label(sql), shown.shape(), shape));
+    }
+  }
+
+  private static List<@Nullable Object> values(ResultSet row) throws SQLException {
+    List<@Nullable Object> values = new ArrayList<>();
+    for (int column = 1; column <= row.getMetaData().getColumnCount(); column++) {
+      values.add(row.getObject(column));
+    }
+    return Collections.unmodifiableList(values);
+  }
+
+  private static <T> T step(Sql sql, Jdbc.Call<T> call) {
+    return Progress.during(label(sql), () -> attempt(sql, call));
+  }
+
+  private static <T> T attempt(Sql sql, Jdbc.Call<T> call) {
+    try {
+      return call.call();
+    } catch (SQLException e) {
+      throw Faults.of("Could not run " + label(sql), e);
+    }
+  }
+
+  /** Without binds, and without a password that the SQL sets. */
+  private static String label(Sql sql) {
+    String text = sql.text().replaceAll("(?is)(\\bpassword\\s*=?\\s*E?')(?:[^']|'')*+", "$1***");
+    return Fact.name(sql.name(), Text.brief(text, 120));
+  }
+}

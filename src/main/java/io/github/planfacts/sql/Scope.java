@@ -1,0 +1,65 @@
+package io.github.planfacts.sql;
+
+import io.github.planfacts.internal.Jdbc;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.postgresql.core.BaseConnection;
+import org.postgresql.core.TransactionState;
+
+/**
+ * A transaction, or a savepoint in the caller's, that is always rolled back. A statement's
+ * conditions, and whatever it writes, last only as long as its scope.
+ */
+final class Scope implements AutoCloseable {
+  private final Connection connection;
+  private final List<String> endings = new ArrayList<>();
+
+  private Scope(Connection connection) throws SQLException {
+    this.connection = connection;
+    boolean nested =
+        !connection.getAutoCommit()
+            || connection.unwrap(BaseConnection.class).getTransactionState()
+                != TransactionState.IDLE;
+    Jdbc.execute(connection, nested ? "SAVEPOINT planfacts" : "BEGIN");
+    endings.add(nested ? "ROLLBACK TO planfacts; RELEASE planfacts" : "ROLLBACK");
+  }
+
+  /** Work to do in a scope. */
+  @FunctionalInterface
+  interface Body<T> {
+    T run(Scope scope) throws SQLException;
+  }
+
+  static <T> T run(Connection connection, Sql sql, Body<T> body) throws SQLException {
+    Statements.single(sql);
+    try (Scope scope = new Scope(connection)) {
+      for (Map.Entry<String, String> setting : sql.settings().entrySet()) {
+        Jdbc.text(
+            connection, "SELECT set_config(?, ?, true)", setting.getKey(), setting.getValue());
+      }
+      for (String index : sql.hiddenIndexes()) {
+        Jdbc.execute(connection, "DROP INDEX " + Catalog.resolve(connection, index));
+      }
+      return body.run(scope);
+    }
+  }
+
+  Connection connection() {
+    return connection;
+  }
+
+  /** For undoing what a rollback does not. */
+  void afterRollback(String statement) {
+    endings.add(statement);
+  }
+
+  @Override
+  public void close() throws SQLException {
+    for (String ending : endings) {
+      Jdbc.execute(connection, ending);
+    }
+  }
+}

@@ -1,0 +1,114 @@
+package io.github.planfacts.sql;
+
+import io.github.planfacts.internal.Text;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One statement with its binds, and the conditions to run it under. Immutable. The conditions end
+ * with the statement, so variants of one query can take turns on one session.
+ */
+public final class Sql {
+  private static final int BINDS_SHOWN = 20;
+
+  private final String text;
+  private final List<@Nullable Object> binds;
+  private final String name;
+  private final Map<String, String> settings;
+  private final List<String> hiddenIndexes;
+
+  private Sql(
+      String text,
+      List<@Nullable Object> binds,
+      String name,
+      Map<String, String> settings,
+      List<String> hiddenIndexes) {
+    this.text = text;
+    this.binds = binds;
+    this.name = name;
+    this.settings = settings;
+    this.hiddenIndexes = hiddenIndexes;
+  }
+
+  /**
+   * A statement as JDBC takes it: {@code ?} for a bind, {@code ??} for a question mark. Each bind
+   * is a value for {@code setObject} or a {@link Bind}.
+   */
+  public static Sql of(String text, @Nullable Object... binds) {
+    List<@Nullable Object> copy = new ArrayList<>(Arrays.asList(binds));
+    return new Sql(text, Collections.unmodifiableList(copy), "", Map.of(), List.of());
+  }
+
+  /** With the name that messages, facts and files give it. */
+  public Sql named(String newName) {
+    return new Sql(text, binds, newName, settings, hiddenIndexes);
+  }
+
+  /** With a setting, such as {@code enable_seqscan}, that wins over the session's. */
+  public Sql with(String setting, String value) {
+    Map<String, String> more = new LinkedHashMap<>(settings);
+    more.put(setting, value);
+    return new Sql(text, binds, name, more, hiddenIndexes);
+  }
+
+  /**
+   * With an index dropped, in a transaction that is rolled back. Until then its table is locked
+   * against every other session.
+   */
+  public Sql withoutIndex(String index) {
+    List<String> more = Stream.concat(hiddenIndexes.stream(), Stream.of(index)).distinct().toList();
+    return new Sql(text, binds, name, settings, more);
+  }
+
+  /** Its name; empty until {@link #named} gives one. */
+  public String name() {
+    return name;
+  }
+
+  String text() {
+    return text;
+  }
+
+  List<@Nullable Object> binds() {
+    return binds;
+  }
+
+  Map<String, String> settings() {
+    return settings;
+  }
+
+  List<String> hiddenIndexes() {
+    return hiddenIndexes;
+  }
+
+  /** The SQL, then its binds and conditions. */
+  @Override
+  public String toString() {
+    return text.strip()
+        + part("binds", binds.stream().map(Sql::describe))
+        + part("with", settings.entrySet().stream().map(Object::toString))
+        + part("without", hiddenIndexes.stream());
+  }
+
+  private static String describe(@Nullable Object bind) {
+    String shown = Arrays.deepToString(new @Nullable Object[] {bind});
+    return Text.brief(shown.substring(1, shown.length() - 1), 60);
+  }
+
+  private static String part(String label, Stream<String> items) {
+    List<String> all = items.toList();
+    String more = all.size() > BINDS_SHOWN ? ", ..." : "";
+    return all.isEmpty()
+        ? ""
+        : all.stream()
+            .limit(BINDS_SHOWN)
+            .collect(Collectors.joining(", ", "\n" + label + ": ", more));
+  }
+}

@@ -1,0 +1,74 @@
+package io.github.planfacts.sql;
+
+import io.github.planfacts.SetupException;
+import io.github.planfacts.internal.Text;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGStatement;
+import org.postgresql.core.NativeQuery;
+import org.postgresql.core.Parser;
+
+/** Prepares users' SQL. */
+final class Statements {
+  private static final Pattern COMMENTS = Pattern.compile("(?s)--[^\\n]*|/\\*.*?\\*/");
+  private static final Pattern ENDS_TRANSACTION =
+      Pattern.compile("(?i)\\s*(COMMIT|END|ROLLBACK|ABORT|PREPARE\\s+TRANSACTION)\\b");
+
+  private Statements() {}
+
+  /**
+   * Never as a named statement: after five runs pgjdbc would make one, and after five more the
+   * server may switch it to a generic plan, which EXPLAIN with binds does not show.
+   */
+  static PreparedStatement prepare(Connection connection, String text, List<@Nullable Object> binds)
+      throws SQLException {
+    PreparedStatement statement = connection.prepareStatement(text);
+    try {
+      statement.unwrap(PGStatement.class).setPrepareThreshold(0);
+      for (int i = 0; i < binds.size(); i++) {
+        if (binds.get(i) instanceof Bind bind) {
+          bind.set(statement, i + 1);
+        } else {
+          statement.setObject(i + 1, binds.get(i));
+        }
+      }
+      return statement;
+    } catch (SQLException | RuntimeException e) {
+      statement.close();
+      throw e;
+    }
+  }
+
+  /**
+   * The statement as the server gets it, with {@code $1} for {@code ?}. It must be alone: EXPLAIN
+   * would apply to the first, and the others would really run.
+   */
+  static String single(Sql sql) throws SQLException {
+    List<NativeQuery> statements =
+        Parser.parseJdbcSql(sql.text(), true, true, true, false, true).stream()
+            .filter(statement -> !uncommented(statement).isBlank())
+            .toList();
+    if (statements.size() != 1
+        || ENDS_TRANSACTION.matcher(uncommented(statements.get(0))).lookingAt()) {
+      throw new SetupException(
+          "Expected one query or change, but got: '%s'. Run anything else with execute."
+              .formatted(Text.brief(sql.text(), 200)));
+    }
+    NativeQuery statement = statements.get(0);
+    if (statement.bindPositions.length != sql.binds().size()) {
+      throw new SetupException(
+          "The statement has %s placeholders and %s binds: %s\nWrite ? for a bind, and ?? for a question mark."
+              .formatted(
+                  statement.bindPositions.length, sql.binds().size(), Text.brief(sql.text(), 200)));
+    }
+    return statement.nativeSql;
+  }
+
+  private static String uncommented(NativeQuery statement) {
+    return COMMENTS.matcher(statement.nativeSql).replaceAll(" ");
+  }
+}
