@@ -1,0 +1,40 @@
+package io.github.planfacts.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+
+/** The inside of local servers, for checks and benchmarks in other packages. */
+public final class LocalServers {
+  private LocalServers() {}
+
+  /** The embedded binaries of a version, which also serve as an installation. */
+  public static Path home(String version) throws IOException {
+    return EmbeddedBinaries.get(WorkArea.open(), version).home();
+  }
+
+  /** How long {@code initdb --no-sync} and {@code pg_ctl start} take with nothing around them. */
+  public static Duration bareStart(String version) throws IOException {
+    WorkArea area = WorkArea.open();
+    Programs programs = Programs.in(home(version), area.account());
+    int port;
+    try (ServerSocket probe = new ServerSocket(0)) {
+      port = probe.getLocalPort();
+    }
+    try (ClusterDirectory cluster = ClusterDirectory.claim(area, programs::stop)) {
+      String data = Programs.data(cluster.path()).toString();
+      List<String> initdb =
+          area.account().command(programs.bin().resolve("initdb"), "--no-sync", data);
+      long start = System.nanoTime();
+      assertThat(Command.run(Command.builder(initdb, cluster.path())).succeeded()).isTrue();
+      assertThat(programs.start(cluster.path(), port).succeeded()).isTrue();
+      Duration taken = Duration.ofNanos(System.nanoTime() - start);
+      programs.stop(cluster.path());
+      return taken;
+    }
+  }
+}

@@ -1,0 +1,76 @@
+package io.github.planfacts.stories;
+
+import static org.jooq.impl.DSL.field;
+import static org.jooq.impl.DSL.table;
+import static org.jooq.impl.DSL.unquotedName;
+
+import io.github.planfacts.Settings;
+import io.github.planfacts.jooq.JooqSql;
+import io.github.planfacts.server.Dataset;
+import io.github.planfacts.sql.PgSession;
+import io.github.planfacts.sql.Sql;
+import javax.sql.DataSource;
+import org.jooq.Field;
+import org.jooq.Record;
+import org.jooq.Table;
+import org.jooq.impl.DSL;
+
+/**
+ * The table of the scan-method stories, and their three queries. Every column is arithmetic on the
+ * row's number, so pages and buffers are the same on every machine. A user has five rows, far
+ * apart; a bucket holds every thousandth row. The table is analyzed, and never vacuumed.
+ */
+final class Events implements Dataset {
+  static final long PUBLISHED_ROWS = 5_000_000;
+  static final long ROWS = Settings.number("planfacts.rows", PUBLISHED_ROWS);
+  static final boolean AS_PUBLISHED = ROWS == PUBLISHED_ROWS;
+  static final long MIDDLE_USER = ROWS / 10;
+
+  private static final Table<Record> EVENTS = table(unquotedName("events"));
+  private static final Field<Long> ID = field(unquotedName("id"), Long.class);
+  private static final Field<Long> USER_ID = field(unquotedName("user_id"), Long.class);
+  private static final Field<Integer> AMOUNT = field(unquotedName("amount"), Integer.class);
+  private static final Field<Integer> BUCKET = field(unquotedName("bucket"), Integer.class);
+
+  static Sql ofUser(long user) {
+    return JooqSql.of(DSL.selectFrom(EVENTS).where(USER_ID.eq(user)));
+  }
+
+  static Sql idsOfUsers(long from, long to) {
+    return JooqSql.of(DSL.select(ID).from(EVENTS).where(USER_ID.between(from, to)));
+  }
+
+  /** The amount is in no index, so every plan has to visit the heap for it. */
+  static Sql sumOfBucketsBelow(long n) {
+    return JooqSql.of(DSL.select(DSL.sum(AMOUNT)).from(EVENTS).where(BUCKET.lt((int) n)));
+  }
+
+  @Override
+  public void seed(DataSource database) {
+    try (PgSession db = PgSession.open(database)) {
+      db.execute("SET max_parallel_maintenance_workers = 0");
+      // One transaction, which can skip the WAL. CREATE TABLE AS would leave 61 spare pages.
+      db.execute("BEGIN");
+      db.execute(
+          """
+          CREATE TABLE events (
+            id bigint NOT NULL, user_id bigint NOT NULL, status smallint NOT NULL,
+            amount int NOT NULL, bucket int NOT NULL, created_at timestamptz NOT NULL
+          ) WITH (autovacuum_enabled = off)
+          """);
+      db.execute(
+          """
+          INSERT INTO events
+          SELECT g, g * 2654435761 % ? + 1, g % 5, 7 * g % 100000, g % 1000,
+                 timestamptz '2026-01-01 UTC' + g * interval '1 second'
+          FROM (SELECT generate_series(1, ?) AS g) AS numbers
+          """,
+          ROWS / 5, ROWS);
+      db.execute("ALTER TABLE events ADD PRIMARY KEY (id)");
+      db.execute("COMMIT");
+      // After the commit, so that this scan sets the hint bits once for all clones.
+      db.execute("CREATE INDEX events_bucket ON events (bucket)");
+      db.execute("ANALYZE events");
+    }
+  }
+}

@@ -1,0 +1,343 @@
+package io.github.planfacts.stories;
+
+import static io.github.planfacts.assertions.PlanAssertions.assertThat;
+import static io.github.planfacts.assertions.PlanAssertions.assertThatFigure;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.github.planfacts.Settings;
+import io.github.planfacts.junit.Claim;
+import io.github.planfacts.junit.PlanTest;
+import io.github.planfacts.junit.Published;
+import io.github.planfacts.junit.Story;
+import io.github.planfacts.measure.Crossing;
+import io.github.planfacts.measure.Sweep;
+import io.github.planfacts.measure.Timing;
+import io.github.planfacts.plan.Plan;
+import io.github.planfacts.server.Capability;
+import io.github.planfacts.server.PostgresServer;
+import io.github.planfacts.sourcefiles.ScanMethodFiles;
+import io.github.planfacts.sql.PgSession;
+import io.github.planfacts.sql.Sql;
+import java.util.List;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.DisplayName;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/**
+ * The three ways to reach a row, and when each wins. Run one story alone with {@code ./mvnw verify
+ * -DskipUnitTests -Dit.test='ScanMethodsIT$Crossover'}.
+ */
+@PlanTest(
+    dataset = Events.class,
+    version = "16.14",
+    source = "\"Postgres scan-methods benchmark harness\" (no author given), on PostgreSQL 16.14",
+    settings = {
+      "max_parallel_workers_per_gather=0",
+      "max_parallel_maintenance_workers=0",
+      "jit=off",
+      "work_mem=64MB",
+      "track_io_timing=on"
+    })
+@ExtendWith(ScanMethodFiles.class)
+class ScanMethodsIT {
+
+  @BeforeEach
+  void sayIfTheTableDiffers() {
+    if (!Events.AS_PUBLISHED) {
+      Story.anotherExperiment(Events.ROWS + " rows, so exact counts are not asserted");
+    }
+  }
+
+  @Nested
+  @Order(1)
+  @Claim(
+      "To find one user's five rows, a Seq Scan reads every page of the table. A B-tree reads three"
+          + " pages of its own and one heap page a row.")
+  class PointLookup {
+    final Sql indexed = Events.ofUser(Events.MIDDLE_USER + 1).named("b-tree");
+    final Sql unindexed = indexed.withoutIndex("events_user").named("no index");
+
+    @BeforeAll
+    static void createIndex(PgSession db) {
+      db.execute("CREATE INDEX events_user ON events (user_id)");
+    }
+
+    @Test
+    @DisplayName("An index finds the same rows without reading the table")
+    @Published(fact = "heap", value = "41667")
+    @Published(fact = "no index: buffers", value = "41667")
+    @Published(fact = "no index: rows removed by filter", value = "4999995")
+    @Published(fact = "b-tree: buffers", value = "8")
+    @Published(fact = "b-tree: rows", value = "5")
+    void counters(PgSession db) {
+      List<List<Object>> scanned = db.rows(unindexed); // Also the warm-up.
+      List<List<Object>> lookedUp = db.rows(indexed);
+      Plan without = db.explainAnalyze(unindexed);
+      Plan with = db.explainAnalyze(indexed);
+
+      long pages = db.pages("events");
+      assertThat(without)
+          .usesSeqScanOn("events")
+          .hasBuffers(pages)
+          .hasRowsRemovedByFilter(Events.ROWS - scanned.size());
+      assertThat(lookedUp).isNotEmpty().containsExactlyInAnyOrderElementsOf(scanned);
+      if (Events.AS_PUBLISHED) {
+        assertThatFigure("heap", pages, "pages").isEqualTo(41_667);
+        assertThat(with).usesIndexScan("events_user").hasRows(5).hasBuffers(8);
+      } else {
+        assertThat(with).usesIndex("events_user").hasBuffersAtMost(pages / 5);
+      }
+    }
+
+    @Test
+    @DisplayName("The indexed lookup is far faster")
+    @Published(fact = "b-tree against no index: speed-up", value = "530")
+    @Published(fact = "no index: median", value = "134.03")
+    @Published(fact = "b-tree: median", value = "0.22")
+    void time(PgSession db) {
+      Timing timing = Timing.of(db, indexed, unindexed);
+
+      Story.note(
+          "The source says 530x, though its own medians give 609x. Only a wide bound is gated.");
+      assertThat(timing.plan("no index")).usesSeqScanOn("events");
+      assertThat(timing.plan("b-tree")).usesIndex("events_user");
+      assertThat(timing.faster("b-tree", "no index", Events.AS_PUBLISHED ? 20 : 1)).holds();
+    }
+  }
+
+  @Nested
+  @Order(2)
+  @Claim(
+      "An index that holds every column of a query gives an Index Only Scan, but that scan still"
+          + " visits the heap for each row on a page that VACUUM has not marked all-visible.")
+  class CoveringIndex {
+    final long width = Settings.number("planfacts.rangeWidth", 1_000);
+    final boolean asPublished = Events.AS_PUBLISHED && width == 1_000;
+    // A bitmap scan has no heap fetches to show, and in another experiment a Seq Scan may win.
+    final Sql range =
+        Events.idsOfUsers(Events.MIDDLE_USER, Events.MIDDLE_USER + width)
+            .with("enable_bitmapscan", "off")
+            .with("enable_seqscan", asPublished ? "on" : "off");
+    final Sql plain = range.withoutIndex("events_cover").named("plain index");
+    // With both indexes and nothing all-visible, the planner would keep the smaller one.
+    final Sql covered = range.withoutIndex("events_user");
+
+    @BeforeAll
+    static void createIndexes(PgSession db) {
+      db.execute("CREATE INDEX events_user ON events (user_id)");
+      db.execute("CREATE INDEX events_cover ON events (user_id) INCLUDE (id)");
+    }
+
+    @BeforeEach
+    void sayIfTheRangeDiffers() {
+      if (width != 1_000) {
+        Story.anotherExperiment("a range of " + width + " users");
+      }
+    }
+
+    @Test
+    @Order(1) // The other test vacuums too.
+    @DisplayName("An index-only scan skips the heap only after VACUUM")
+    @Published(fact = "plain index: buffers", value = "5015")
+    @Published(fact = "before VACUUM: heap fetches", value = "5005")
+    @Published(fact = "before VACUUM: buffers", value = "5027")
+    @Published(fact = "after VACUUM: heap fetches", value = "0")
+    @Published(fact = "after VACUUM: buffers", value = "2024")
+    @Published(fact = "table with key, covering and bucket indexes", value = "616")
+    void counters(PgSession db, PostgresServer server) {
+      List<List<Object>> ids = db.rows(plain); // Also the warm-up.
+      Plan throughHeap = db.explainAnalyze(plain);
+      db.rows(covered);
+      VisibilityMap.requireEmpty(db, server, "events");
+      Plan before = db.explainAnalyze(covered.named("before VACUUM"));
+      db.vacuum("events");
+      Plan after = db.explainAnalyze(covered.named("after VACUUM"));
+
+      assertThat(throughHeap).usesIndexScan("events_user");
+      assertThat(before).usesIndexOnlyScan("events_cover").hasHeapFetches(ids.size());
+      assertThat(after).usesIndexOnlyScan("events_cover").hasNoHeapFetches();
+      assertThat(db.rows(covered)).isNotEmpty().isEqualTo(ids);
+      if (asPublished) {
+        assertThat(throughHeap).hasRows(5_005).hasBuffers(5_015);
+        assertThat(before).hasBuffers(5_027);
+        assertThat(after).hasBuffers(2_024);
+        Story.note(
+            "Of the 2,024 buffers, 2,002 are switches between the visibility map's two pages.");
+        long bytes =
+            db.number("SELECT pg_total_relation_size('events') - pg_table_size('events_user')");
+        assertThatFigure(
+                "table with key, covering and bucket indexes",
+                Math.round(bytes / 1_048_576.0),
+                "MiB")
+            .isEqualTo(616);
+      }
+    }
+
+    @Test
+    @DisplayName("Both scans are timed; their ratio is reported, not gated")
+    @Published(fact = "plain index: median", value = "1.76")
+    @Published(fact = "after VACUUM: median", value = "1.26")
+    void time(PgSession db) {
+      db.vacuum("events");
+      Timing timing = Timing.of(db, covered.named("after VACUUM"), plain);
+
+      assertThat(timing.plan("plain index")).usesIndexScan("events_user");
+      assertThat(timing.plan("after VACUUM")).usesIndexOnlyScan("events_cover");
+      timing.report("after VACUUM", "plain index");
+    }
+  }
+
+  @Nested
+  @Order(3)
+  @Claim(
+      "An Index Scan pays for every matching row, a Seq Scan for the whole table once. As more rows"
+          + " match, the index falls behind. The planner avoids both extremes with a bitmap scan, and"
+          + " ends on the Seq Scan.")
+  class Crossover {
+    static final String PLANNER = "planner";
+    static final String INDEX = "forced index";
+    static final String SEQ = "forced seq";
+    static final List<Long> PUBLISHED = List.of(1L, 2L, 5L, 10L, 50L, 100L, 200L, 500L, 900L);
+    static final List<Long> POINTS = Settings.numbers("planfacts.sweep", PUBLISHED);
+    static final long FIRST = POINTS.get(0);
+    static final long LAST = POINTS.get(POINTS.size() - 1);
+    static Sweep sweep;
+
+    @BeforeAll
+    static void defineSweep(PgSession db) {
+      db.vacuum("events");
+      sweep = Sweep.over(db, "n", POINTS, Crossover::variants);
+    }
+
+    /** Each n selects n rows in a thousand. */
+    static List<Sql> variants(long n) {
+      Sql sum = Events.sumOfBucketsBelow(n);
+      Sql noBitmap = sum.with("enable_bitmapscan", "off");
+      return List.of(
+          sum.named(PLANNER),
+          noBitmap.with("enable_seqscan", "off").named(INDEX),
+          noBitmap.with("enable_indexscan", "off").named(SEQ));
+    }
+
+    @BeforeEach
+    void sayIfTheSweepDiffers() {
+      if (!POINTS.equals(PUBLISHED)) {
+        Story.anotherExperiment("the sweep " + POINTS);
+      }
+    }
+
+    @Test
+    @Order(1)
+    @DisplayName("Three plans give one sum, and the index comes to need more buffers")
+    void buffers() {
+      Crossing crossing = sweep.crossingByBuffers(INDEX, SEQ);
+
+      assertForcedPlans();
+      for (long n : POINTS) {
+        for (String variant : List.of(PLANNER, INDEX)) {
+          assertThatFigure("n=" + n + ", " + variant + ": sum", sum(variant, n), "")
+              .isEqualTo(sum(SEQ, n));
+        }
+      }
+      assumeTrue(
+          FIRST <= 5 && LAST >= 10, "planfacts.sweep must span 5 to 10 to show this crossing");
+      assertThat(crossing).exists();
+      if (Events.AS_PUBLISHED) {
+        // 5,000 rows a bucket, each on a page of its own, against 41,667 pages.
+        assertThatFigure("first n with more buffers", crossing.firstLoss().orElseThrow(), "n")
+            .isEqualTo(9);
+      }
+    }
+
+    @Test
+    @Order(2)
+    @DisplayName("The planner starts on the index and ends on a Seq Scan")
+    @Published(fact = "n=1, planner: scan using events_bucket", value = "Bitmap Index Scan")
+    @Published(fact = "n=500, planner: scan using events_bucket", value = "Bitmap Index Scan")
+    @Published(fact = "n=900, planner: scan of events", value = "Seq Scan")
+    void planner() {
+      sweep.reportPlanSwitches(PLANNER);
+
+      assumeTrue(
+          FIRST <= 100 && LAST >= 900, "planfacts.sweep must span 100 to 900 to show the switch");
+      assertThat(sweep.plan(PLANNER, LAST)).usesSeqScanOn("events");
+      if (Events.AS_PUBLISHED && POINTS.equals(PUBLISHED)) {
+        POINTS.stream()
+            .filter(n -> n <= 500)
+            .forEach(n -> assertThat(sweep.plan(PLANNER, n)).usesBitmapScan("events_bucket"));
+      } else {
+        assertThat(sweep.plan(PLANNER, FIRST)).usesIndex("events_bucket");
+      }
+    }
+
+    @Test
+    @Order(3)
+    @DisplayName("The index is faster for few rows, the Seq Scan for many")
+    @Published(fact = "forced index against forced seq, by time: last win", value = "100")
+    @Published(fact = "forced index against forced seq, by time: first loss", value = "200")
+    @Published(fact = "n=1, forced index: median", value = "1.09")
+    @Published(fact = "n=1, forced seq: median", value = "149.2")
+    @Published(fact = "n=900, forced index: median", value = "1528.6")
+    @Published(fact = "n=900, forced seq: median", value = "265.1")
+    void time() {
+      Crossing crossing = sweep.crossingByTime(INDEX, SEQ);
+      sweep.reportCrossingByTime(PLANNER, SEQ);
+      sweep.reportLoss(PLANNER);
+
+      Story.note(
+          "The published crossover is that of a plan which the planner never picks here. Its own"
+              + " choice is set against the Seq Scan too.");
+      assertForcedPlans();
+      assumeTrue(
+          FIRST <= 10 && LAST >= 900, "planfacts.sweep must span 10 to 900 to show this crossing");
+      assertThat(crossing).exists();
+    }
+
+    private long sum(String variant, long n) {
+      return (Long) sweep.rows(variant, n).get(0).get(0);
+    }
+
+    private void assertForcedPlans() {
+      for (long n : POINTS) {
+        assertThat(sweep.plan(INDEX, n)).usesIndexScan("events_bucket");
+        assertThat(sweep.plan(SEQ, n)).usesSeqScanOn("events");
+      }
+    }
+  }
+
+  @Nested
+  @Order(4)
+  @PlanTest(version = "16.14")
+  @Claim(
+      "Up to 18, only VACUUM marks a page all-visible, however often it is read. From 19 a plain"
+          + " read does it too, so an index-only scan stops visiting the heap by itself.")
+  class ReadsAndTheVisibilityMap {
+    @Test
+    @DisplayName("A plain read ends heap fetches from 19 on, and not before")
+    void counters(PgSession db, PostgresServer server) {
+      for (String table : List.of("was_read", "never_read")) {
+        db.execute(
+            "CREATE TABLE " + table + " (id int PRIMARY KEY) WITH (autovacuum_enabled = off)");
+        db.execute("INSERT INTO " + table + " SELECT generate_series(1, 100000)");
+      }
+
+      db.rows(Sql.of("SELECT count(*) FROM was_read").with("enable_indexonlyscan", "off"));
+      Plan control = db.explainAnalyze(oneId("never_read").named("never read"));
+      Plan afterRead = db.explainAnalyze(oneId("was_read").named("after a read"));
+
+      assertThat(control).usesIndexOnlyScan("never_read_pkey").hasHeapFetches(1);
+      assertThat(afterRead)
+          .usesIndexOnlyScan("was_read_pkey")
+          .hasHeapFetches(server.has(Capability.READS_SET_VISIBILITY_MAP) ? 0 : 1);
+    }
+
+    private Sql oneId(String table) {
+      return Sql.of("SELECT id FROM " + table + " WHERE id = 500");
+    }
+  }
+}
