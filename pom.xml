@@ -275,6 +275,7 @@
         <version>${surefire.version}</version>
         <configuration>
           <skipTests>${skipUnitTests}</skipTests>
+          <trimStackTrace>true</trimStackTrace>
           <failIfNoTests>true</failIfNoTests>
           <argLine>-Xmx512m -Dmaven.offline=${settings.offline}</argLine>
           <!-- The planfacts settings steer the stories; the library's tests must not see them. -->

@@ -1,13 +1,15 @@
 package io.github.planfacts.assertions;
 
-import static io.github.planfacts.internal.Text.grouped;
+import io.github.planfacts.SetupException;
+import java.math.BigDecimal;
+import java.util.Locale;
 
-/** Assertions about a named number. */
-public final class FigureAssert extends ClaimAssert<FigureAssert, Long> {
+/** Assertions about a named number. Numbers are compared by value, whatever their types. */
+public final class FigureAssert extends ClaimAssert<FigureAssert, Number> {
   private final String name;
   private final String unit;
 
-  FigureAssert(String name, long actual, String unit) {
+  FigureAssert(String name, Number actual, String unit) {
     super(actual, FigureAssert.class);
     this.name = name;
     this.unit = unit;
@@ -21,31 +23,49 @@ public final class FigureAssert extends ClaimAssert<FigureAssert, Long> {
    * assertThatFigure("heap", 41_728, "pages").isEqualTo(41_667); // fails
    * }</pre>
    */
-  public FigureAssert isEqualTo(long expected) {
-    return check(actual == expected, grouped(expected));
+  public FigureAssert isEqualTo(Number expected) {
+    return check(compareTo(expected) == 0, shown(expected));
   }
 
   /** Passes if the figure is from {@code least} to {@code most}, both included. */
-  public FigureAssert isBetween(long least, long most) {
-    return check(actual >= least && actual <= most, grouped(least) + " to " + grouped(most));
+  public FigureAssert isBetween(Number least, Number most) {
+    return check(
+        compareTo(least) >= 0 && compareTo(most) <= 0, shown(least) + " to " + shown(most));
   }
 
   /** Passes if the figure is this or more. */
-  public FigureAssert isAtLeast(long least) {
-    return check(actual >= least, "at least " + grouped(least));
+  public FigureAssert isAtLeast(Number least) {
+    return check(compareTo(least) >= 0, "at least " + shown(least));
   }
 
   /** Passes if the figure is this or less. */
-  public FigureAssert isAtMost(long most) {
-    return check(actual <= most, "at most " + grouped(most));
+  public FigureAssert isAtMost(Number most) {
+    return check(compareTo(most) <= 0, "at most " + shown(most));
   }
 
   private FigureAssert check(boolean holds, String expected) {
     return conclude(
-        new Finding(name, actual.toString(), unit, "expected " + expected),
+        new Finding(name, shown(actual).replace(",", ""), unit, "expected " + expected),
         holds,
         () ->
             "[%s] Expected %s, but measured %s."
-                .formatted(name, (expected + " " + unit).strip(), grouped(actual)));
+                .formatted(name, (expected + " " + unit).strip(), shown(actual)));
+  }
+
+  private int compareTo(Number other) {
+    return exact(actual).compareTo(exact(other));
+  }
+
+  private String shown(Number number) {
+    BigDecimal value = exact(number).stripTrailingZeros();
+    return String.format(Locale.ROOT, "%,." + Math.min(Math.max(value.scale(), 0), 6) + "f", value);
+  }
+
+  private BigDecimal exact(Number number) {
+    if (!Double.isFinite(number.doubleValue())) {
+      throw new SetupException(
+          "The figure '" + name + "' cannot be judged against or as " + number + ".");
+    }
+    return new BigDecimal(number.toString());
   }
 }

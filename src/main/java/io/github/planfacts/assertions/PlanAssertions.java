@@ -29,7 +29,7 @@ public final class PlanAssertions {
   /**
    * Assertions about any measured number, such as a size, under the name that the report gives it.
    */
-  public static FigureAssert assertThatFigure(String name, long measured, String unit) {
+  public static FigureAssert assertThatFigure(String name, Number measured, String unit) {
     return new FigureAssert(name, measured, unit);
   }
 }

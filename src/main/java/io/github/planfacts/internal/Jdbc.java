@@ -42,7 +42,11 @@ public final class Jdbc {
 
   public static <T> List<T> list(PreparedStatement statement, RowReader<T> reader)
       throws SQLException {
-    try (ResultSet rows = statement.executeQuery()) {
+    // Not executeQuery, which takes a comment after the last semicolon for a second result.
+    if (!statement.execute()) {
+      return List.of();
+    }
+    try (ResultSet rows = statement.getResultSet()) {
       List<T> values = new ArrayList<>();
       while (rows.next()) {
         values.add(reader.read(rows));

@@ -44,11 +44,16 @@ public final class Text {
     return line.length() <= limit ? line : line.substring(0, limit) + "...";
   }
 
-  /** The candidate that is fewest edits away. There must be one. */
+  /**
+   * The candidate that is fewest edits away; of two, the longer, as letters get dropped. There must
+   * be one.
+   */
   public static String nearest(String name, Collection<String> candidates) {
     String lower = name.toLowerCase(Locale.ROOT);
     return candidates.stream()
-        .min(Comparator.comparingInt(other -> edits(lower, other.toLowerCase(Locale.ROOT))))
+        .min(
+            Comparator.<String>comparingInt(other -> edits(lower, other.toLowerCase(Locale.ROOT)))
+                .thenComparingInt(other -> -other.length()))
         .orElseThrow();
   }
 

@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 import org.opentest4j.TestAbortedException;
 
 /**
@@ -26,7 +27,7 @@ public final class PostgresServer implements AutoCloseable {
   private final int majorVersion;
   private final boolean superuser;
   private final MarkedDatabases databases;
-  private final Connection lease;
+  private final @Nullable Connection lease;
   private final Map<Dataset, String> templates = new HashMap<>();
   private final AtomicBoolean closed = new AtomicBoolean();
   private final Thread exitHook = new Thread(this::release, "planfacts-cleanup");
@@ -53,7 +54,7 @@ public final class PostgresServer implements AutoCloseable {
     if (!host.isOurs()) {
       databases.dropDeadRuns();
     }
-    lease = databases.openLease();
+    lease = host.isOurs() ? null : databases.openLease();
     Runtime.getRuntime().addShutdownHook(exitHook);
   }
 

@@ -48,7 +48,6 @@ final class Events implements Dataset {
   @Override
   public void seed(DataSource database) {
     try (PgSession db = PgSession.open(database)) {
-      db.execute("SET max_parallel_maintenance_workers = 0");
       // One transaction, which can skip the WAL. CREATE TABLE AS would leave 61 spare pages.
       db.execute("BEGIN");
       db.execute(

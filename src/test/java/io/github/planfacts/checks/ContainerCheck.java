@@ -1,0 +1,71 @@
+package io.github.planfacts.checks;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.github.dockerjava.api.DockerClient;
+import com.github.dockerjava.api.model.Container;
+import com.github.dockerjava.api.model.ContainerPort;
+import io.github.planfacts.server.PostgresServer;
+import io.github.planfacts.server.ServerSpec;
+import io.github.planfacts.support.ChildJvm;
+import io.github.planfacts.support.Eventually;
+import io.github.planfacts.support.TestServer;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.testcontainers.DockerClientFactory;
+
+class ContainerCheck {
+  private static final String IMAGE = "postgres:16.14";
+
+  private DockerClient docker;
+  private List<String> othersContainers = List.of();
+
+  @BeforeEach
+  void needsDocker() {
+    assumeTrue(DockerClientFactory.instance().isDockerAvailable(), "Needs a Docker engine");
+    docker = DockerClientFactory.instance().client();
+    othersContainers = ours().stream().map(Container::getId).toList();
+  }
+
+  private List<Container> ours() {
+    return docker.listContainersCmd().withShowAll(true).exec().stream()
+        .filter(container -> container.getImage().equals(IMAGE))
+        .filter(container -> !othersContainers.contains(container.getId()))
+        .toList();
+  }
+
+  @Test
+  void hasTheSettingsOfALocalServerAndListensOnLoopback() {
+    try (PostgresServer server = ServerSpec.container(IMAGE).start()) {
+      assertThat(server.metadata()).containsEntry("shm_size", "1073741824").containsKey("digest");
+      assertThat(server.metadata())
+          .usingRecursiveComparison()
+          .ignoringFields("version", "digest", "image", "binaries", "shm_size")
+          .isEqualTo(TestServer.get().metadata());
+      assertThat(ours().get(0).getPorts())
+          .extracting(ContainerPort::getIp)
+          .containsExactly("127.0.0.1");
+    }
+    Eventually.holds(() -> ours().isEmpty());
+  }
+
+  @Test
+  void isChosenWhereDockerAnswersAndEndsWithAKilledJvm() {
+    try (ChildJvm killed = ChildJvm.start(Map.of("planfacts.image", IMAGE), HoldServer.class)) {
+      assertThat(killed.awaitLine("server ")).isEqualTo("PostgreSQL 16.14, container");
+      assertThat(ours()).hasSize(1);
+    }
+    Eventually.holds(() -> ours().isEmpty());
+  }
+
+  @Test
+  void anImageThatCannotBeHadIsNamedAtOnce() {
+    assertThatThrownBy(() -> ServerSpec.container("127.0.0.1:1/none:1").start())
+        .hasMessageContainingAll(
+            "Could not start a container of 127.0.0.1:1/none:1", "planfacts.image");
+  }
+}

@@ -1,0 +1,107 @@
+package io.github.planfacts.measure;
+
+import static io.github.planfacts.assertions.PlanAssertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.github.planfacts.Verdict;
+import io.github.planfacts.sql.Sql;
+import io.github.planfacts.support.Given;
+import io.github.planfacts.support.OnItems;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.opentest4j.TestAbortedException;
+
+class SweepTest extends OnItems {
+  /** One buffer for each row that is fetched by its address. */
+  private static Sql touching(long buffers) {
+    return Sql.of(
+        "SELECT count(*) FROM generate_series(1, ?) g,"
+            + " LATERAL (SELECT FROM t WHERE ctid = format('(%s,1)', g)::tid OFFSET 0) s",
+        (int) buffers);
+  }
+
+  private Sweep buffers(Long... points) {
+    return Sweep.over(
+        db,
+        "n",
+        List.of(points),
+        n -> List.of(touching(n).named("rising"), touching(37).named("flat")));
+  }
+
+  @Test
+  void findsTheExactCrossingByBuffersBetweenPoints() {
+    Crossing crossing = buffers(100L, 1L, 10L).crossingByBuffers("rising", "flat");
+
+    assertThat(crossing).exists();
+    assertThat(crossing.lastWin()).hasValue(36);
+    assertThat(crossing.firstLoss()).hasValue(38);
+  }
+
+  @Test
+  void aCrossingOutsideTheSweepOrTheOtherWayRoundDoesNotExist() {
+    assertThatThrownBy(
+            () -> assertThat(buffers(1L, 10L).crossingByBuffers("rising", "flat")).exists())
+        .isInstanceOf(AssertionError.class)
+        .hasMessageEndingWith("n=1: 1 buffers against 37; n=10: 10 buffers against 37.");
+    assertThat(buffers(1L, 100L).crossingByBuffers("flat", "rising").verdict())
+        .isEqualTo(Verdict.BROKEN);
+  }
+
+  @Test
+  void findsTheCrossingByTime() {
+    Sweep sweep =
+        Sweep.over(
+            db,
+            "ms",
+            List.of(0L, 90L),
+            ms ->
+                List.of(
+                    Sql.of("SELECT pg_sleep(?)", ms / 1e3).named("rising"),
+                    Sql.of("SELECT pg_sleep(0.025)").named("flat")));
+
+    Crossing crossing = sweep.crossingByTime("rising", "flat");
+
+    assertThat(crossing).exists();
+    assertThat(crossing.lastWin()).hasValue(0);
+    assertThat(crossing.firstLoss()).hasValue(90);
+    assertThat(sweep.crossingByTime("flat", "rising").verdict()).isEqualTo(Verdict.BROKEN);
+  }
+
+  @Test
+  void findsTheValueAtWhichThePlannerSwitches() {
+    Sweep sweep =
+        Sweep.over(
+            db,
+            "n",
+            List.of(500L, 19_000L),
+            n -> List.of(Sql.of("SELECT sum(k) FROM t WHERE id < ?", (int) n).named("planner")));
+
+    List<Long> switches = sweep.reportPlanSwitches("planner");
+
+    assertThat(switches).hasSize(1);
+    assertThat(sweep.plan("planner", switches.get(0) - 1)).usesIndex("t_pkey");
+    assertThat(sweep.plan("planner", switches.get(0))).usesSeqScanOn("t");
+  }
+
+  @Test
+  void withTimingsOffOnlyTheTimeIsSkipped() {
+    Given.setting(
+        "planfacts.timings",
+        "off",
+        () -> {
+          Sweep sweep = buffers(1L, 100L);
+          assertThat(sweep.crossingByBuffers("rising", "flat")).exists();
+          assertThatThrownBy(() -> sweep.crossingByTime("rising", "flat"))
+              .isInstanceOf(TestAbortedException.class);
+          assertThatThrownBy(() -> Timing.of(db, touching(1).named("a")))
+              .isInstanceOf(TestAbortedException.class);
+        });
+  }
+
+  @Test
+  void variantsNeedNamesOfTheirOwn() {
+    assertThatThrownBy(() -> Timing.of(db, touching(1).named("a"), touching(2).named("a")))
+        .hasMessageContaining("a name of its own");
+  }
+}

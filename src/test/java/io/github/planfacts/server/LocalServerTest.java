@@ -1,0 +1,126 @@
+package io.github.planfacts.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.github.planfacts.SetupException;
+import io.github.planfacts.internal.Versions;
+import io.github.planfacts.sql.PgSession;
+import io.github.planfacts.sql.Sql;
+import io.github.planfacts.support.Given;
+import io.github.planfacts.support.TestServer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.postgresql.ds.PGSimpleDataSource;
+
+class LocalServerTest {
+  private final PostgresServer server = TestServer.get();
+
+  @Test
+  void listensOnLoopbackOnlyBehindAGeneratedPassword() {
+    try (Database database = server.createDatabase(Dataset.empty());
+        PgSession db = PgSession.open(database.dataSource())) {
+      String password = ((PGSimpleDataSource) database.dataSource()).getPassword();
+
+      assertThat(
+              db.rows(
+                  Sql.of(
+                      "SELECT current_setting('listen_addresses'),"
+                          + " current_setting('unix_socket_directories'), current_setting('fsync')")))
+          .containsExactly(List.of("127.0.0.1", "", "on"));
+      assertThat(password).hasSize(32);
+      assertThat(server.metadata() + server.log() + database).doesNotContain(password);
+      assertThatThrownBy(() -> PgSession.open(TestServer.as("postgres", "guess", database)))
+          .hasMessageContaining("password authentication failed");
+    }
+  }
+
+  @Test
+  void anInstallationRunsAndLeavesNothing() throws IOException {
+    Path home = LocalServers.home(Versions.exact(TestServer.VERSION));
+    Path data;
+    long backend;
+    try (PostgresServer own = ServerSpec.installation(home).start();
+        PgSession db = PgSession.open(own.createDatabase(Dataset.empty()).dataSource())) {
+      data = Path.of((String) db.rows(Sql.of("SHOW data_directory")).get(0).get(0));
+      backend = db.number("SELECT pg_backend_pid()");
+      assertThat(own).hasToString("PostgreSQL " + server.version() + ", installation");
+      assertThat(data).isDirectory();
+    }
+    assertThat(data.getParent()).doesNotExist();
+    assertThat(Files.exists(Path.of(data.getParent() + ".lock"))).isFalse();
+    assertThat(ProcessHandle.of(backend)).isEmpty();
+  }
+
+  @Test
+  void aFailedSeedLeavesNoTemplate() {
+    try (Database database = server.createDatabase(Dataset.empty());
+        PgSession db = PgSession.open(database.dataSource())) {
+      long before = db.number("SELECT count(*) FROM pg_database");
+
+      assertThatThrownBy(
+              () ->
+                  server.createDatabase(
+                      source -> source.getConnection().createStatement().execute("oops")))
+          .isInstanceOf(SetupException.class)
+          .hasMessageStartingWith("Could not seed a dataset: ERROR: syntax error");
+      assertThat(db.number("SELECT count(*) FROM pg_database")).isEqualTo(before);
+    }
+  }
+
+  @Test
+  void aConnectionThatTheDatasetLeavesOpenDoesNotBlockCloning() {
+    Dataset leaky = source -> source.getConnection().createStatement().execute("CREATE TABLE x ()");
+
+    try (Database database = server.createDatabase(leaky);
+        PgSession db = PgSession.open(database.dataSource())) {
+      assertThat(db.pages("x")).isZero();
+    }
+  }
+
+  @Test
+  void aStatementCannotRunForEver() {
+    try (Database database = server.createDatabase(Dataset.empty());
+        PgSession db =
+            PgSession.open(
+                Given.settings(Map.of("planfacts.timeout", "1"), database::dataSource))) {
+      assertThatThrownBy(() -> db.execute("SELECT pg_sleep(60)"))
+          .isInstanceOf(SetupException.class)
+          .hasMessageContainingAll("statement timeout", "-Dplanfacts.timeout");
+    }
+  }
+
+  @Test
+  void theVersionAskedForIsTheVersionThatRuns() throws IOException {
+    Map<String, String> settings =
+        Map.of(
+            "planfacts.server",
+            "installation:" + LocalServers.home("16.14"),
+            "planfacts.version",
+            "16.1");
+
+    assertThatThrownBy(() -> Given.settings(settings, () -> ServerSpec.fromSettings("16").start()))
+        .hasMessageContainingAll("Version 16.1 was asked for", "is 16.14");
+  }
+
+  @Test
+  void composeHasTheSameSettingsAndTheMarker() {
+    assertThat(Path.of("compose.yaml"))
+        .content()
+        .contains(ServerDefaults.SETTINGS)
+        .contains(ExternalHost.MARKER);
+  }
+
+  @Test
+  void platformsAreNamedAsTheBinariesAre() {
+    assertThat(Platform.of("Linux", "aarch64", true)).isEqualTo("linux-arm64v8-alpine");
+    assertThat(Platform.of("Mac OS X", "x86_64", false)).isEqualTo("darwin-amd64");
+    assertThat(Platform.of("Windows 11", "amd64", false)).isEqualTo("windows-amd64");
+    assertThatThrownBy(() -> Platform.of("FreeBSD", "amd64", false))
+        .hasMessageContaining("installation:DIR");
+  }
+}
