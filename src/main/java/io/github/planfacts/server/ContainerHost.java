@@ -2,11 +2,14 @@ package io.github.planfacts.server;
 
 import com.github.dockerjava.api.DockerClient;
 import com.github.dockerjava.api.async.ResultCallback;
+import com.github.dockerjava.api.exception.NotFoundException;
 import com.github.dockerjava.api.model.ExposedPort;
 import com.github.dockerjava.api.model.Frame;
 import com.github.dockerjava.api.model.PortBinding;
 import com.github.dockerjava.api.model.Ports;
 import io.github.planfacts.SetupException;
+import io.github.planfacts.internal.Config;
+import io.github.planfacts.internal.Progress;
 import io.github.planfacts.internal.Text;
 import java.io.IOException;
 import java.nio.channels.Channels;
@@ -16,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -23,6 +27,7 @@ import org.testcontainers.DockerClientFactory;
 import org.testcontainers.containers.GenericContainer;
 import org.testcontainers.containers.wait.strategy.Wait;
 import org.testcontainers.utility.DockerImageName;
+import org.testcontainers.utility.ImageNameSubstitutor;
 
 /** A server in a container. The only class that touches Testcontainers, which is optional. */
 final class ContainerHost implements Host {
@@ -56,8 +61,11 @@ final class ContainerHost implements Host {
 
   static Host start(String image) {
     String password = ServerDefaults.token(16);
-    GenericContainer<?> container = configure(image, password);
+    // Testcontainers rejects name:tag@digest; the digest alone says the same.
+    DockerImageName name = DockerImageName.parse(image.replaceFirst(":[^:/@]+@", "@"));
+    GenericContainer<?> container = configure(name, password);
     try {
+      pullIfMissing(ImageNameSubstitutor.instance().apply(name));
       container.start();
       return new ContainerHost(container, password);
     } catch (IOException | RuntimeException e) {
@@ -69,10 +77,30 @@ final class ContainerHost implements Host {
     }
   }
 
-  private static GenericContainer<?> configure(String image, String password) {
-    // Testcontainers rejects name:tag@digest; the digest alone says the same.
-    GenericContainer<?> container =
-        new GenericContainer<>(DockerImageName.parse(image.replaceFirst(":[^:/@]+@", "@")));
+  /** Once, where Testcontainers would try an unreachable registry for several minutes. */
+  private static void pullIfMissing(DockerImageName image) {
+    DockerClient docker = DockerClientFactory.instance().client();
+    try {
+      docker.inspectImageCmd(image.asCanonicalNameString()).exec();
+    } catch (NotFoundException missing) {
+      Progress.say("Pulling " + image);
+      try {
+        if (!docker
+            .pullImageCmd(image.getUnversionedPart())
+            .withTag(image.getVersionPart())
+            .start()
+            .awaitCompletion(Config.timeout().toSeconds(), TimeUnit.SECONDS)) {
+          throw new SetupException("the pull took longer than planfacts.timeout");
+        }
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new SetupException("interrupted during the pull", e);
+      }
+    }
+  }
+
+  private static GenericContainer<?> configure(DockerImageName image, String password) {
+    GenericContainer<?> container = new GenericContainer<>(image);
     Stream<String> options = ServerDefaults.SETTINGS.stream().flatMap(s -> Stream.of("-c", s));
     container.setCommand(Stream.concat(Stream.of("postgres"), options).toArray(String[]::new));
     container.addEnv("POSTGRES_USER", ServerDefaults.USER);

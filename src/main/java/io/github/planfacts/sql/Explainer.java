@@ -134,7 +134,7 @@ final class Explainer {
     }
   }
 
-  private boolean canAutoExplain() {
+  private boolean canAutoExplain() throws SQLException {
     if (autoExplain == null) {
       Sql load = Sql.of("LOAD 'auto_explain'");
       try {
@@ -146,8 +146,11 @@ final class Explainer {
                   Jdbc.execute(connection, load.text());
                   return true;
                 });
-      } catch (SQLException notAllowedOrNotInstalled) {
-        autoExplain = false;
+      } catch (SQLException e) {
+        if (connection.isClosed()) {
+          throw e;
+        }
+        autoExplain = false; // Not allowed, or not installed.
       }
     }
     return autoExplain;

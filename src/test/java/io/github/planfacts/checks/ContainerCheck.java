@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.testcontainers.DockerClientFactory;
 
 class ContainerCheck {
@@ -63,6 +64,7 @@ class ContainerCheck {
   }
 
   @Test
+  @Timeout(60) // Testcontainers by itself takes minutes.
   void anImageThatCannotBeHadIsNamedAtOnce() {
     assertThatThrownBy(() -> ServerSpec.container("127.0.0.1:1/none:1").start())
         .hasMessageContainingAll(
