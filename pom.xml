@@ -22,7 +22,8 @@
     <allure.version>2.35.5</allure.version>
     <allure.report.version>2.34.0</allure.report.version>
     <allure.home>${project.build.directory}/allure-${allure.report.version}</allure.home>
-    <surefire.version>3.5.6</surefire.version>
+    <!-- Later ones merge nested tests that share a method name, as if one were a rerun. -->
+    <surefire.version>3.5.2</surefire.version>
     <allure.results>${project.basedir}/allure-results</allure.results>
     <allure.report>${project.build.directory}/allure-report</allure.report>
     <skipTests>false</skipTests>

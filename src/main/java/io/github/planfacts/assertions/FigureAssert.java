@@ -2,6 +2,9 @@ package io.github.planfacts.assertions;
 
 import io.github.planfacts.SetupException;
 import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
+import java.util.Comparator;
 import java.util.Locale;
 
 /** Assertions about a named number. Numbers are compared by value, whatever their types. */
@@ -9,10 +12,13 @@ public final class FigureAssert extends ClaimAssert<FigureAssert, Number> {
   private final String name;
   private final String unit;
 
+  @SuppressWarnings("CheckReturnValue") // usingComparator returns this.
   FigureAssert(String name, Number actual, String unit) {
     super(actual, FigureAssert.class);
     this.name = name;
     this.unit = unit;
+    // So that inherited assertions, such as isNotEqualTo, compare by value too.
+    usingComparator(Comparator.comparing(this::exact), "by value");
   }
 
   /**
@@ -58,7 +64,11 @@ public final class FigureAssert extends ClaimAssert<FigureAssert, Number> {
 
   private String shown(Number number) {
     BigDecimal value = exact(number).stripTrailingZeros();
-    return String.format(Locale.ROOT, "%,." + Math.min(Math.max(value.scale(), 0), 6) + "f", value);
+    BigDecimal rounded =
+        value.abs().compareTo(BigDecimal.ONE) < 0
+            ? value.round(new MathContext(6))
+            : value.setScale(Math.min(Math.max(value.scale(), 0), 6), RoundingMode.HALF_EVEN);
+    return String.format(Locale.ROOT, "%,." + Math.max(rounded.scale(), 0) + "f", rounded);
   }
 
   private BigDecimal exact(Number number) {

@@ -1,11 +1,9 @@
 package io.github.planfacts.assertions;
 
 import io.github.planfacts.assertions.PlanChecks.Bound;
-import io.github.planfacts.assertions.PlanChecks.Counter;
 import io.github.planfacts.assertions.PlanChecks.Method;
 import io.github.planfacts.internal.evidence.Journal;
 import io.github.planfacts.plan.Plan;
-import io.github.planfacts.plan.PlanNode;
 
 /**
  * Assertions about a plan. None passes by accident: a table or index that the plan does not scan, a
@@ -16,21 +14,6 @@ import io.github.planfacts.plan.PlanNode;
  * t WHERE id = 1}, which reads 3 buffers through {@code t_pkey}.
  */
 public final class PlanAssert extends ClaimAssert<PlanAssert, Plan> {
-  private static final Counter ROWS =
-      new Counter("rows", "rows", "it never ran", PlanNode::actualRows);
-  private static final Counter FILTERED =
-      new Counter(
-          "rows removed by filter",
-          "rows",
-          "no node has a filter",
-          node -> node.total("Rows Removed by Filter"));
-  private static final Counter BUFFERS =
-      new Counter(
-          "buffers",
-          "buffers",
-          "EXPLAIN was run without BUFFERS",
-          node -> node.buffers().stream().asDoubleStream().findFirst());
-
   private final PlanChecks checks;
 
   PlanAssert(Plan actual) {
@@ -99,19 +82,20 @@ public final class PlanAssert extends ClaimAssert<PlanAssert, Plan> {
    * }</pre>
    */
   public PlanAssert hasRows(long expected) {
-    return conclude(checks.ofRoot(ROWS, Bound.exactly(expected)));
+    return conclude(checks.rows(Bound.exactly(expected)));
   }
 
   /**
-   * Passes if the plan has filters, and together they removed this many rows. The server rounds the
-   * figure of each loop, so it is exact only for nodes that ran once.
+   * Passes if the plan has filters, join filters aside, and together they removed this many rows.
+   * Fails if one ran in several loops or processes, since the server then gives a rounded average.
    */
   public PlanAssert hasRowsRemovedByFilter(long expected) {
-    return conclude(checks.ofNodes(FILTERED, Bound.exactly(expected)));
+    return conclude(checks.rowsRemovedByFilter(Bound.exactly(expected)));
   }
 
   /**
-   * Passes if the execution hit or read this many buffers. The sum does not depend on the cache.
+   * Passes if the execution hit or read this many buffers. The sum does not depend on the cache. It
+   * leaves out planning, AFTER triggers, and fetching TOASTed values for the client.
    *
    * <pre>{@code
    * assertThat(plan).hasBuffers(3); // passes
@@ -119,17 +103,17 @@ public final class PlanAssert extends ClaimAssert<PlanAssert, Plan> {
    * }</pre>
    */
   public PlanAssert hasBuffers(long expected) {
-    return conclude(checks.ofRoot(BUFFERS, Bound.exactly(expected)));
+    return conclude(checks.buffers(Bound.exactly(expected)));
   }
 
   /** Like {@link #hasBuffers}, but fewer pass too. */
   public PlanAssert hasBuffersAtMost(long most) {
-    return conclude(checks.ofRoot(BUFFERS, Bound.atMost(most)));
+    return conclude(checks.buffers(Bound.atMost(most)));
   }
 
   /** Like {@link #hasBuffers}, but more pass too. */
   public PlanAssert hasBuffersAtLeast(long least) {
-    return conclude(checks.ofRoot(BUFFERS, Bound.atLeast(least)));
+    return conclude(checks.buffers(Bound.atLeast(least)));
   }
 
   /** Passes if Index Only Scans ran, and together went to the heap this many times. */
@@ -138,15 +122,45 @@ public final class PlanAssert extends ClaimAssert<PlanAssert, Plan> {
   }
 
   /**
-   * Passes if Index Only Scans ran, and none went to the heap.
+   * Passes if Index Only Scans ran, and none went to the heap. Other scans in the plan are not
+   * judged.
    *
    * <pre>{@code
    * assertThat(db.explainAnalyze("SELECT id FROM t WHERE id = 1")).hasNoHeapFetches(); // passes after VACUUM
-   * assertThat(plan).hasNoHeapFetches(); // fails: a plain Index Scan always goes to the heap
+   * assertThat(plan).hasNoHeapFetches(); // fails: no Index Only Scan ran
    * }</pre>
    */
   public PlanAssert hasNoHeapFetches() {
     return hasHeapFetches(0);
+  }
+
+  /**
+   * Passes if sorts ran, and each used this method in every process: {@code quicksort}, {@code
+   * top-N heapsort}, {@code external merge} or {@code external sort}.
+   *
+   * <pre>{@code
+   * Plan top = db.explainAnalyze("SELECT * FROM t ORDER BY k LIMIT 10");
+   * assertThat(top).hasSortMethod("top-N heapsort"); // passes
+   * assertThat(plan).hasSortMethod("quicksort");     // fails: nothing was sorted
+   * }</pre>
+   */
+  public PlanAssert hasSortMethod(String method) {
+    return conclude(checks.sortMethod(method));
+  }
+
+  /** Passes if the execution wrote temporary blocks, as a sort or hash beyond work_mem does. */
+  public PlanAssert spillsToDisk() {
+    return conclude(checks.tempBlocks(Bound.atLeast(1)));
+  }
+
+  /** Passes if the statement was executed and wrote no temporary block. */
+  public PlanAssert doesNotSpill() {
+    return conclude(checks.tempBlocks(Bound.exactly(0)));
+  }
+
+  /** Passes if the plan asks for this many parallel workers in all. Fewer may be launched. */
+  public PlanAssert hasWorkersPlanned(long expected) {
+    return conclude(checks.workersPlanned(Bound.exactly(expected)));
   }
 
   private PlanAssert conclude(PlanChecks.Result result) {

@@ -6,7 +6,9 @@ import io.github.planfacts.internal.Text;
 import io.github.planfacts.internal.evidence.Fact;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.function.DoublePredicate;
 import java.util.function.Function;
@@ -47,7 +49,7 @@ final class PlanChecks {
   }
 
   /** A number that EXPLAIN ANALYZE gives, on the nodes that have it. */
-  record Counter(
+  private record Counter(
       String name, String unit, String whenAbsent, Function<PlanNode, OptionalDouble> read) {}
 
   /** What a counter is expected to be: "at most " and 10, say. */
@@ -99,14 +101,56 @@ final class PlanChecks {
         new PlanFailure.Subject(found, wanted ? List.of("enable_seqscan") : INDEX_SWITCHES, false));
   }
 
+  Result rows(Bound bound) {
+    return ofRoot(new Counter("rows", "rows", "it never ran", PlanNode::actualRows), bound);
+  }
+
+  Result buffers(Bound bound) {
+    return ofBlocks(
+        "buffers", "buffers", root -> root.buffers().stream().asDoubleStream().findFirst(), bound);
+  }
+
+  Result tempBlocks(Bound bound) {
+    return ofBlocks(
+        "temp blocks written", "blocks", root -> root.number("Temp Written Blocks"), bound);
+  }
+
+  private Result ofBlocks(
+      String name, String unit, Function<PlanNode, OptionalDouble> read, Bound bound) {
+    String whenAbsent =
+        plan.root().buffers().isEmpty()
+            ? "EXPLAIN was run without BUFFERS"
+            : "a data-modifying CTE can go on after the root's count ends; use PgSession.work";
+    return ofRoot(
+        new Counter(
+            name,
+            unit,
+            whenAbsent,
+            root -> plan.buffers().isPresent() ? read.apply(root) : OptionalDouble.empty()),
+        bound);
+  }
+
   /** A counter of the root, which stands for the whole statement. */
-  Result ofRoot(Counter counter, Bound bound) {
+  private Result ofRoot(Counter counter, Bound bound) {
     return count(counter, bound, List.of(plan.root()), nodes -> "the statement had", false);
   }
 
-  /** A counter summed over the nodes that ran. */
-  Result ofNodes(Counter counter, Bound bound) {
-    return count(counter, bound, plan.nodes(), nodes -> "the plan had", false);
+  Result rowsRemovedByFilter(Bound bound) {
+    String key = "Rows Removed by Filter";
+    boolean rounded =
+        plan.nodes().stream()
+            .anyMatch(
+                node -> node.number(key).isPresent() && node.number("Actual Loops").orElse(0) > 1);
+    Counter removed =
+        new Counter(
+            "rows removed by filter",
+            "rows",
+            rounded
+                ? "a filter ran in several loops, and the server rounds their average"
+                : "no node has a filter",
+            node -> node.number(key));
+    return count(
+        removed, bound, rounded ? List.of() : plan.nodes(), nodes -> "the plan had", false);
   }
 
   Result heapFetches(Bound bound) {
@@ -127,6 +171,53 @@ final class PlanChecks {
         true);
   }
 
+  Result sortMethod(String method) {
+    List<PlanNode> sorts =
+        plan.nodes().stream().filter(node -> !sortMethods(node).isEmpty()).toList();
+    List<String> used =
+        sorts.stream().flatMap(node -> sortMethods(node).stream()).distinct().toList();
+    String found = String.join(" and ", used);
+    return result(
+        new Measured("sort method", found, ""),
+        used.equals(List.of(method)),
+        "a sort by " + method,
+        () -> used.isEmpty() ? whyNot("no Sort ran") : "it was by " + found,
+        new PlanFailure.Subject(sorts, List.of(), false));
+  }
+
+  /** The leader's, then each worker's. */
+  private static List<String> sortMethods(PlanNode node) {
+    List<String> methods = new ArrayList<>(node.text("Sort Method").stream().toList());
+    if (node.properties().get("Workers") instanceof List<?> workers) {
+      for (Object worker : workers) {
+        if (worker instanceof Map<?, ?> keys && keys.get("Sort Method") instanceof String name) {
+          methods.add(name);
+        }
+      }
+    }
+    return methods;
+  }
+
+  /** Here absent is zero: a plan without a Gather asks for no worker. */
+  Result workersPlanned(Bound bound) {
+    List<PlanNode> gathers =
+        plan.nodes().stream().filter(node -> node.number("Workers Planned").isPresent()).toList();
+    double planned =
+        gathers.stream().mapToDouble(node -> node.number("Workers Planned").orElseThrow()).sum();
+    return result(
+        new Measured("workers planned", Text.plain(planned), "workers"),
+        bound.test().test(planned),
+        bound.words() + " workers planned",
+        () -> "the plan has " + Text.grouped(planned),
+        new PlanFailure.Subject(gathers, List.of(), false));
+  }
+
+  private String whyNot(String ifExecuted) {
+    return plan.root().actualRows().isEmpty()
+        ? "the statement was not executed; use explainAnalyze"
+        : ifExecuted;
+  }
+
   private Result count(
       Counter counter,
       Bound bound,
@@ -139,16 +230,13 @@ final class PlanChecks {
             .toList();
     String expected = bound.words() + " " + counter.name();
     if (nodes.isEmpty()) {
-      String why =
-          plan.root().actualRows().isEmpty()
-              ? "the statement was not executed; use explainAnalyze"
-              : counter.whenAbsent();
+
       List<String> switches = aboutHeapFetches ? Method.INDEX_ONLY.switches() : List.of();
       return result(
           new Measured(counter.name(), "", counter.unit()),
           false,
           expected,
-          () -> "none were counted: " + why,
+          () -> "none were counted: " + whyNot(counter.whenAbsent()),
           new PlanFailure.Subject(scans.all(), switches, false));
     }
     // From 18 a node's rows have two decimals, so rows times loops may miss a whole number.

@@ -6,6 +6,7 @@ import io.github.planfacts.internal.Text;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -18,7 +19,16 @@ final class Scans {
   private final Plan plan;
   private final Map<String, List<Origin.Relation>> relations;
 
+  private final Map<PlanNode, String> schemas = new HashMap<>();
+
   Scans(Plan plan) {
+    for (PlanNode node : plan.nodes()) {
+      node.text("Schema").ifPresent(schema -> schemas.put(node, schema));
+      // The nodes that build a bitmap name no schema, but an index is always in its table's.
+      if (node.type().startsWith("Bitmap") && schemas.containsKey(node)) {
+        node.children().forEach(child -> schemas.put(child, schemas.get(node)));
+      }
+    }
     this.plan = plan;
     this.relations =
         Origin.of(plan).map(Origin::relations).orElse(List.of()).stream()
@@ -39,7 +49,7 @@ final class Scans {
 
   /** The catalog's entry for the table that a node scans, if the plan came from a session. */
   Optional<Origin.Relation> tableOf(PlanNode node) {
-    return node.relation().flatMap(name -> entries(node, name).stream().findFirst());
+    return node.relation().flatMap(name -> entry(node, name));
   }
 
   /** Ends the sentence "…, but ". */
@@ -74,20 +84,17 @@ final class Scans {
     relation.ifPresent(
         name -> {
           names.add(name);
-          node.text("Schema").ifPresent(schema -> names.add(schema + "." + name));
-          List<Origin.Relation> entries = entries(node, name);
-          // A Bitmap Index Scan has no schema in the plan; with namesakes, do not guess.
-          if (entries.size() == 1) {
-            names.add(entries.get(0).schema() + "." + name);
-            names.addAll(entries.get(0).ancestors());
+          if (schemas.containsKey(node)) {
+            names.add(schemas.get(node) + "." + name);
           }
+          entry(node, name).ifPresent(entry -> names.addAll(entry.ancestors()));
         });
     return names;
   }
 
-  private List<Origin.Relation> entries(PlanNode node, String name) {
+  private Optional<Origin.Relation> entry(PlanNode node, String name) {
     return relations.getOrDefault(name, List.of()).stream()
-        .filter(entry -> node.text("Schema").map(entry.schema()::equals).orElse(true))
-        .toList();
+        .filter(entry -> entry.schema().equals(schemas.get(node)))
+        .findFirst();
   }
 }

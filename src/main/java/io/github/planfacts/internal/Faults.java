@@ -15,6 +15,28 @@ public final class Faults {
     return new SetupException((what + ": " + message + "\n" + remedy(cause)).strip(), cause);
   }
 
+  /** Code of the user's, which may throw anything. */
+  @FunctionalInterface
+  public interface UsersCode {
+    void run() throws Exception;
+  }
+
+  /** Lets unchecked exceptions pass, and makes a set-up error of any other. */
+  public static void run(String what, UsersCode code) {
+    try {
+      code.run();
+    } catch (SQLException e) {
+      throw of("Could not run " + what, e);
+    } catch (RuntimeException e) {
+      throw e;
+    } catch (Exception e) {
+      if (e instanceof InterruptedException) {
+        Thread.currentThread().interrupt();
+      }
+      throw new SetupException("Could not run " + what + ": " + e, e);
+    }
+  }
+
   private static String remedy(SQLException cause) {
     String state = Objects.toString(cause.getSQLState(), "");
     String message = String.valueOf(cause.getMessage());

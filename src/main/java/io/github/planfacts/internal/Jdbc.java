@@ -55,6 +55,10 @@ public final class Jdbc {
     }
   }
 
+  public static boolean isTrue(Connection connection, String sql) throws SQLException {
+    return list(connection, row -> row.getBoolean(1), sql).get(0);
+  }
+
   /** The first column of the first row. */
   public static String text(Connection connection, String sql, Object... binds)
       throws SQLException {

@@ -47,8 +47,7 @@ public enum Setting {
   }
 
   static SetupException unknown(String name, List<String> known) {
-    return new SetupException(
-        "Unknown setting " + name + ". Did you mean " + Text.nearest(name, known) + "?");
+    return new SetupException("Unknown setting " + name + "." + Text.suggestion(name, known));
   }
 
   public String property() {

@@ -57,6 +57,13 @@ public final class Text {
         .orElseThrow();
   }
 
+  /**
+   * A sentence that offers the nearest candidate, with a space before it; empty if there is none.
+   */
+  public static String suggestion(String name, Collection<String> candidates) {
+    return candidates.isEmpty() ? "" : " Did you mean " + nearest(name, candidates) + "?";
+  }
+
   private static int edits(String from, String to) {
     int[] costs = IntStream.rangeClosed(0, to.length()).toArray();
     for (int i = 0; i < from.length(); i++) {

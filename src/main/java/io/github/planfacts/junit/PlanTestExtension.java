@@ -1,5 +1,10 @@
 package io.github.planfacts.junit;
 
+import static io.github.planfacts.junit.Resources.owned;
+import static io.github.planfacts.junit.Resources.run;
+import static io.github.planfacts.junit.Resources.stage;
+import static io.github.planfacts.junit.Resources.store;
+
 import io.github.planfacts.SetupException;
 import io.github.planfacts.internal.Progress;
 import io.github.planfacts.internal.evidence.AllureReport;
@@ -10,27 +15,36 @@ import io.github.planfacts.internal.evidence.TestRecord;
 import io.github.planfacts.server.PostgresServer;
 import io.github.planfacts.sql.PgSession;
 import java.lang.reflect.Method;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
 import javax.sql.DataSource;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.DynamicTestInvocationContext;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.InvocationInterceptor;
 import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolutionException;
 import org.junit.jupiter.api.extension.ParameterResolver;
 import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
+import org.junit.jupiter.api.extension.TestWatcher;
 import org.junit.platform.commons.support.AnnotationSupport;
+import org.junit.platform.commons.support.HierarchyTraversalMode;
 import org.junit.platform.commons.support.ReflectionSupport;
+import org.opentest4j.TestAbortedException;
 
 /** Carries out the contract of {@link PlanTest}. */
 final class PlanTestExtension
-    implements BeforeEachCallback, AfterEachCallback, ParameterResolver, InvocationInterceptor {
+    implements BeforeAllCallback,
+        BeforeEachCallback,
+        AfterEachCallback,
+        ParameterResolver,
+        InvocationInterceptor,
+        TestWatcher {
   private static final boolean HAS_ALLURE =
       ReflectionSupport.tryToLoadClass("io.qameta.allure.Allure").toOptional().isPresent();
 
@@ -38,6 +52,23 @@ final class PlanTestExtension
   @Override
   public ExtensionContextScope getTestInstantiationExtensionContextScope(ExtensionContext root) {
     return ExtensionContextScope.TEST_METHOD;
+  }
+
+  /** Here a skip or an error arrives as it is; from a parameter, JUnit would wrap it. */
+  @Override
+  public void beforeAll(ExtensionContext context) {
+    Stage stage = stage(context);
+    if (AnnotationSupport.findAnnotatedMethods(
+            context.getRequiredTestClass(), BeforeAll.class, HierarchyTraversalMode.TOP_DOWN)
+        .stream()
+        .anyMatch(method -> method.getParameterCount() > 0)) {
+      try {
+        stage.dataSource();
+      } catch (SetupException | TestAbortedException e) {
+        conclude(context, "set-up", Optional.of(e), stage.journal());
+        throw e;
+      }
+    }
   }
 
   @Override
@@ -59,9 +90,51 @@ final class PlanTestExtension
   public void afterEach(ExtensionContext context) {
     Journal.use(null);
     Journal journal = store(context).remove(Journal.class, Journal.class);
-    if (journal != null) {
-      conclude(context, context.getDisplayName(), context.getExecutionException(), journal);
+    if (journal == null) {
+      return;
     }
+    Optional<Throwable> thrown =
+        context
+            .getExecutionException()
+            .or(() -> Optional.ofNullable(store(context).get(Throwable.class, Throwable.class)));
+    if (thrown.isEmpty() && !journal.unreadVerdicts().isEmpty()) {
+      SetupException unasserted =
+          new SetupException(
+              "Measured as a claim but never asserted: %s. End with assertThat(...).holds() or .exists(), or use a report method."
+                  .formatted(String.join("; ", journal.unreadVerdicts())));
+      conclude(context, context.getDisplayName(), Optional.of(unasserted), journal);
+      throw unasserted;
+    }
+    conclude(context, context.getDisplayName(), thrown, journal);
+  }
+
+  /** A factory passes whatever its dynamic tests do, so its record takes their first failure. */
+  @Override
+  public void interceptDynamicTest(
+      Invocation<Void> invocation, DynamicTestInvocationContext test, ExtensionContext context)
+      throws Throwable {
+    try {
+      invocation.proceed();
+    } catch (TestAbortedException skipped) {
+      throw skipped;
+    } catch (Throwable failure) {
+      ExtensionContext factory = context;
+      while (factory.getTestMethod().isEmpty()) {
+        factory = factory.getParent().orElseThrow();
+      }
+      store(factory).getOrComputeIfAbsent(Throwable.class, key -> failure);
+      throw failure;
+    }
+  }
+
+  @Override
+  public void testDisabled(ExtensionContext context, Optional<String> reason) {
+    Journal empty = run(context).journal(stage(context).folder("disabled"), Map.of());
+    conclude(
+        context,
+        context.getDisplayName(),
+        Optional.of(new TestAbortedException(reason.orElse("Disabled"))),
+        empty);
   }
 
   @Override
@@ -101,9 +174,6 @@ final class PlanTestExtension
           ? source
           : owned(context, PgSession.class, () -> PgSession.open(source));
     } catch (SetupException e) {
-      if (context.getTestMethod().isEmpty()) {
-        conclude(context, "set-up", Optional.of(e), stage(context).journal());
-      }
       // JUnit would put the method's signature before any other exception's message.
       throw new ParameterResolutionException(e.getMessage(), e);
     }
@@ -135,61 +205,6 @@ final class PlanTestExtension
     Progress.say(RunFiles.line(test));
     if (HAS_ALLURE) {
       AllureReport.publish(test, journal);
-    }
-  }
-
-  private static Run run(ExtensionContext context) {
-    return owned(context.getRoot(), Run.class, Run::new);
-  }
-
-  private static Stage stage(ExtensionContext context) {
-    List<ExtensionContext> classes = new ArrayList<>();
-    for (ExtensionContext next = context; next != null; next = next.getParent().orElse(null)) {
-      if (next.getElement().filter(Class.class::isInstance).isPresent()) {
-        classes.add(0, next);
-      }
-    }
-    Run run = run(context);
-    return owned(
-        classes.get(classes.size() - 1),
-        Stage.class,
-        () -> {
-          List<Class<?>> types =
-              classes.stream()
-                  .<Class<?>>map(ExtensionContext::getRequiredTestClass)
-                  .distinct()
-                  .toList();
-          PlanTest innermost =
-              types.stream()
-                  .flatMap(type -> AnnotationSupport.findAnnotation(type, PlanTest.class).stream())
-                  .reduce((outer, inner) -> inner)
-                  .orElseThrow();
-          return new Stage(run, innermost, types.stream().map(Class::getSimpleName).toList());
-        });
-  }
-
-  /** A resource of this very context, closed with it. */
-  private static <T extends AutoCloseable> T owned(
-      ExtensionContext context, Class<T> type, Supplier<T> create) {
-    return type.cast(
-        store(context)
-            .getOrComputeIfAbsent(type, key -> new Owned(create.get()), Owned.class)
-            .value());
-  }
-
-  // Look-ups climb to the parent's store, so each context gets a namespace of its own.
-  private static ExtensionContext.Store store(ExtensionContext context) {
-    return context.getStore(
-        ExtensionContext.Namespace.create(PlanTestExtension.class, context.getUniqueId()));
-  }
-
-  /** Before 5.13, JUnit closes only a CloseableResource. */
-  @SuppressWarnings({"deprecation", "try"})
-  private record Owned(AutoCloseable value)
-      implements AutoCloseable, ExtensionContext.Store.CloseableResource {
-    @Override
-    public void close() throws Exception {
-      value.close();
     }
   }
 }

@@ -6,6 +6,7 @@ import io.github.planfacts.internal.Progress;
 import io.github.planfacts.internal.Values;
 import io.github.planfacts.internal.evidence.Journal;
 import io.github.planfacts.internal.evidence.ResultsFolder;
+import io.github.planfacts.server.Capability;
 import io.github.planfacts.server.Database;
 import io.github.planfacts.server.PostgresServer;
 import io.github.planfacts.sql.PgSession;
@@ -35,6 +36,7 @@ final class Stage implements AutoCloseable {
   private final Journal journal;
   private @Nullable PostgresServer server;
   private @Nullable Database database;
+  private @Nullable DataSource dataSource;
 
   /** The class's name comes last, after those that it is nested in. */
   Stage(Run run, PlanTest annotation, List<String> classNames) {
@@ -75,14 +77,19 @@ final class Stage implements AutoCloseable {
   }
 
   synchronized DataSource dataSource() {
-    Map<String, String> pinned = Values.pairs(List.of(annotation.settings()));
     if (database == null) {
       database = server().createDatabase(run.dataset(annotation.dataset()));
-      Map<String, String> settings = new LinkedHashMap<>(pinned);
+    }
+    if (dataSource == null) {
+      Map<String, String> settings = Values.pairs(List.of(annotation.settings()));
+      if (!server().has(Capability.SUPERUSER)) {
+        settings = PinnedSettings.permitted(settings, database);
+      }
+      dataSource = database.dataSource(settings);
       settings.putAll(Config.sessionSettings());
       run.files().metadata(story(), settings);
     }
-    return database.dataSource(pinned);
+    return dataSource;
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.github.planfacts.measure;
 
 import io.github.planfacts.Verdict;
 import io.github.planfacts.internal.Text;
+import io.github.planfacts.internal.evidence.Journal;
 
 /** How many times as fast one variant ran as another, with an interval and a verdict. */
 public final class Comparison {
@@ -49,6 +50,7 @@ public final class Comparison {
 
   /** Holds, broken or inconclusive; or reported, where nothing was claimed. */
   public Verdict verdict() {
+    Journal.record(journal -> journal.verdictRead(this));
     return verdict;
   }
 

@@ -108,7 +108,11 @@ final class Crossings {
     String name = first + " against " + second + ", by " + measure;
     report(Fact.name(name, "last win"), lastWin);
     report(Fact.name(name, "first loss"), firstLoss);
-    return new Crossing(name, lastWin, firstLoss, verdict, ends);
+    Crossing crossing = new Crossing(name, lastWin, firstLoss, verdict, ends);
+    if (verdict != Verdict.REPORTED) {
+      Journal.record(journal -> journal.judged(crossing, name));
+    }
+    return crossing;
   }
 
   private void report(String fact, OptionalLong value) {

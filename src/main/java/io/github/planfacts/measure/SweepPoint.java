@@ -1,5 +1,6 @@
 package io.github.planfacts.measure;
 
+import io.github.planfacts.SetupException;
 import io.github.planfacts.internal.Setting;
 import io.github.planfacts.internal.evidence.Journal;
 import io.github.planfacts.plan.Plan;
@@ -51,7 +52,14 @@ final class SweepPoint {
   }
 
   long buffers(String variant) {
-    return plan(variant).buffers().orElseThrow();
+    return plan(variant)
+        .buffers()
+        .orElseThrow(
+            () ->
+                new SetupException(
+                    prefix
+                        + variant
+                        + " has a data-modifying CTE, so its buffers cannot be told."));
   }
 
   Timing timing() {

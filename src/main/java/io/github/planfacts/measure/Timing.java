@@ -42,13 +42,15 @@ public final class Timing {
   /** Times named statements. Skips the running test under {@code planfacts.timings=off}. */
   public static Timing of(PgSession db, Sql... statements) {
     requireTimings();
-    return new Timing(
-        new Rounds(
-            "",
-            Arrays.stream(statements)
-                .map(sql -> Variant.of(db, sql, db.explain(sql), true))
-                .toList(),
-            Setting.REPS.number()));
+    return of(Arrays.stream(statements).map(sql -> Variant.of(db, sql)).toArray(Variant[]::new));
+  }
+
+  /**
+   * Times statements or any actions. Skips the running test under {@code planfacts.timings=off}.
+   */
+  public static Timing of(Variant... variants) {
+    requireTimings();
+    return new Timing(new Rounds("", Arrays.asList(variants), Setting.REPS.number()));
   }
 
   static void requireTimings() {
@@ -81,7 +83,9 @@ public final class Timing {
     double claimed = Math.max(times, MARGIN);
     Ratio ratio =
         rounds.settle(fast, slow, CLAIM, next -> judge(next, claimed) != Verdict.INCONCLUSIVE);
-    return new Comparison(name(fast, slow), ratio, claimed, judge(ratio, claimed));
+    Comparison claim = new Comparison(name(fast, slow), ratio, claimed, judge(ratio, claimed));
+    Journal.record(journal -> journal.judged(claim, claim.name()));
+    return claim;
   }
 
   /** Measures a speed-up and puts it in the report, claiming nothing. */

@@ -48,9 +48,14 @@ public final class Plan {
         .collect(Collectors.joining("\n"));
   }
 
-  /** The buffers that the execution hit or read: the root's, since they include all others. */
+  /**
+   * The buffers that the execution hit or read: the root's, which include those of the nodes below.
+   * Empty with a data-modifying CTE, which can go on after the root has ended.
+   */
   public OptionalLong buffers() {
-    return root().buffers();
+    boolean writesBelowRoot =
+        nodes.stream().skip(1).anyMatch(node -> node.type().equals("ModifyTable"));
+    return writesBelowRoot ? OptionalLong.empty() : root().buffers();
   }
 
   /** The server's own measure of the execution, where it gave one. */

@@ -9,6 +9,7 @@ import com.github.dockerjava.api.model.PortBinding;
 import com.github.dockerjava.api.model.Ports;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.internal.Config;
+import io.github.planfacts.internal.Faults;
 import io.github.planfacts.internal.Progress;
 import io.github.planfacts.internal.Text;
 import java.io.IOException;
@@ -164,6 +165,13 @@ final class ContainerHost implements Host {
         "image", container.getDockerImageName(),
         "digest", digests == null || digests.isEmpty() ? id : digests.get(0),
         "shm_size", String.valueOf(container.getContainerInfo().getHostConfig().getShmSize()));
+  }
+
+  @Override
+  public void kill(long backendPid) {
+    Faults.run(
+        "kill in the container",
+        () -> container.execInContainer("sh", "-c", "kill -KILL " + backendPid));
   }
 
   @Override

@@ -43,7 +43,7 @@ record ExternalHost(Endpoint endpoint) implements Host {
   private static void requireCreateDb(Connection connection, Endpoint endpoint)
       throws SQLException {
     String mayCreate = "SELECT rolcreatedb OR rolsuper FROM pg_roles WHERE rolname = current_user";
-    if (!Jdbc.list(connection, row -> row.getBoolean(1), mayCreate).get(0)) {
+    if (!Jdbc.isTrue(connection, mayCreate)) {
       throw new SetupException(
           "%s may not create databases, and planfacts works only in its own. Run there:\n  ALTER ROLE %s CREATEDB;"
               .formatted(endpoint, Text.identifier(Jdbc.text(connection, "SELECT current_user"))));
@@ -68,6 +68,11 @@ record ExternalHost(Endpoint endpoint) implements Host {
   @Override
   public String log() {
     return "";
+  }
+
+  @Override
+  public void kill(long backendPid) {
+    throw new IllegalStateException("An external server is never crashed");
   }
 
   @Override

@@ -16,6 +16,9 @@ interface Host extends AutoCloseable {
   /** What identifies the build, such as an image's digest. */
   Map<String, String> provenance();
 
+  /** Kills the process of a session that planfacts opened, on a server that it started. */
+  void kill(long backendPid);
+
   /** The server's log so far; empty where it cannot be read. */
   String log();
 

@@ -132,6 +132,11 @@ final class LocalHost implements Host {
   }
 
   @Override
+  public void kill(long backendPid) {
+    ProcessHandle.of(backendPid).ifPresent(ProcessHandle::destroyForcibly);
+  }
+
+  @Override
   public String log() {
     try {
       return Command.read(Programs.log(directory.path()));

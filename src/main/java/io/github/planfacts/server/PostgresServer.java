@@ -67,6 +67,7 @@ public final class PostgresServer implements AutoCloseable {
   public boolean has(Capability capability) {
     return switch (capability) {
       case SUPERUSER -> superuser;
+      case CRASH -> host.isOurs();
       default -> capability.existsIn(majorVersion);
     };
   }
@@ -89,6 +90,21 @@ public final class PostgresServer implements AutoCloseable {
     }
     String template = template(dataset);
     return database(Progress.during("Cloning " + nameOf(dataset), () -> databases.copy(template)));
+  }
+
+  /**
+   * Crashes the server and waits until it has recovered. Every session on it is lost, other tests'
+   * too. The operating system lives on, so what was written to it survives. Skips the running test
+   * without {@link Capability#CRASH}.
+   */
+  public void crash() {
+    require(Capability.CRASH);
+    Progress.during(
+        "Recovering from a crash",
+        () -> {
+          Crash.andRecover(host);
+          return this;
+        });
   }
 
   /** What a reader needs to repeat a run: version, digest and server settings. No credentials. */

@@ -24,6 +24,12 @@ final class Catalog {
       FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
       WHERE c.relname = ANY (?::name[])
       """;
+  private static final String STORED_PARTS =
+      """
+      SELECT oid::regclass, relkind IN ('r', 'm'), relpages, relallvisible FROM pg_class
+      WHERE relkind IN ('r', 'm', 'i', 't')
+        AND oid IN (SELECT ?::regclass UNION SELECT relid FROM pg_partition_tree(?::regclass))
+      """;
   private static final String OLDEST_SESSION =
       """
       SELECT format('pid %s, %s', pid, coalesce(nullif(application_name, ''), backend_type))
@@ -51,8 +57,38 @@ final class Catalog {
             connection,
             row -> row.getString(1),
             "SELECT relname FROM pg_class WHERE oid >= 16384 AND pg_table_is_visible(oid)");
-    String hint = visible.isEmpty() ? "" : " Did you mean " + Text.nearest(name, visible) + "?";
-    throw new SetupException("There is no table or index " + name + "." + hint);
+
+    throw new SetupException(
+        "There is no table or index " + name + "." + Text.suggestion(name, visible));
+  }
+
+  /** A relation that has a file, as VACUUM or ANALYZE last saw it. Its name is quoted. */
+  record Stored(String name, boolean isTable, long pages, long allVisible) {}
+
+  /** The relation itself, or its partitions. */
+  static List<Stored> storedParts(Connection connection, String relation) throws SQLException {
+    String quoted = resolve(connection, relation);
+    List<Stored> parts =
+        Jdbc.list(
+            connection,
+            row -> new Stored(row.getString(1), row.getBoolean(2), row.getLong(3), row.getLong(4)),
+            STORED_PARTS,
+            quoted,
+            quoted);
+    if (parts.isEmpty()) {
+      throw new SetupException(relation + " stores nothing. Name a table or an index, not a view.");
+    }
+    return parts;
+  }
+
+  static long bytes(Connection connection, String relation) throws SQLException {
+    long bytes = 0;
+    for (Stored part : storedParts(connection, relation)) {
+      bytes +=
+          Long.parseLong(
+              Jdbc.text(connection, "SELECT pg_relation_size(?::regclass)", part.name()));
+    }
+    return bytes;
   }
 
   /** The tables and indexes that the plan names, and their namesakes in other schemas. */

@@ -9,6 +9,7 @@ import io.github.planfacts.internal.Text;
 import io.github.planfacts.internal.evidence.Fact;
 import io.github.planfacts.internal.evidence.Journal;
 import io.github.planfacts.plan.Plan;
+import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -83,17 +84,24 @@ public final class PgSession implements AutoCloseable {
                 }));
   }
 
-  /** The one number that a query gives, less any fraction. */
+  /** The one whole number that a query gives. Anything else is an error, never rounded. */
   public long number(String sql, @Nullable Object... binds) {
     List<List<@Nullable Object>> rows = rows(Sql.of(sql, binds));
+    String wrong =
+        "Expected one whole number from %s, but got %s. For other values use rows."
+            .formatted(
+                Text.brief(sql, 200),
+                Text.brief(rows.subList(0, Math.min(rows.size(), 3)).toString(), 200));
     if (rows.size() == 1
         && rows.get(0).size() == 1
         && rows.get(0).get(0) instanceof Number number) {
-      return number.longValue();
+      try {
+        return new BigDecimal(number.toString()).longValueExact();
+      } catch (NumberFormatException | ArithmeticException e) {
+        throw new SetupException(wrong, e);
+      }
     }
-    throw new SetupException(
-        "Expected one number from %s, but got %s."
-            .formatted(Text.brief(sql, 200), Text.brief(rows.toString(), 200)));
+    throw new SetupException(wrong);
   }
 
   /** The plan that the statement would get with these binds. Nothing is executed. */
@@ -156,12 +164,24 @@ public final class PgSession implements AutoCloseable {
 
   /** The pages in the main file of a table or index, now. */
   public long pages(String relation) {
-    return attempt(
-        Sql.of("the size of " + relation),
-        () ->
-            number(
-                "SELECT pg_relation_size(?::regclass) / current_setting('block_size')::int",
-                Catalog.resolve(connection, relation)));
+    return bytes(relation) / number("SELECT current_setting('block_size')::int");
+  }
+
+  /** The size of the main file of a table or index, or of all its partitions, now. */
+  public long bytes(String relation) {
+    return attempt(Sql.of("the size of " + relation), () -> Catalog.bytes(connection, relation));
+  }
+
+  /**
+   * Runs any action, on this session or on others, and tells what it cost the server. Other
+   * sessions of this database are waited for until they have ended or, from PostgreSQL 15, been
+   * idle for ten seconds, since only then have they reported their counters.
+   */
+  public Work work(Action action) {
+    Sql reading = Sql.of("the server's counters");
+    Statistics before = step(reading, () -> Statistics.read(connection));
+    Faults.run("the action", action::run);
+    return new Work(before, step(reading, () -> Statistics.read(connection)));
   }
 
   /** Gives the connection back as it came. */

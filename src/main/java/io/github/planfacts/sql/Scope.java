@@ -19,10 +19,7 @@ final class Scope implements AutoCloseable {
 
   private Scope(Connection connection) throws SQLException {
     this.connection = connection;
-    boolean nested =
-        !connection.getAutoCommit()
-            || connection.unwrap(BaseConnection.class).getTransactionState()
-                != TransactionState.IDLE;
+    boolean nested = isInTransaction(connection);
     Jdbc.execute(connection, nested ? "SAVEPOINT planfacts" : "BEGIN");
     endings.add(nested ? "ROLLBACK TO planfacts; RELEASE planfacts" : "ROLLBACK");
   }
@@ -45,6 +42,11 @@ final class Scope implements AutoCloseable {
       }
       return body.run(scope);
     }
+  }
+
+  static boolean isInTransaction(Connection connection) throws SQLException {
+    return !connection.getAutoCommit()
+        || connection.unwrap(BaseConnection.class).getTransactionState() != TransactionState.IDLE;
   }
 
   Connection connection() {

@@ -5,28 +5,32 @@ import io.github.planfacts.internal.Jdbc;
 import io.github.planfacts.internal.Text;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.List;
 
 /** A VACUUM that is checked: a plain one succeeds even when it could mark nothing. */
 final class Vacuum {
-  private static final String UNMARKED =
-      """
-      SELECT sum(relpages - relallvisible) FROM pg_class
-      WHERE relkind IN ('r', 'm')
-        AND (oid = ?::regclass OR oid IN (SELECT relid FROM pg_partition_tree(?::regclass)))
-      HAVING count(*) > 0
-      """;
-
   private Vacuum() {}
 
-  static void toAllVisible(Connection connection, String table) throws SQLException {
-    String quoted = Catalog.resolve(connection, table);
-    Jdbc.execute(connection, "VACUUM " + quoted);
-    List<Long> unmarked = Jdbc.list(connection, row -> row.getLong(1), UNMARKED, quoted, quoted);
-    if (unmarked.isEmpty()) {
-      throw new SetupException(table + " is not a table that VACUUM can work on.");
+  /** Spare pages at the end, which a bulk load leaves, hold no rows and may stay unmarked. */
+  private static long unmarkedPages(Connection connection, Catalog.Stored table)
+      throws SQLException {
+    if (table.allVisible() >= table.pages()) {
+      return 0;
     }
-    if (unmarked.get(0) > 0) {
+    String pagesInUse =
+        "SELECT coalesce((max(ctid)::text::point)[0]::bigint + 1, 0) FROM ONLY " + table.name();
+    return Math.max(0, Long.parseLong(Jdbc.text(connection, pagesInUse)) - table.allVisible());
+  }
+
+  static void toAllVisible(Connection connection, String table) throws SQLException {
+    Jdbc.execute(connection, "VACUUM " + Catalog.resolve(connection, table));
+    long unmarked = 0;
+    for (Catalog.Stored part : Catalog.storedParts(connection, table)) {
+      if (!part.isTable()) {
+        throw new SetupException(table + " is not a table that VACUUM can work on.");
+      }
+      unmarked += unmarkedPages(connection, part);
+    }
+    if (unmarked > 0) {
       String cause =
           Catalog.oldestSession(connection)
               .map(session -> "An older transaction is open (" + session + "). End it first.")
@@ -35,7 +39,7 @@ final class Vacuum {
                       + " transaction, or a role that does not own the table.");
       throw new SetupException(
           "VACUUM left %s pages of %s not all-visible. %s"
-              .formatted(Text.grouped(unmarked.get(0)), table, cause));
+              .formatted(Text.grouped(unmarked), table, cause));
     }
   }
 }

@@ -103,6 +103,18 @@ class PlanAssertTest extends OnItems {
   }
 
   @Test
+  void whatWasCountedOnlyInPartNeverPasses() {
+    Plan unreadCte = db.explainAnalyze("WITH d AS (UPDATE t SET k = 0 WHERE k < 5) SELECT 1");
+    Plan looped =
+        db.explainAnalyze(
+            "SELECT (SELECT k FROM t WHERE id = g AND k > 4) FROM generate_series(1, 10) g");
+
+    failureOf(() -> assertThat(unreadCte).hasBuffersAtMost(0)).contains("data-modifying CTE");
+    failureOf(() -> assertThat(unreadCte).doesNotSpill()).contains("data-modifying CTE");
+    failureOf(() -> assertThat(looped).hasRowsRemovedByFilter(0)).contains("rounds their average");
+  }
+
+  @Test
   void whatWasNotScannedNeverPasses() {
     Plan neverRan = db.explainAnalyze("SELECT id FROM t WHERE id = 1 LIMIT 0");
 
@@ -118,13 +130,17 @@ class PlanAssertTest extends OnItems {
 
   @Test
   void everyScanOfATableIsJudgedAndNamesakesAreNot() {
-    db.execute("CREATE SCHEMA other; CREATE TABLE other.t (id int)");
+    db.execute("CREATE SCHEMA other; CREATE TABLE other.t (id int PRIMARY KEY)");
     Plan twice = db.explain("SELECT * FROM t a, t b WHERE a.id = 1 AND b.k = 2");
     Plan namesakes = db.explain("SELECT * FROM t a, other.t b WHERE a.id = 1");
 
     failureOf(() -> assertThat(twice).hasNoSeqScanOn("t"))
         .contains(">   Seq Scan on t", "\n    Index Scan");
     assertThat(namesakes).hasNoSeqScanOn("public.t").usesSeqScanOn("other.t");
+    Plan bitmap = db.explain(BY_KEY.with("enable_indexscan", "off"));
+    assertThat(bitmap).usesBitmapScan("public.t_pkey");
+    failureOf(() -> assertThat(bitmap).usesBitmapScan("other.t_pkey"))
+        .startsWith("Expected a Bitmap");
   }
 
   @Test
@@ -154,6 +170,41 @@ class PlanAssertTest extends OnItems {
   }
 
   @Test
+  void sortsAndSpills() {
+    Sql sort = Sql.of("SELECT * FROM t ORDER BY k DESC");
+    Plan inMemory = db.explainAnalyze(sort);
+    Plan onDisk = db.explainAnalyze(sort.with("work_mem", "64kB"));
+
+    assertThat(inMemory).hasSortMethod("quicksort").doesNotSpill();
+    assertThat(onDisk).hasSortMethod("external merge").spillsToDisk();
+    failureOf(() -> assertThat(onDisk).hasSortMethod("quicksort"))
+        .startsWith("Expected a sort by quicksort, but it was by external merge.");
+    failureOf(() -> assertThat(onDisk).doesNotSpill())
+        .startsWith("Expected no temp blocks written, but");
+    failureOf(() -> assertThat(inMemory).spillsToDisk())
+        .startsWith("Expected at least 1 temp blocks");
+    failureOf(() -> assertThat(db.explain(sort)).doesNotSpill()).contains("use explainAnalyze");
+    failureOf(() -> assertThat(db.explainAnalyze(BY_KEY)).hasSortMethod("quicksort"))
+        .contains("no Sort ran");
+  }
+
+  @Test
+  void workersAndTheirSorts() {
+    db.execute("ALTER TABLE t SET (parallel_workers = 2)");
+    Plan plan =
+        db.explainAnalyze(
+            Sql.of("SELECT * FROM t ORDER BY k DESC")
+                .with("parallel_setup_cost", "0")
+                .with("parallel_tuple_cost", "0")
+                .with("parallel_leader_participation", "off"));
+
+    assertThat(plan).hasWorkersPlanned(2).hasSortMethod("quicksort").usesSeqScanOn("t");
+    assertThat(db.explain(BY_KEY)).hasWorkersPlanned(0);
+    failureOf(() -> assertThat(plan).hasWorkersPlanned(0))
+        .startsWith("Expected no workers planned, but the plan has 2.");
+  }
+
+  @Test
   void percentSignsStayInMessages() {
     Plan plan = db.explain(Sql.of("SELECT * FROM t WHERE status LIKE '%s%n'").named("100%"));
 
@@ -180,6 +231,9 @@ class PlanAssertTest extends OnItems {
         .isEqualTo("[heap] Expected 41,728 pages, but measured 41,667.");
     assertThatFigure("size", 45.0, "MB").isEqualTo(45L);
     failureOf(() -> assertThatFigure("size", 44.9, "MB").isEqualTo(45)).endsWith("measured 44.9.");
+    failureOf(() -> heap.isNotEqualTo(41_667L)).contains("not to be equal");
+    failureOf(() -> assertThatFigure("tiny", 4e-7, "").isAtMost(1e-7))
+        .endsWith("measured 0.0000004.");
     failureOf(() -> heap.isBetween(1, 41_666)).contains("1 to 41,666");
     failureOf(() -> heap.isBetween(41_668, 50_000)).contains("41,668 to");
     failureOf(() -> heap.isAtLeast(41_668)).contains("at least");

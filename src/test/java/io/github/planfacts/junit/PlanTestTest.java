@@ -5,12 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.platform.engine.discovery.DiscoverySelectors.selectClass;
 
 import io.github.planfacts.measure.Timing;
+import io.github.planfacts.measure.Variant;
 import io.github.planfacts.server.Dataset;
 import io.github.planfacts.server.PostgresServer;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.support.FactsFile;
 import io.github.planfacts.support.Given;
+import io.github.planfacts.support.SharedServer;
 import io.github.planfacts.support.TestServer;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -21,8 +23,11 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Disabled;
+import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.testkit.engine.EngineTestKit;
@@ -190,6 +195,66 @@ class PlanTestTest {
     assertThat(results.resolve("summary.txt"))
         .content()
         .contains("Set-up error: the cache is cold");
+  }
+
+  @PlanTest(settings = "track_io_timing=on")
+  static class Omissions {
+    @Test
+    void unasserted() {
+      Timing.of(Variant.of("slow", () -> Thread.sleep(9)), Variant.of("fast", () -> {}))
+          .faster("slow", "fast");
+    }
+
+    @TestFactory
+    List<DynamicTest> dynamic() {
+      return List.of(DynamicTest.dynamicTest("false", () -> assertThat(1).isEqualTo(2)));
+    }
+
+    @Test
+    @Disabled("for now")
+    void disabled() {
+      Story.note("never");
+    }
+
+    @Nested
+    @PlanTest(settings = "session_replication_role=replica")
+    class NeedsARight {
+      @BeforeAll
+      static void prepare(PgSession db) {
+        db.execute("SELECT 1");
+      }
+
+      @Test
+      void unreached() {
+        Story.note("never");
+      }
+    }
+  }
+
+  @Test
+  void nothingHoldsByOmissionAndAMissingRightSkips() throws IOException {
+    try (SharedServer shared = new SharedServer().marked()) {
+      Events events =
+          run(
+              Omissions.class,
+              Map.of("planfacts.server", "external", "planfacts.url", shared.url()));
+
+      assertThat(failures(events))
+          .hasSize(2)
+          .anyMatch(message -> message.contains("never asserted: slow against fast"));
+    }
+    assertThat(FactsFile.rows(results, "fact", "verdict"))
+        .contains(
+            "unasserted()|inconclusive",
+            "dynamic()|broken",
+            "disabled()|skipped",
+            "set-up|skipped");
+    assertThat(results.resolve("summary.txt"))
+        .content()
+        .contains("may not set session_replication_role");
+    assertThat(results.resolve("run_metadata.csv"))
+        .content()
+        .doesNotContain("s3cr3t", "track_io_timing");
   }
 
   @Test

@@ -64,6 +64,23 @@ class TimingTest {
   }
 
   @Test
+  void aResetRunsBeforeEachSampleAndIsNotTimed() {
+    StringBuilder order = new StringBuilder();
+    Timing timing =
+        Timing.of(
+            Variant.of("quick", () -> order.append('q'))
+                .after(
+                    () -> {
+                      order.append('r');
+                      Thread.sleep(30);
+                    }),
+            Variant.of("slow", () -> Thread.sleep(5)));
+
+    assertThat(timing.faster("quick", "slow")).holds();
+    assertThat(order).matches("(rq){4,}");
+  }
+
+  @Test
   void theIntervalIsStudentsOnLogarithms() {
     Ratio ratio = Ratio.of(DoubleStream.of(1, 2, 3).map(Math::exp).toArray(), 0.05);
 

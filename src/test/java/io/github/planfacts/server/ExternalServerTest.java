@@ -44,6 +44,9 @@ class ExternalServerTest {
       Database neverClosed = server.createDatabase(TestServer.ITEMS);
 
       assertThat(shared.databases()).hasSize(3).contains(neverClosed.name());
+      assertThatThrownBy(server::crash)
+          .isInstanceOf(TestAbortedException.class)
+          .hasMessageContaining("lacks CRASH");
       assertThatThrownBy(() -> server.require(Capability.SUPERUSER))
           .isInstanceOf(TestAbortedException.class)
           .hasMessageContaining("external lacks SUPERUSER, which needs a superuser role");

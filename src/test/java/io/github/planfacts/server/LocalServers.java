@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.net.ServerSocket;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -15,6 +17,19 @@ public final class LocalServers {
   /** The embedded binaries of a version, which also serve as an installation. */
   public static Path home(String version) throws IOException {
     return EmbeddedBinaries.get(WorkArea.open(), version).home();
+  }
+
+  /** What the servers that this JVM runs now have logged. */
+  public static String logsOfThisJvm() throws IOException {
+    StringBuilder logs = new StringBuilder();
+    String own = "cluster-" + ProcessHandle.current().pid() + "-*[0-9a-f]";
+    try (DirectoryStream<Path> clusters =
+        Files.newDirectoryStream(WorkArea.open().directory(), own)) {
+      for (Path cluster : clusters) {
+        logs.append(Command.read(Programs.log(cluster)));
+      }
+    }
+    return logs.toString();
   }
 
   /** How long {@code initdb --no-sync} and {@code pg_ctl start} take with nothing around them. */

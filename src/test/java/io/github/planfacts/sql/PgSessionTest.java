@@ -158,6 +158,29 @@ class PgSessionTest extends OnItems {
   }
 
   @Test
+  void sparePagesAfterABulkLoadDoNotFailAVacuum() {
+    db.execute(
+        "CREATE TABLE bulk AS SELECT g, g % 100 k, repeat('x', 50) FROM generate_series(1, 50000) g");
+
+    db.vacuum("bulk");
+
+    assertThat(db.number("SELECT relallvisible FROM pg_class WHERE relname = 'bulk'")).isPositive();
+  }
+
+  @Test
+  void whatIsNoExactNumberIsNotMadeOne() {
+    db.execute("CREATE VIEW v AS TABLE t");
+
+    for (String value :
+        List.of("0.9", "'NaN'::float8", "18446744073709551616", "NULL::int", "1, 2")) {
+      assertThatThrownBy(() -> db.number("SELECT " + value))
+          .hasMessageStartingWith("Expected one whole number");
+    }
+    assertThat(db.number("SELECT 2.0")).isEqualTo(2);
+    assertThatThrownBy(() -> db.pages("v")).hasMessageStartingWith("v stores nothing");
+  }
+
+  @Test
   void namesStayNames() {
     db.execute("CREATE INDEX \"Odd; DROP TABLE t\" ON t (k)");
 

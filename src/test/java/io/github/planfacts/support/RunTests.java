@@ -10,18 +10,21 @@ import org.junit.platform.launcher.core.LauncherFactory;
 import org.junit.platform.launcher.listeners.SummaryGeneratingListener;
 import org.junit.platform.launcher.listeners.TestExecutionSummary;
 
-/** A {@link ChildJvm}'s way to run one test class, without Allure. */
+/** Runs one test class without Allure, here or in a {@link ChildJvm}. */
 public final class RunTests {
   private RunTests() {}
 
-  public static void main(String[] className) {
-    SummaryGeneratingListener listener = new SummaryGeneratingListener();
+  public static TestExecutionSummary run(String className, SummaryGeneratingListener listener) {
     LauncherFactory.create(
             LauncherConfig.builder().enableTestExecutionListenerAutoRegistration(false).build())
         .execute(
-            LauncherDiscoveryRequestBuilder.request().selectors(selectClass(className[0])).build(),
+            LauncherDiscoveryRequestBuilder.request().selectors(selectClass(className)).build(),
             listener);
-    TestExecutionSummary summary = listener.getSummary();
+    return listener.getSummary();
+  }
+
+  public static void main(String[] className) {
+    TestExecutionSummary summary = run(className[0], new SummaryGeneratingListener());
     StringWriter failures = new StringWriter();
     summary.printFailuresTo(new PrintWriter(failures), 3);
     System.out.println(failures);

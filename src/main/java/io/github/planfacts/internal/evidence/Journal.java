@@ -30,6 +30,7 @@ public final class Journal {
   private final Map<String, List<Double>> samples = new LinkedHashMap<>();
   private final Map<String, Path> files = new LinkedHashMap<>();
   private final List<Fact> facts = new ArrayList<>();
+  private final Map<Object, String> unreadVerdicts = new LinkedHashMap<>();
   private final List<String> notes = new ArrayList<>();
 
   /** Where a plan's two forms were saved. */
@@ -128,6 +129,19 @@ public final class Journal {
 
   public void fact(String name, String measured, String unit, Verdict verdict, String detail) {
     facts.add(new Fact(name, "", measured, unit, verdict, detail));
+  }
+
+  /** A claim was judged; a test that ends without reading its verdict has asserted nothing. */
+  public void judged(Object claim, String name) {
+    unreadVerdicts.put(claim, name);
+  }
+
+  public void verdictRead(Object claim) {
+    unreadVerdicts.remove(claim);
+  }
+
+  public List<String> unreadVerdicts() {
+    return List.copyOf(unreadVerdicts.values());
   }
 
   public void note(String note) {

@@ -1,0 +1,52 @@
+package io.github.planfacts.server;
+
+import io.github.planfacts.internal.Config;
+import io.github.planfacts.internal.Faults;
+import io.github.planfacts.internal.Jdbc;
+import io.github.planfacts.internal.Pause;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Map;
+
+/**
+ * Crashes a server by killing one session of our own. The postmaster then ends every process
+ * without a flush and recovers from the WAL, on the same port, locally and in a container alike.
+ */
+final class Crash {
+  private static final Duration POLL = Duration.ofMillis(20);
+
+  private Crash() {}
+
+  static void andRecover(Host host) {
+    long deadline = System.nanoTime() + Config.timeout().toNanos();
+    try (Connection victim = host.endpoint().connect(Map.of());
+        Connection witness = host.endpoint().connect(Map.of())) {
+      host.kill(Long.parseLong(Jdbc.text(victim, "SELECT pg_backend_pid()")));
+      // Until it loses its session, a new connection could still reach the old processes.
+      while (witness.isValid(0)) {
+        if (System.nanoTime() - deadline > 0) {
+          throw new SQLException("the server did not notice");
+        }
+        Pause.of(POLL);
+      }
+      awaitRecovery(host, deadline);
+    } catch (SQLException e) {
+      throw Faults.of("Could not crash and recover the server", e);
+    }
+  }
+
+  private static void awaitRecovery(Host host, long deadline) throws SQLException {
+    while (true) {
+      try {
+        host.endpoint().dataSource(Map.of()).getConnection().close();
+        return;
+      } catch (SQLException recovering) {
+        if (System.nanoTime() - deadline > 0) {
+          throw recovering;
+        }
+        Pause.of(POLL.multipliedBy(5));
+      }
+    }
+  }
+}
