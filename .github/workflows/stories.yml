@@ -27,7 +27,7 @@ jobs:
       fail-fast: false
       matrix:
         version: [14, 15, 16, 17, 18, 19]
-        story: [ScanMethodsIT]
+        story: [ScanMethodsIT, SmallMeasurementsIT]
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-java@v5

@@ -244,8 +244,7 @@ class ScanMethodsIT {
               .isEqualTo(sum(SEQ, n));
         }
       }
-      assumeTrue(
-          FIRST <= 5 && LAST >= 10, "planfacts.sweep must span 5 to 10 to show this crossing");
+      assumeTrue(FIRST <= 5 && LAST >= 10, "Needs a planfacts.sweep from 5 or less to 10 or more.");
       assertThat(crossing).exists();
       if (Events.AS_PUBLISHED) {
         // 5,000 rows a bucket, each on a page of its own, against 41,667 pages.
@@ -264,7 +263,7 @@ class ScanMethodsIT {
       sweep.reportPlanSwitches(PLANNER);
 
       assumeTrue(
-          FIRST <= 100 && LAST >= 900, "planfacts.sweep must span 100 to 900 to show the switch");
+          FIRST <= 100 && LAST >= 900, "Needs a planfacts.sweep from 100 or less to 900 or more.");
       assertThat(sweep.plan(PLANNER, LAST)).usesSeqScanOn("events");
       if (Events.AS_PUBLISHED && POINTS.equals(PUBLISHED)) {
         POINTS.stream()
@@ -294,7 +293,7 @@ class ScanMethodsIT {
               + " choice is set against the Seq Scan too.");
       assertForcedPlans();
       assumeTrue(
-          FIRST <= 10 && LAST >= 900, "planfacts.sweep must span 10 to 900 to show this crossing");
+          FIRST <= 10 && LAST >= 900, "Needs a planfacts.sweep from 10 or less to 900 or more.");
       assertThat(crossing).exists();
     }
 

@@ -1,0 +1,47 @@
+package io.github.planfacts.stories.small;
+
+import io.github.planfacts.server.Dataset;
+import io.github.planfacts.sql.PgSession;
+import javax.sql.DataSource;
+
+/**
+ * Two million orders, ten seconds apart, of 50,000 customers with 40 each. One order in twenty is
+ * open. The table is analyzed, and never vacuumed.
+ */
+final class Orders implements Dataset {
+  static final long ROWS = 2_000_000;
+  static final long PAGES = 24_692;
+
+  @Override
+  public void seed(DataSource database) {
+    try (PgSession db = PgSession.open(database)) {
+      create(db, "orders", 1);
+      // After the commit, so that this scan sets the hint bits once for all clones.
+      db.execute("ALTER TABLE orders ADD PRIMARY KEY (id)");
+      db.execute("ANALYZE orders");
+    }
+  }
+
+  /** The same rows for any stride that is prime to their number; 1 stores them in order. */
+  static void create(PgSession db, String table, long stride) {
+    db.execute("BEGIN");
+    db.execute(
+        "CREATE TABLE "
+            + table
+            + " (id bigint, customer_id int, status text, amount int, created_at timestamptz, note text)"
+            + " WITH (autovacuum_enabled = off)");
+    db.execute(
+        "INSERT INTO "
+            + table
+            + """
+
+            SELECT g, g % 50000, CASE WHEN g % 20 = 0 THEN 'open' ELSE 'closed' END, g % 1000,
+                   timestamptz '2025-01-01 UTC' + g * interval '10 seconds', md5(g::text)
+            FROM (SELECT generate_series(0, ? - 1) * ? % ? + 1 AS g) AS numbers
+            """,
+        ROWS,
+        stride,
+        ROWS);
+    db.execute("COMMIT");
+  }
+}
