@@ -35,6 +35,10 @@ public final class FigureAssert extends ClaimAssert<FigureAssert, Number> {
 
   /** Passes if the figure is from {@code least} to {@code most}, both included. */
   public FigureAssert isBetween(Number least, Number most) {
+    if (exact(least).compareTo(exact(most)) > 0) {
+      throw new SetupException(
+          "Nothing is between " + least + " and " + most + ". Give the lower bound first.");
+    }
     return check(
         compareTo(least) >= 0 && compareTo(most) <= 0, shown(least) + " to " + shown(most));
   }
@@ -55,7 +59,12 @@ public final class FigureAssert extends ClaimAssert<FigureAssert, Number> {
         holds,
         () ->
             "[%s] Expected %s, but measured %s."
-                .formatted(name, (expected + " " + unit).strip(), shown(actual)));
+                .formatted(
+                    name,
+                    (expected + " " + unit).strip(),
+                    exact(actual).scale() > 6
+                        ? exact(actual).stripTrailingZeros().toPlainString()
+                        : shown(actual)));
   }
 
   private int compareTo(Number other) {

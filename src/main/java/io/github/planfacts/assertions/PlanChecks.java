@@ -6,9 +6,7 @@ import io.github.planfacts.internal.Text;
 import io.github.planfacts.internal.evidence.Fact;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.function.DoublePredicate;
 import java.util.function.Function;
@@ -173,9 +171,9 @@ final class PlanChecks {
 
   Result sortMethod(String method) {
     List<PlanNode> sorts =
-        plan.nodes().stream().filter(node -> !sortMethods(node).isEmpty()).toList();
+        plan.nodes().stream().filter(node -> !SortMethods.of(node).isEmpty()).toList();
     List<String> used =
-        sorts.stream().flatMap(node -> sortMethods(node).stream()).distinct().toList();
+        sorts.stream().flatMap(node -> SortMethods.of(node).stream()).distinct().toList();
     String found = String.join(" and ", used);
     return result(
         new Measured("sort method", found, ""),
@@ -183,19 +181,6 @@ final class PlanChecks {
         "a sort by " + method,
         () -> used.isEmpty() ? whyNot("no Sort ran") : "it was by " + found,
         new PlanFailure.Subject(sorts, List.of(), false));
-  }
-
-  /** The leader's, then each worker's. */
-  private static List<String> sortMethods(PlanNode node) {
-    List<String> methods = new ArrayList<>(node.text("Sort Method").stream().toList());
-    if (node.properties().get("Workers") instanceof List<?> workers) {
-      for (Object worker : workers) {
-        if (worker instanceof Map<?, ?> keys && keys.get("Sort Method") instanceof String name) {
-          methods.add(name);
-        }
-      }
-    }
-    return methods;
   }
 
   /** Here absent is zero: a plan without a Gather asks for no worker. */

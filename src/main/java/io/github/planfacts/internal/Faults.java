@@ -56,7 +56,7 @@ public final class Faults {
       case "28P01", "28000", "08004" ->
           "Check the user and password: PGUSER and PGPASSWORD, or those in planfacts.url.";
       case "08001", "08003", "08006", "57P01", "57P02", "57P03" ->
-          "The server is not running, or it ended this session. Its log says why.";
+          "The server is not running, or it ended this session. Its log says why. After a crash, open a new session.";
       default -> "";
     };
   }

@@ -11,7 +11,10 @@ public enum Capability {
    * A plain read marks the pages that it visits all-visible, as only VACUUM did before. From 19.
    */
   READS_SET_VISIBILITY_MAP(19),
-  /** A sort does not round each row up to a power of two, and so fits in less memory. From 15. */
+  /**
+   * A sort no longer rounds each row up to a power of two, and merges in even passes, so it needs
+   * less memory and less disk. From 15.
+   */
   COMPACT_SORTS(15),
   /** {@code pg_stat_io} counts WAL writes by kind of process. From 18. */
   WAL_IO_STATISTICS(18),

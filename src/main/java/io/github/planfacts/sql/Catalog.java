@@ -76,7 +76,9 @@ final class Catalog {
             quoted,
             quoted);
     if (parts.isEmpty()) {
-      throw new SetupException(relation + " stores nothing. Name a table or an index, not a view.");
+      throw new SetupException(
+          relation
+              + " stores nothing. Name a table or an index, not a view or a parent without partitions.");
     }
     return parts;
   }

@@ -5,25 +5,32 @@ import io.github.planfacts.internal.Jdbc;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.stream.Collectors;
 
 /** The server's cumulative counters at one moment. */
-record Statistics(long walPosition, OptionalLong walWrites, Map<Long, Statistics.Table> tables) {
-  private static final String TABLES =
+record Statistics(
+    long walPosition, OptionalLong walWrites, Map<Long, Statistics.Relation> relations) {
+  // Indexes have rows of their own: a table's sums lose an index's whole past when it is dropped.
+  private static final String RELATIONS =
       """
-      SELECT s.seq_scan, s.idx_scan, s.seq_tup_read + coalesce(s.idx_tup_fetch, 0),
-        io.heap_blks_hit + coalesce(io.idx_blks_hit, 0),
-        io.heap_blks_read + coalesce(io.idx_blks_read, 0),
-        s.relid::bigint AS oid,
-        ARRAY(SELECT unnest(ARRAY[relname::text, nspname || '.' || relname])
-              FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
-              WHERE c.oid = ANY (s.relid || ARRAY(SELECT relid::oid FROM pg_partition_ancestors(s.relid)))
-        ) AS names
-      FROM pg_stat_user_tables s JOIN pg_statio_user_tables io USING (relid)
+      SELECT c.oid::bigint, c.relname,
+        CASE WHEN indrelid IS NULL THEN pg_stat_get_numscans(c.oid) END,
+        CASE WHEN indrelid IS NOT NULL THEN pg_stat_get_numscans(c.oid) END,
+        pg_stat_get_tuples_fetched(c.oid)
+          + CASE WHEN indrelid IS NULL THEN pg_stat_get_tuples_returned(c.oid) ELSE 0 END,
+        pg_stat_get_blocks_hit(c.oid),
+        pg_stat_get_blocks_fetched(c.oid) - pg_stat_get_blocks_hit(c.oid),
+        ARRAY(WITH RECURSIVE above(id) AS (
+                SELECT coalesce(indrelid, c.oid)
+                UNION SELECT inhparent FROM pg_inherits JOIN above ON inhrelid = id)
+              SELECT unnest(array_remove(ARRAY[
+                CASE WHEN pg_table_is_visible(id) THEN relname::text END, nspname || '.' || relname], NULL))
+              FROM above JOIN pg_class p ON p.oid = id JOIN pg_namespace s ON s.oid = relnamespace)
+      FROM pg_class c LEFT JOIN pg_index ON indexrelid = c.oid
+      WHERE c.oid >= 16384 AND c.relkind IN ('r', 'm', 'p', 'i') AND c.relname !~ '^pg_toast'
       """;
   private static final String WAL_WRITES =
       """
@@ -31,17 +38,20 @@ record Statistics(long walPosition, OptionalLong walWrites, Map<Long, Statistics
       WHERE backend_type = 'client backend' AND object = 'wal' HAVING count(*) > 0
       """;
 
-  /** In the order of the query's columns. */
-  enum Counter {
-    SEQ_SCANS,
-    INDEX_SCANS,
-    ROWS_READ,
-    BLOCKS_HIT,
-    BLOCKS_READ
-  }
-
-  /** The names are the table's own and its ancestors', with and without schema. */
-  record Table(long oid, List<String> names, List<Long> counts) {}
+  /**
+   * A table or an index.
+   *
+   * @param tables the names that it counts for: its table's and that one's ancestors'
+   */
+  record Relation(
+      long oid,
+      String name,
+      long seqScans,
+      long indexScans,
+      long rowsRead,
+      long blocksHit,
+      long blocksRead,
+      List<String> tables) {}
 
   static Statistics read(Connection connection) throws SQLException {
     if (!Jdbc.text(connection, "SHOW track_counts").equals("on")) {
@@ -55,23 +65,25 @@ record Statistics(long walPosition, OptionalLong walWrites, Map<Long, Statistics
     return new Statistics(
         Long.parseLong(Jdbc.text(connection, "SELECT pg_current_wal_insert_lsn() - '0/0'")),
         walWrites.stream().mapToLong(Long::longValue).findFirst(),
-        Jdbc.list(connection, Statistics::table, TABLES).stream()
-            .collect(Collectors.toMap(Table::oid, table -> table)));
+        Jdbc.list(connection, Statistics::relation, RELATIONS).stream()
+            .collect(Collectors.toMap(Relation::oid, relation -> relation)));
   }
 
-  /** Zero for a table that did not exist yet. */
-  @SuppressWarnings("EnumOrdinal")
-  long count(long oid, Counter counter) {
-    Table table = tables.get(oid);
-    return table == null ? 0 : table.counts().get(counter.ordinal());
+  List<Relation> of(String table) {
+    return relations.values().stream()
+        .filter(relation -> relation.tables().contains(table))
+        .toList();
   }
 
-  private static Table table(ResultSet row) throws SQLException {
-    List<Long> counts = new ArrayList<>();
-    for (int column = 1; column <= Counter.values().length; column++) {
-      counts.add(row.getLong(column));
-    }
-    return new Table(
-        row.getLong("oid"), List.of((String[]) row.getArray("names").getArray()), counts);
+  private static Relation relation(ResultSet row) throws SQLException {
+    return new Relation(
+        row.getLong(1),
+        row.getString(2),
+        row.getLong(3),
+        row.getLong(4),
+        row.getLong(5),
+        row.getLong(6),
+        row.getLong(7),
+        List.of((String[]) row.getArray(8).getArray()));
   }
 }

@@ -189,6 +189,20 @@ class PlanAssertTest extends OnItems {
   }
 
   @Test
+  void noSortIsOverlooked() {
+    Plan incremental =
+        db.explainAnalyze(Sql.of("SELECT * FROM t ORDER BY amount, k").with("enable_sort", "off"));
+    Plan looped =
+        db.explainAnalyze(
+            "SELECT * FROM (VALUES (20000), (5)) v (n), LATERAL (SELECT k FROM t WHERE id <= n ORDER BY k OFFSET 0) s");
+
+    assertThat(incremental.root().type()).isEqualTo("Incremental Sort");
+    assertThat(incremental).hasSortMethod("quicksort");
+    failureOf(() -> assertThat(looped).hasSortMethod("quicksort"))
+        .contains("unknown methods in earlier loops");
+  }
+
+  @Test
   void workersAndTheirSorts() {
     db.execute("ALTER TABLE t SET (parallel_workers = 2)");
     Plan plan =

@@ -57,6 +57,26 @@ class WorkTest extends OnItems {
   }
 
   @Test
+  void countersThatWereLostAreNotTakenForZero() {
+    db.execute(
+        "CREATE TABLE a (id int); CREATE TABLE b AS SELECT 1; CREATE SCHEMA o; CREATE TABLE o.b ()");
+    Work work =
+        db.work(
+            () -> {
+              db.execute("DROP INDEX t_amount; DROP TABLE a; CREATE TABLE a (id int)");
+              db.execute("TABLE o.b");
+            });
+
+    assertThatThrownBy(() -> work.indexScans("t"))
+        .hasMessageStartingWith("The action dropped, renamed or detached t_amount");
+    assertThatThrownBy(() -> work.seqScans("a")).hasMessageStartingWith("The action dropped");
+    assertThat(work.seqScans("b")).isZero();
+    assertThat(work.seqScans("o.b")).isOne();
+    assertThatThrownBy(() -> db.work(() -> db.execute("SELECT pg_stat_reset()")).seqScans("o.b"))
+        .hasMessageContaining("were reset");
+  }
+
+  @Test
   void walWritesAreCountedOrRefused() {
     Work work = db.work(() -> db.execute("INSERT INTO t VALUES (0)"));
 

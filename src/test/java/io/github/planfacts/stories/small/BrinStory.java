@@ -17,9 +17,9 @@ import org.junit.jupiter.api.DisplayName;
 import org.junit.jupiter.api.Test;
 
 @Claim(
-    "BRIN keeps only the lowest and highest value of every 128 pages. On rows stored in order, that"
-        + " tiny index finds a day as cheaply as a B-tree. On shuffled rows every range spans every"
-        + " day, and it rules nothing out.")
+    "BRIN keeps only the lowest and highest value of every 128 pages. On rows stored in"
+        + " order, that tiny index narrows a day down to a range or two, close to what a B-tree"
+        + " reads. On shuffled rows every range spans every day, and it rules nothing out.")
 abstract class BrinStory {
   final Sql btree = oneDayOf("orders").withoutIndex("orders_brin").named("b-tree");
   final Sql brin = oneDayOf("orders").withoutIndex("orders_btree").named("BRIN");
@@ -68,12 +68,11 @@ abstract class BrinStory {
     db.execute("CREATE INDEX shuffled_brin ON shuffled USING brin (created_at)");
     db.execute("ANALYZE shuffled");
 
-    Sql day = oneDayOf("shuffled");
+    // Forced, since the planner's own choice turns on the chance correlation in ANALYZE's sample.
     Plan forced =
-        db.explainAnalyze(day.with("enable_seqscan", "off").named("shuffled, forced BRIN"));
+        db.explainAnalyze(oneDayOf("shuffled").with("enable_seqscan", "off").named("shuffled"));
 
     assertThat(forced).usesBitmapScan("shuffled_brin").hasBuffersAtLeast(Orders.PAGES);
-    assertThat(db.explain(day.named("shuffled, planner"))).usesSeqScanOn("shuffled");
   }
 
   @Test

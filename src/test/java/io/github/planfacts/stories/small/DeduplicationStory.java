@@ -24,11 +24,13 @@ abstract class DeduplicationStory {
     db.execute("CREATE INDEX status_off ON orders (status) WITH (deduplicate_items = off)");
     db.execute("CREATE INDEX customer_on ON orders (customer_id)");
     db.execute("CREATE INDEX customer_off ON orders (customer_id) WITH (deduplicate_items = off)");
+    db.execute("CREATE UNIQUE INDEX id_off ON orders (id) WITH (deduplicate_items = off)");
 
     assertSize(db, "status_on", 1_695, 13.9);
     assertSize(db, "status_off", 5_494, 45.0);
     assertSize(db, "customer_on", 1_734, 14.2);
     assertSize(db, "customer_off", 5_494, 45.0);
     assertSize(db, "orders_pkey", 5_487, 44.9);
+    assertSize(db, "id_off", 5_487, 44.9);
   }
 }

@@ -16,8 +16,9 @@ import org.junit.jupiter.api.DisplayName;
 import org.junit.jupiter.api.Test;
 
 @Claim(
-    "INCLUDE copies a column into an index, so that a query on it need not visit the heap: 4 buffers"
-        + " instead of one for each row. The price is an index three times the size.")
+    "INCLUDE copies a column into an index, so that a query on it need not visit the heap: 4"
+        + " buffers instead of one for each row. But such an index cannot deduplicate its keys,"
+        + " which here makes it three times the size.")
 abstract class IncludeStory {
   final Sql total = Sql.of("SELECT sum(amount) FROM orders WHERE customer_id = ?", 4242);
   final Sql plain = total.withoutIndex("with_amount").named("plain");

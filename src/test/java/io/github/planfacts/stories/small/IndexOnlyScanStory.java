@@ -9,6 +9,7 @@ import io.github.planfacts.measure.Timing;
 import io.github.planfacts.measure.Variant;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.server.PostgresServer;
+import io.github.planfacts.sql.Action;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.stories.VisibilityMap;
@@ -54,14 +55,15 @@ abstract class IndexOnlyScanStory {
   @DisplayName("Both are timed; their ratio is reported, not gated")
   @Published(fact = "before VACUUM: median", value = "7.1")
   @Published(fact = "after VACUUM: median", value = "4.4")
-  void time(PgSession db, PostgresServer server) {
+  void time(PgSession db, PostgresServer server) throws Exception {
+    Action unmark = () -> VisibilityMap.clear(db, server, "orders");
     Timing timing =
         Timing.of(
             Variant.of(db, range.named("after VACUUM")).after(() -> db.vacuum("orders")),
-            Variant.of(db, range.named("before VACUUM"))
-                .after(() -> VisibilityMap.clear(db, server, "orders")));
+            Variant.of(db, range.named("before VACUUM")).after(unmark));
 
-    assertThat(timing.plan("before VACUUM")).usesIndexOnlyScan("orders_pkey");
+    unmark.run();
+    assertThat(db.explainAnalyze(range.named("after the reset"))).hasHeapFetches(200_001);
     timing.report("after VACUUM", "before VACUUM");
   }
 }

@@ -29,9 +29,9 @@ import org.postgresql.PGConnection;
 
 @PlanTest(version = Figures.VERSION, source = Figures.SOURCE)
 @Claim(
-    "Every statement costs a round trip, a parse and a plan, so a thousand rows in each INSERT beats"
-        + " one. COPY is a single statement, and also logs a page of rows in one WAL record, which"
-        + " halves the WAL.")
+    "Each INSERT sent as text costs a round trip, a parse and a plan, so a thousand rows in"
+        + " each beats one. COPY is a single statement, and also logs a page of rows in one WAL"
+        + " record, which halves the WAL.")
 abstract class LoadMethodsStory {
   private static final String COPY = "COPY";
   private static final String BATCHES = "1,000 rows an INSERT";

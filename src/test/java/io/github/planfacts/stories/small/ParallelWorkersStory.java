@@ -40,4 +40,19 @@ abstract class ParallelWorkersStory {
           .hasBuffers(Orders.PAGES);
     }
   }
+
+  @Test
+  @DisplayName("The ceiling aside, workers follow the size of the table")
+  void bySize(PgSession db) {
+    // Tripling the threshold is the same as shrinking the table to a third.
+    List<String> thresholds = List.of("216MB", "72MB", "24MB", "8MB");
+    for (int workers = 0; workers < thresholds.size(); workers++) {
+      Sql sum =
+          Sql.of("SELECT sum(amount) FROM orders")
+              .with("max_parallel_workers_per_gather", "8")
+              .with("min_parallel_table_scan_size", thresholds.get(workers));
+      assertThat(db.explain(sum.named("from " + thresholds.get(workers))))
+          .hasWorkersPlanned(workers);
+    }
+  }
 }

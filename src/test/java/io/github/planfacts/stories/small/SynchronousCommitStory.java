@@ -2,6 +2,7 @@ package io.github.planfacts.stories.small;
 
 import static io.github.planfacts.assertions.PlanAssertions.assertThat;
 import static io.github.planfacts.assertions.PlanAssertions.assertThatFigure;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.github.planfacts.junit.Claim;
 import io.github.planfacts.junit.PlanTest;
@@ -20,9 +21,9 @@ import org.junit.jupiter.api.Test;
 
 @PlanTest(version = Figures.VERSION, source = Figures.SOURCE)
 @Claim(
-    "A commit writes its WAL and waits for the disk. With synchronous_commit=off it leaves that to a"
-        + " background process and returns at once. A crash can then lose the last commits, but never"
-        + " an earlier one while keeping a later.")
+    "A commit writes its own WAL before it returns. With synchronous_commit=off it leaves"
+        + " that to a background process. A crash can then lose the last commits, but never an"
+        + " earlier one while keeping a later.")
 abstract class SynchronousCommitStory {
   @BeforeEach
   void createTable(PgSession db) {
@@ -83,23 +84,31 @@ abstract class SynchronousCommitStory {
   }
 
   @Test
-  @DisplayName("A crash loses at most the last commits that did not wait")
-  void crashAfterAsynchronous(PgSession db, DataSource database, PostgresServer server) {
+  @DisplayName("A crash loses commits that did not wait, but only the last ones")
+  void crashAfterAsynchronous(DataSource database, PostgresServer server) {
     server.require(Capability.CRASH);
-    commit(db, "off", 1, 1_000);
-    awaitWalWriter(db);
-    commit(db, "off", 1_001, 1_200);
-
-    server.crash();
-
-    try (PgSession after = PgSession.open(database)) {
-      long kept = after.number("SELECT count(*) FROM commits");
-      long last = after.number("SELECT coalesce(max(n), 0) FROM commits");
-      Story.note("How many are lost depends on when the WAL writer last woke. It may be none.");
-      Story.report("commits lost", 1_200.0 - kept, "commits");
-      assertThatFigure("commits kept", kept, "commits").isBetween(1_000, 1_200);
-      assertThatFigure("commits lost before a kept one", last - kept, "commits").isEqualTo(0);
+    long lost = 0;
+    // The WAL writer may wake between the last commit and the crash, and then nothing is lost.
+    for (int crash = 1; crash <= 8 && lost == 0; crash++) {
+      try (PgSession db = PgSession.open(database)) {
+        db.execute("TRUNCATE commits");
+        commit(db, "off", 1, 1_000);
+        awaitWalWriter(db);
+        commit(db, "off", 1_001, 1_200);
+      }
+      server.crash();
+      try (PgSession db = PgSession.open(database)) {
+        long kept = db.number("SELECT count(*) FROM commits");
+        long last = db.number("SELECT coalesce(max(n), 0) FROM commits");
+        assertThatFigure("crash " + crash + ": kept", kept, "commits").isBetween(1_000, 1_200);
+        assertThatFigure("crash " + crash + ": lost before a kept one", last - kept, "commits")
+            .isEqualTo(0);
+        lost = 1_200 - kept;
+      }
     }
+    Story.report("commits lost", (double) lost, "commits");
+    assumeTrue(
+        lost > 0, "Needs a crash that comes before the WAL writer wakes; none of eight did.");
   }
 
   /** Until the WAL writer, by itself, has flushed all commits so far. */

@@ -13,8 +13,8 @@ import org.junit.jupiter.api.DisplayName;
 import org.junit.jupiter.api.Test;
 
 @Claim(
-    "Under a LIMIT, a sort keeps only the best rows so far, in a small heap, and needs no disk. It"
-        + " still reads every row: only an index could spare that.")
+    "Under a LIMIT whose rows fit in work_mem, a sort keeps only the best rows so far, in a"
+        + " small heap, and needs no disk. It still reads every row: only an index could spare that.")
 abstract class TopNStory {
   private static Sql sorted(String ending) {
     return Sql.of("SELECT id, note FROM orders ORDER BY note " + ending)

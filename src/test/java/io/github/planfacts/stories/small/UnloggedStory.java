@@ -78,9 +78,10 @@ abstract class UnloggedStory {
   @DisplayName("After a crash the unlogged table is empty, and the logged one is whole")
   void crash(PgSession db, DataSource database, PostgresServer server) {
     server.require(Capability.CRASH);
-    fill(db, "logged", 1_000);
+
     fill(db, "not_logged", 1_000);
     db.execute("CHECKPOINT"); // Not even this saves it.
+    fill(db, "logged", 1_000); // These rows have only the WAL.
     Story.require(
         db.number("SELECT count(*) FROM not_logged") == 1_000, "The load did not arrive.");
 

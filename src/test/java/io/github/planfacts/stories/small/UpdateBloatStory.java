@@ -11,8 +11,9 @@ import org.junit.jupiter.api.DisplayName;
 import org.junit.jupiter.api.Test;
 
 @Claim(
-    "An UPDATE writes a new version of each row and leaves the old one, so updating every row doubles"
-        + " the table. VACUUM does not give that space back, but lets the next UPDATE use it.")
+    "An UPDATE writes a new version of each row and leaves the old one, so updating every row"
+        + " doubles the table. VACUUM gives back only empty pages at the end, and these are at the"
+        + " start; but it lets the next UPDATE use them.")
 abstract class UpdateBloatStory {
   private static final String UPDATE_ALL = "UPDATE orders SET amount = amount + 1";
 

@@ -3,6 +3,7 @@ package io.github.planfacts.stories.small;
 import static io.github.planfacts.assertions.PlanAssertions.assertThat;
 import static io.github.planfacts.assertions.PlanAssertions.assertThatFigure;
 
+import io.github.planfacts.assertions.FigureAssert;
 import io.github.planfacts.junit.Claim;
 import io.github.planfacts.junit.Story;
 import io.github.planfacts.plan.Plan;
@@ -39,16 +40,17 @@ abstract class WorkMemStory {
     Story.note("The source's text breaks off before its figures for this measurement.");
     assertThat(small).hasSortMethod("external merge").spillsToDisk();
     assertThat(medium).hasSortMethod("external merge").spillsToDisk();
+    double passes = tempBlocks(small) / tempBlocks(medium);
+    FigureAssert timesToDisk =
+        assertThatFigure("temp blocks at 4MB over those at 64MB", passes, "x");
     if (server.has(Capability.COMPACT_SORTS)) {
+      timesToDisk.isBetween(1.9, 2.1);
       assertThat(large).hasSortMethod("quicksort").doesNotSpill();
     } else {
-      Story.note(
-          "This version rounds each row up to a power of two, so it needs more than 256 MB.");
+      Story.note("This version merges some rows a third time, and needs more than 256 MB.");
+      timesToDisk.isBetween(2.1, 2.4);
       assertThat(large).spillsToDisk();
       assertThat(sortWith(db, "512MB")).hasSortMethod("quicksort").doesNotSpill();
     }
-    assertThatFigure(
-            "temp blocks at 4MB over those at 64MB", tempBlocks(small) / tempBlocks(medium), "x")
-        .isBetween(1.9, 2.1);
   }
 }
