@@ -276,6 +276,8 @@
         <version>${surefire.version}</version>
         <configuration>
           <skipTests>${skipUnitTests}</skipTests>
+          <!-- Some of these tests run stories that are meant to fail. -->
+          <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <trimStackTrace>true</trimStackTrace>
           <failIfNoTests>true</failIfNoTests>
           <argLine>-Xmx512m -Dmaven.offline=${settings.offline}</argLine>

@@ -6,11 +6,9 @@ import static io.github.planfacts.junit.Resources.stage;
 import static io.github.planfacts.junit.Resources.store;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.Progress;
 import io.github.planfacts.internal.evidence.AllureReport;
 import io.github.planfacts.internal.evidence.Fact;
 import io.github.planfacts.internal.evidence.Journal;
-import io.github.planfacts.internal.evidence.RunFiles;
 import io.github.planfacts.internal.evidence.TestRecord;
 import io.github.planfacts.server.PostgresServer;
 import io.github.planfacts.sql.PgSession;
@@ -202,7 +200,7 @@ final class PlanTestExtension
             facts,
             journal.notes());
     run(context).files().add(test);
-    Progress.say(RunFiles.line(test));
+
     if (HAS_ALLURE) {
       AllureReport.publish(test, journal);
     }

@@ -1,10 +1,11 @@
 package io.github.planfacts.internal.evidence;
 
 import io.github.planfacts.Verdict;
+import io.github.planfacts.internal.Progress;
 import io.github.planfacts.internal.Text;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -36,7 +37,11 @@ public final class RunFiles {
         .forEach((key, value) -> results.append(METADATA, Csv.row(key, value, scope)));
   }
 
+  /** Adds the test to the files and tells the console, giving each cause of trouble once. */
   public synchronized void add(TestRecord test) {
+    String cause = test.outcome().detail();
+    boolean told = tests.stream().anyMatch(earlier -> earlier.outcome().detail().equals(cause));
+    Progress.say(told ? title(test) : line(test));
     tests.add(test);
     results.append(
         FACTS,
@@ -55,35 +60,43 @@ public final class RunFiles {
     results.append(SUMMARY, section(test));
   }
 
-  /** The count of tests by verdict, and a line for each that does not hold. */
+  /** The count of tests by verdict, and a line for each cause that kept one from holding. */
   public synchronized String closingLines() {
     Map<Verdict, Long> counts =
         tests.stream()
             .collect(
                 Collectors.groupingBy(
                     test -> test.outcome().verdict(), TreeMap::new, Collectors.counting()));
-    StringBuilder lines = new StringBuilder("Claims:");
-    Stream.of(Verdict.HOLDS, Verdict.BROKEN, Verdict.INCONCLUSIVE, Verdict.SKIPPED)
-        .forEach(
-            verdict ->
-                lines
-                    .append(verdict == Verdict.HOLDS ? " " : ", ")
-                    .append(counts.getOrDefault(verdict, 0L))
-                    .append(
-                        verdict == Verdict.HOLDS
-                            ? " hold"
-                            : " " + verdict.name().toLowerCase(Locale.ROOT)));
+    StringBuilder lines =
+        new StringBuilder(
+            "Claims: %s hold, %s broken, %s inconclusive, %s skipped"
+                .formatted(
+                    Stream.of(Verdict.HOLDS, Verdict.BROKEN, Verdict.INCONCLUSIVE, Verdict.SKIPPED)
+                        .map(verdict -> counts.getOrDefault(verdict, 0L))
+                        .toArray()));
     tests.stream()
         .filter(test -> test.outcome().verdict() != Verdict.HOLDS)
-        .forEach(test -> lines.append("\n  ").append(line(test)));
+        .collect(
+            Collectors.groupingBy(
+                test -> test.outcome().detail(), LinkedHashMap::new, Collectors.toList()))
+        .values()
+        .forEach(
+            same ->
+                lines
+                    .append("\n  ")
+                    .append(line(same.get(0)))
+                    .append(same.size() == 1 ? "" : " (and " + (same.size() - 1) + " more)"));
     return lines.toString();
   }
 
   /** The test's verdict and name, and why if it does not hold. */
-  public static String line(TestRecord test) {
-    Fact outcome = test.outcome();
-    String why = outcome.detail().isEmpty() ? "" : " - " + outcome.detail();
-    return outcome.verdictWord() + ": " + test.story() + ": " + outcome.name() + why;
+  private static String line(TestRecord test) {
+    String why = test.outcome().detail();
+    return why.isEmpty() ? title(test) : title(test) + " - " + why;
+  }
+
+  private static String title(TestRecord test) {
+    return test.outcome().verdictWord() + ": " + test.story() + ": " + test.outcome().name();
   }
 
   private static String section(TestRecord test) {
