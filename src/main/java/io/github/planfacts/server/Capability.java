@@ -11,11 +11,10 @@ public enum Capability {
    * A plain read marks the pages that it visits all-visible, as only VACUUM did before. From 19.
    */
   READS_SET_VISIBILITY_MAP(19),
-  /**
-   * A sort no longer rounds each row up to a power of two, and merges in even passes, so it needs
-   * less memory and less disk. From 15.
-   */
-  COMPACT_SORTS(15),
+  /** A sort on disk merges in even passes, each writing every row once. From 15. */
+  BALANCED_MERGE(15),
+  /** A sort spends 16 bytes less on each row's bookkeeping. From 16. */
+  COMPACT_SORTS(16),
   /** {@code pg_stat_io} counts WAL writes by kind of process. From 18. */
   WAL_IO_STATISTICS(18),
   /** planfacts started the server, and so may crash it. */

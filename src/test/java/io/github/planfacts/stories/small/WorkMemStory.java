@@ -3,7 +3,6 @@ package io.github.planfacts.stories.small;
 import static io.github.planfacts.assertions.PlanAssertions.assertThat;
 import static io.github.planfacts.assertions.PlanAssertions.assertThatFigure;
 
-import io.github.planfacts.assertions.FigureAssert;
 import io.github.planfacts.junit.Claim;
 import io.github.planfacts.junit.Story;
 import io.github.planfacts.plan.Plan;
@@ -40,17 +39,21 @@ abstract class WorkMemStory {
     Story.note("The source's text breaks off before its figures for this measurement.");
     assertThat(small).hasSortMethod("external merge").spillsToDisk();
     assertThat(medium).hasSortMethod("external merge").spillsToDisk();
-    double passes = tempBlocks(small) / tempBlocks(medium);
-    FigureAssert timesToDisk =
-        assertThatFigure("temp blocks at 4MB over those at 64MB", passes, "x");
-    if (server.has(Capability.COMPACT_SORTS)) {
-      timesToDisk.isBetween(1.9, 2.1);
-      assertThat(large).hasSortMethod("quicksort").doesNotSpill();
-    } else {
-      Story.note("This version merges some rows a third time, and needs more than 256 MB.");
-      timesToDisk.isBetween(2.1, 2.4);
+    // Before the balanced merge, some rows went to disk a third time.
+    boolean balanced = server.has(Capability.BALANCED_MERGE);
+    assertThatFigure(
+            "temp blocks at 4MB over those at 64MB", tempBlocks(small) / tempBlocks(medium), "x")
+        .isBetween(balanced ? 1.9 : 2.1, balanced ? 2.1 : 2.4);
+    Plan enough = large;
+    if (!server.has(Capability.COMPACT_SORTS)) {
+      Story.note("This version spends more memory on each row, so 256 MB is not enough.");
       assertThat(large).spillsToDisk();
-      assertThat(sortWith(db, "512MB")).hasSortMethod("quicksort").doesNotSpill();
+      enough = sortWith(db, "512MB");
     }
+    assertThat(enough).hasSortMethod("quicksort").doesNotSpill();
+    Story.report(
+        "memory of the sort that fits",
+        enough.root().number("Sort Space Used").orElseThrow(),
+        "KiB");
   }
 }
