@@ -346,7 +346,8 @@
         <version>${surefire.version}</version>
         <configuration>
           <failIfNoTests>true</failIfNoTests>
-          <argLine>-Xmx512m -Dmaven.offline=${settings.offline}</argLine>
+          <!-- Testcontainers looks for Docker through JNA, which newer JDKs warn about. -->
+          <argLine>-Xmx512m --enable-native-access=ALL-UNNAMED -Dmaven.offline=${settings.offline}</argLine>
           <trimStackTrace>true</trimStackTrace>
           <!-- The default excludes would drop every @Nested story. -->
           <excludes>

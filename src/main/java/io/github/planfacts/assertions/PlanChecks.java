@@ -215,7 +215,6 @@ final class PlanChecks {
             .toList();
     String expected = bound.words() + " " + counter.name();
     if (nodes.isEmpty()) {
-
       List<String> switches = aboutHeapFetches ? Method.INDEX_ONLY.switches() : List.of();
       return result(
           new Measured(counter.name(), "", counter.unit()),

@@ -77,6 +77,11 @@ public final class Text {
     return costs[to.length()];
   }
 
+  /** SQL, or a log that quotes it, with each {@code PASSWORD '...'} starred out. */
+  public static String withoutPasswords(String sql) {
+    return sql.replaceAll("(?is)(\\bpassword\\s*=?\\s*E?')(?:[^']|'')*+", "$1***");
+  }
+
   /** A name as a quoted SQL identifier. */
   public static String identifier(String name) {
     return '"' + name.replace("\"", "\"\"") + '"';

@@ -200,7 +200,6 @@ final class PlanTestExtension
             facts,
             journal.notes());
     run(context).files().add(test);
-
     if (HAS_ALLURE) {
       AllureReport.publish(test, journal);
     }

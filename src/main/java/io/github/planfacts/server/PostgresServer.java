@@ -5,6 +5,7 @@ import io.github.planfacts.internal.Config;
 import io.github.planfacts.internal.Faults;
 import io.github.planfacts.internal.Jdbc;
 import io.github.planfacts.internal.Progress;
+import io.github.planfacts.internal.Text;
 import io.github.planfacts.internal.Versions;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -112,9 +113,11 @@ public final class PostgresServer implements AutoCloseable {
     return Collections.unmodifiableMap(metadata);
   }
 
-  /** The server's log so far. An external server's is empty. */
+  /**
+   * The server's log so far, less any password in its statements. An external server's is empty.
+   */
   public String log() {
-    return host.log();
+    return Text.withoutPasswords(host.log());
   }
 
   @Override

@@ -232,7 +232,7 @@ public final class PgSession implements AutoCloseable {
 
   /** Without binds, and without a password that the SQL sets. */
   private static String label(Sql sql) {
-    String text = sql.text().replaceAll("(?is)(\\bpassword\\s*=?\\s*E?')(?:[^']|'')*+", "$1***");
-    return Fact.name(sql.name(), Text.brief(text, 120));
+
+    return Fact.name(sql.name(), Text.brief(Text.withoutPasswords(sql.text()), 120));
   }
 }

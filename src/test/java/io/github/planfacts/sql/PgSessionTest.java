@@ -196,6 +196,7 @@ class PgSessionTest extends OnItems {
     assertThatThrownBy(() -> db.execute("ALTER ROLE nobody_here PASSWORD 'se''cret'"))
         .hasMessageContaining("PASSWORD '***'")
         .hasMessageNotContaining("cret");
+    assertThat(TestServer.get().log()).contains("nobody_here PASSWORD '***'");
   }
 
   @Test
