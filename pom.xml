@@ -293,6 +293,9 @@
             <name>PLANFACTS_SETTINGS</name>
             <name>PLANFACTS_TIMINGS</name>
             <name>PLANFACTS_TIMEOUT</name>
+            <name>PLANFACTS_SCALE</name>
+            <name>PLANFACTS_UNDER_TEST</name>
+            <name>PLANFACTS_UNDERTEST</name>
             <name>PLANFACTS_REPS</name>
             <name>PLANFACTS_SWEEP_REPS</name>
             <name>PLANFACTS_SWEEPREPS</name>

@@ -28,6 +28,10 @@ jobs:
       matrix:
         version: [14, 15, 16, 17, 18, 19]
         story: [ScanMethodsIT, SmallMeasurementsIT]
+        include:
+          - { version: 17, story: ColdCacheIT }
+          - { version: 18, story: ColdCacheIT }
+          - { version: 19, story: ColdCacheIT }
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-java@v5

@@ -1,5 +1,6 @@
 package io.github.planfacts;
 
+import io.github.planfacts.internal.Config;
 import io.github.planfacts.internal.Setting;
 import java.util.List;
 
@@ -13,6 +14,11 @@ public final class Settings {
   /** The value of a numeric setting such as {@code planfacts.rows}. */
   public static long number(String name, long whenUnset) {
     return Setting.named(name).number().orElse(whenUnset);
+  }
+
+  /** Whether {@code planfacts.scale=full} asks for the published, multi-gigabyte sizes. */
+  public static boolean isFullScale() {
+    return Config.fullScale();
   }
 
   /** The values of a list setting such as {@code planfacts.sweep}. */

@@ -20,7 +20,13 @@ public final class ComparisonAssert extends ClaimAssert<ComparisonAssert, Compar
    * }</pre>
    */
   public ComparisonAssert holds() {
-    String claim = "at least " + Text.grouped(actual.claimed()) + "x";
+    String claim =
+        actual.claimed() < 1
+            ? "at least %sx (no more than %s%% slower)"
+                .formatted(
+                    Text.significant(actual.claimed(), 3),
+                    Text.significant(100 / actual.claimed() - 100, 3))
+            : "at least " + Text.grouped(actual.claimed()) + "x";
     return conclude(
         new Finding(
             Fact.name(actual.name(), "speed-up"),
@@ -30,6 +36,10 @@ public final class ComparisonAssert extends ClaimAssert<ComparisonAssert, Compar
         actual.verdict(),
         () ->
             "[%s] Expected a speed-up of %s, but measured %s.%s"
-                .formatted(actual.name(), claim, actual, advice(actual.verdict())));
+                .formatted(
+                    actual.name(),
+                    claim,
+                    actual,
+                    actual.upper() < actual.claimed() ? "" : advice(actual.verdict())));
   }
 }

@@ -42,6 +42,10 @@ public final class Config {
     return Setting.TIMINGS.value().filter("strict"::equals).isPresent();
   }
 
+  public static boolean fullScale() {
+    return Setting.SCALE.value().filter("full"::equals).isPresent();
+  }
+
   public static Path results() {
     return Values.path(Setting.RESULTS.value().orElse("target/results"));
   }

@@ -17,6 +17,8 @@ public enum Setting {
   URL("url", value -> {}),
   SETTINGS("settings", Values::sessionSettings),
   TIMINGS("timings", value -> Values.oneOf(value, List.of("on", "off", "strict"))),
+  SCALE("scale", value -> Values.oneOf(value, List.of("default", "full"))),
+  UNDER_TEST("underTest", Values::toggle),
   ROWS("rows", value -> Values.number(value, 10_000, 2_000_000_000)),
   REPS("reps", value -> Values.number(value, 3, 100_000)),
   SWEEP_REPS("sweepReps", value -> Values.number(value, 3, 100_000)),

@@ -65,6 +65,18 @@ public final class Values {
     return points;
   }
 
+  /** A setting's name, the value that turns it off, and the value that turns it on. */
+  public static List<String> toggle(String value) {
+    List<String> parts = Arrays.stream(value.split("[=,]", -1)).map(String::strip).toList();
+    if (!value.matches("[^=,]+=[^=,]+,[^=,]+")
+        || parts.contains("")
+        || !PARAMETER.matcher(parts.get(0).toLowerCase(Locale.ROOT)).matches()) {
+      throw new SetupException(
+          "'" + value + "' is not a name with two values, as in io_combine_limit=1,16.");
+    }
+    return parts;
+  }
+
   /** A path; no shell expands the tilde in {@code -Dname=~/x}, so this does. */
   public static Path path(String value) {
     try {

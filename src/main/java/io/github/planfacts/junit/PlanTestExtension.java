@@ -187,6 +187,7 @@ final class PlanTestExtension
           .filter(log -> !log.isEmpty())
           .ifPresent(log -> journal.file("server.log", log));
     }
+    journal.saveLogs();
     List<Fact> facts = journal.facts();
     TestRecord test =
         new TestRecord(

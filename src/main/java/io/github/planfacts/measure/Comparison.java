@@ -10,8 +10,14 @@ public final class Comparison {
   private final Ratio ratio;
   private final double claimed;
   private final Verdict verdict;
+  private final String doubt;
 
   Comparison(String name, Ratio ratio, double claimed, Verdict verdict) {
+    this(name, ratio, claimed, verdict, "");
+  }
+
+  private Comparison(String name, Ratio ratio, double claimed, Verdict verdict, String doubt) {
+    this.doubt = doubt;
     this.name = name;
     this.ratio = ratio;
     this.claimed = claimed;
@@ -54,15 +60,26 @@ public final class Comparison {
     return verdict;
   }
 
+  /** Inconclusive whatever its interval says. */
+  Comparison doubted(String why) {
+    return new Comparison(name, ratio, claimed, Verdict.INCONCLUSIVE, "; " + why);
+  }
+
+  void reportAs(String fact) {
+    Journal.record(
+        journal -> journal.fact(fact, Text.plain(speedUp()), "x", Verdict.REPORTED, toString()));
+  }
+
   /** Such as {@code 5.9x (4.1 to 8.5 at 99.9%, 4 rounds)}. */
   @Override
   public String toString() {
-    return "%sx (%s to %s at %s%%, %s rounds)"
+    return "%sx (%s to %s at %s%%, %s rounds)%s"
         .formatted(
             Text.significant(speedUp(), 3),
             Text.significant(lower(), 3),
             Text.significant(upper(), 3),
             Text.significant(100 * (1 - ratio.errorRate()), 3),
-            rounds());
+            rounds(),
+            doubt);
   }
 }

@@ -22,6 +22,7 @@ final class Rounds {
   private final String prefix;
   private final Map<String, Variant> variants;
   private final Optional<Long> fixedCount;
+  private final long firstCount;
   private final List<Map<String, Double>> rounds = new ArrayList<>();
   private final Map<Set<String>, Long> extraNanosByPair = new HashMap<>();
 
@@ -32,6 +33,12 @@ final class Rounds {
    * @param fixedCount replaces sampling until settled
    */
   Rounds(String prefix, List<Variant> variants, Optional<Long> fixedCount) {
+    this(prefix, variants, fixedCount, Ratio.LOOKS.get(0));
+  }
+
+  /** With more first rounds than a verdict needs. */
+  Rounds(String prefix, List<Variant> variants, Optional<Long> fixedCount, long firstCount) {
+    this.firstCount = fixedCount.orElse(firstCount);
     this.prefix = prefix;
     this.variants = Names.index(variants, Variant::name);
     this.fixedCount = fixedCount;
@@ -102,7 +109,7 @@ final class Rounds {
     if (rounds.isEmpty()) {
       variants.values().forEach(Variant::warmUp);
     }
-    while (rounds.size() < fixedCount.orElse((long) Ratio.LOOKS.get(0))) {
+    while (rounds.size() < firstCount) {
       runRound(List.copyOf(variants.values()));
     }
   }

@@ -145,10 +145,7 @@ public final class Sweep {
   }
 
   private Crossing chartedByTime(Crossing crossing) {
-    chart(
-        "Median ms",
-        crossing,
-        (point, variant) -> point.timing().median(variant).toNanos() / Variant.NANOS_PER_MILLI);
+    chart("Median ms", crossing, (point, variant) -> point.timing().medianMillis(variant));
     return crossing;
   }
 

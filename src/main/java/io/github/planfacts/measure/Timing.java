@@ -4,7 +4,6 @@ import io.github.planfacts.SetupException;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.internal.Config;
 import io.github.planfacts.internal.Setting;
-import io.github.planfacts.internal.Text;
 import io.github.planfacts.internal.evidence.Fact;
 import io.github.planfacts.internal.evidence.Journal;
 import io.github.planfacts.internal.evidence.Spread;
@@ -13,6 +12,9 @@ import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.opentest4j.TestAbortedException;
 
 /**
@@ -27,6 +29,9 @@ import org.opentest4j.TestAbortedException;
 public final class Timing {
   /** A smaller difference is not called one. */
   static final double MARGIN = 1.02;
+
+  /** What the storage device must cost over the page cache, to be able to break a claim. */
+  private static final double COLD_PENALTY = 2;
 
   private static final Rounds.Effort CLAIM =
       new Rounds.Effort(Ratio.CLAIM_ERROR_RATE, Duration.ofSeconds(60));
@@ -75,15 +80,42 @@ public final class Timing {
     return faster(fast, slow, MARGIN);
   }
 
-  /** Judges the claim that one variant is at least {@code times} as fast. Assert the result. */
+  /**
+   * Judges the claim that one variant is at least {@code times} as fast. Assert the result. If the
+   * slow one reads from storage that shows no cold penalty, the claim is never broken, only
+   * inconclusive.
+   */
   public Comparison faster(String fast, String slow, double times) {
     if (!(times >= 1 && Double.isFinite(times))) {
       throw new SetupException("A speed-up is 1 or more, not " + times + ". Swap the variants?");
     }
-    double claimed = Math.max(times, MARGIN);
+    return claim(fast, slow, Math.max(times, MARGIN));
+  }
+
+  /**
+   * Judges the claim that one variant takes at most {@code times} as long as another: 1.05 allows
+   * it 5% more. Assert the result, whose speed-up is still that of the first variant.
+   */
+  public Comparison noSlower(String variant, String reference, double times) {
+    if (!(times > 1 && Double.isFinite(times))) {
+      throw new SetupException(
+          "No timing proves two times equal, so the allowance must be above 1, not "
+              + times
+              + ". For 5%, give 1.05.");
+    }
+    return claim(variant, reference, 1 / times);
+  }
+
+  private Comparison claim(String fast, String slow, double claimed) {
     Ratio ratio =
         rounds.settle(fast, slow, CLAIM, next -> judge(next, claimed) != Verdict.INCONCLUSIVE);
-    Comparison claim = new Comparison(name(fast, slow), ratio, claimed, judge(ratio, claimed));
+    Verdict verdict = judge(ratio, claimed);
+    Comparison measured = new Comparison(name(fast, slow), ratio, claimed, verdict);
+    Comparison claim =
+        verdict != Verdict.HOLDS && claimed > 1 && lacksColdPenalty(fast, slow)
+            ? measured.doubted(
+                "but reading from this storage takes under twice the time of reading from the page cache, so it has no cold penalty to show")
+            : measured;
     Journal.record(journal -> journal.judged(claim, claim.name()));
     return claim;
   }
@@ -91,21 +123,27 @@ public final class Timing {
   /** Measures a speed-up and puts it in the report, claiming nothing. */
   public Comparison report(String first, String second) {
     Comparison comparison = compare(first, second);
-    Journal.record(
-        journal ->
-            journal.fact(
-                Fact.name(comparison.name(), "speed-up"),
-                Text.plain(comparison.speedUp()),
-                "x",
-                Verdict.REPORTED,
-                comparison.toString()));
+    comparison.reportAs(Fact.name(comparison.name(), "speed-up"));
     return comparison;
   }
 
   /** The median of a variant's samples so far. */
   public Duration median(String variant) {
-    double millis = Spread.of(rounds.samples(variant)).median();
-    return Duration.ofNanos(Math.round(millis * Variant.NANOS_PER_MILLI));
+    return Duration.ofNanos(Math.round(medianMillis(variant) * Variant.NANOS_PER_MILLI));
+  }
+
+  double medianMillis(String variant) {
+    return Spread.of(samples(variant)).median();
+  }
+
+  List<Double> samples(String variant) {
+    return rounds.samples(variant);
+  }
+
+  /** From the first rounds and any since, without sampling more. */
+  Comparison soFar(String first, String second) {
+    Ratio ratio = rounds.settle(first, second, REPORT, next -> true);
+    return new Comparison(name(first, second), ratio, MARGIN, Verdict.REPORTED);
   }
 
   /** Samples briefly, until it is clear which is faster or that neither is. */
@@ -120,6 +158,21 @@ public final class Timing {
                     || next.upper() <= 1 / MARGIN
                     || (next.lower() > 1 / MARGIN && next.upper() < MARGIN));
     return new Comparison(name(first, second), ratio, MARGIN, Verdict.REPORTED);
+  }
+
+  private boolean lacksColdPenalty(String fast, String slow) {
+    return rounds.variant(slow).withoutDevice().isPresent()
+        && Stream.of(slow, fast).map(rounds::variant).noneMatch(Timing::hasColdPenalty);
+  }
+
+  private static boolean hasColdPenalty(Variant cold) {
+    return cold.withoutDevice()
+        .map(cached -> List.of(cached.named("cached"), cold.named("cold")))
+        .map(pair -> new Timing(new Rounds("", pair, Optional.empty())))
+        .filter(
+            pair ->
+                Journal.unrecorded(() -> pair.compare("cached", "cold")).speedUp() >= COLD_PENALTY)
+        .isPresent();
   }
 
   private String name(String first, String second) {

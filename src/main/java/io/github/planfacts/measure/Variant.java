@@ -4,8 +4,10 @@ import io.github.planfacts.internal.Faults;
 import io.github.planfacts.internal.evidence.Journal;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.sql.Action;
+import io.github.planfacts.sql.Eviction;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.DoubleSupplier;
 
@@ -17,12 +19,23 @@ public final class Variant {
   private final DoubleSupplier sampleMillis;
   private final Optional<Plan> plan;
   private final boolean needsWarmUp;
+  private final Optional<Variant> withoutDevice;
 
   Variant(String name, DoubleSupplier sampleMillis, Optional<Plan> plan, boolean needsWarmUp) {
+    this(name, sampleMillis, plan, needsWarmUp, Optional.empty());
+  }
+
+  private Variant(
+      String name,
+      DoubleSupplier sampleMillis,
+      Optional<Plan> plan,
+      boolean needsWarmUp,
+      Optional<Variant> withoutDevice) {
     this.name = name;
     this.sampleMillis = sampleMillis;
     this.plan = plan;
     this.needsWarmUp = needsWarmUp;
+    this.withoutDevice = withoutDevice;
   }
 
   /** A named statement, whose plan is taken now and checked before each sample. */
@@ -32,31 +45,39 @@ public final class Variant {
 
   /** Any action. Unlike a statement's, its effects stay; see {@link #after}. */
   public static Variant of(String name, Action action) {
-    DoubleSupplier sample =
-        () -> {
-          long start = System.nanoTime();
-          Faults.run(name, action::run);
-          return (System.nanoTime() - start) / NANOS_PER_MILLI;
-        };
-    return new Variant(name, sample, Optional.empty(), true);
+    return new Variant(name, () -> millis(name, action), Optional.empty(), true);
   }
 
   static Variant of(PgSession db, Sql sql, Plan shown, boolean needsWarmUp) {
+    Sql cached = sql.named(sql.name() + " from the page cache");
+    for (Map.Entry<String, Eviction> state : sql.evictions().entrySet()) {
+      if (state.getValue() == Eviction.OS) {
+        cached = cached.evicting(state.getKey(), Eviction.PG);
+      }
+    }
     return new Variant(
         sql.name(),
         () -> db.time(sql, shown).toNanos() / NANOS_PER_MILLI,
         Optional.of(shown),
-        needsWarmUp);
+        needsWarmUp,
+        sql.evictions().containsValue(Eviction.OS)
+            ? Optional.of(of(db, cached, shown, true))
+            : Optional.empty());
   }
 
   /** With a reset that runs, untimed, before the warm-up and before each sample. */
   public Variant after(Action reset) {
     DoubleSupplier sample =
         () -> {
-          Faults.run("the reset of " + name, reset::run);
+          millis("the reset of " + name, reset);
           return sampleMillis.getAsDouble();
         };
-    return new Variant(name, sample, plan, needsWarmUp);
+    return new Variant(
+        name, sample, plan, needsWarmUp, withoutDevice.map(twin -> twin.after(reset)));
+  }
+
+  Variant named(String newName) {
+    return new Variant(newName, sampleMillis, plan, needsWarmUp, withoutDevice);
   }
 
   String name() {
@@ -67,6 +88,11 @@ public final class Variant {
     return plan;
   }
 
+  /** For a statement that reads from the storage device, the same from the page cache. */
+  Optional<Variant> withoutDevice() {
+    return withoutDevice;
+  }
+
   void warmUp() {
     if (needsWarmUp) {
       sample();
@@ -74,7 +100,16 @@ public final class Variant {
   }
 
   double sample() {
+    return sampleMillis.getAsDouble();
+  }
+
+  private static double millis(String what, Action action) {
     // An action that explains something must not write files while it is timed.
-    return Journal.unrecorded(sampleMillis::getAsDouble);
+    return Journal.unrecorded(
+        () -> {
+          long start = System.nanoTime();
+          Faults.run(what, action::run);
+          return (System.nanoTime() - start) / NANOS_PER_MILLI;
+        });
   }
 }

@@ -17,6 +17,20 @@ public enum Capability {
   COMPACT_SORTS(16),
   /** {@code pg_stat_io} counts WAL writes by kind of process. From 18. */
   WAL_IO_STATISTICS(18),
+  /**
+   * Reads go through an {@code io_method}, and {@code pg_stat_io} counts a combined one once. From
+   * 18.
+   */
+  ASYNCHRONOUS_IO(18),
+
+  /** An analyzed plan tells a scan's prefetch distance, I/O operations and waits. From 19. */
+  EXPLAIN_IO(19),
+
+  /** planfacts started the server, and can evict a relation from its caches and prove it. */
+  EVICTION(
+      17,
+      "PostgreSQL 17 or later on Linux, started by planfacts. Use -Dplanfacts.version=19, with -Dplanfacts.server=container or, on Linux, embedded"),
+
   /** planfacts started the server, and so may crash it. */
   CRASH("a server that planfacts started. Use -Dplanfacts.server=embedded"),
   /** The role is a superuser. */
@@ -26,12 +40,15 @@ public enum Capability {
   private final String needs;
 
   Capability(int since) {
-    this.since = since;
-    this.needs = "PostgreSQL " + since + " or later. Use -Dplanfacts.version=" + since;
+    this(since, "PostgreSQL " + since + " or later. Use -Dplanfacts.version=" + since);
   }
 
   Capability(String needs) {
-    this.since = 0;
+    this(0, needs);
+  }
+
+  Capability(int since, String needs) {
+    this.since = since;
     this.needs = needs;
   }
 

@@ -10,6 +10,7 @@ import com.github.dockerjava.api.model.Ports;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.internal.Config;
 import io.github.planfacts.internal.Faults;
+import io.github.planfacts.internal.Pause;
 import io.github.planfacts.internal.Progress;
 import io.github.planfacts.internal.Text;
 import java.io.IOException;
@@ -21,11 +22,13 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.testcontainers.DockerClientFactory;
 import org.testcontainers.containers.GenericContainer;
+import org.testcontainers.containers.output.ToStringConsumer;
 import org.testcontainers.containers.wait.strategy.Wait;
 import org.testcontainers.utility.DockerImageName;
 import org.testcontainers.utility.ImageNameSubstitutor;
@@ -34,6 +37,7 @@ import org.testcontainers.utility.ImageNameSubstitutor;
 final class ContainerHost implements Host {
   private static final int PORT = 5432;
   private static final long SHARED_MEMORY = 1L << 30;
+  private static final Duration START_LIMIT = Duration.ofMinutes(2);
 
   private final GenericContainer<?> container;
   private final Endpoint endpoint;
@@ -60,22 +64,46 @@ final class ContainerHost implements Host {
     return Optional.empty();
   }
 
-  static Host start(String image) {
+  static Host start(String image, Map<String, String> settings) {
     String password = ServerDefaults.token(16);
     // Testcontainers rejects name:tag@digest; the digest alone says the same.
     DockerImageName name = DockerImageName.parse(image.replaceFirst(":[^:/@]+@", "@"));
-    GenericContainer<?> container = configure(name, password);
+    GenericContainer<?> container = configure(name, password, settings);
+    ToStringConsumer log = new ToStringConsumer();
+    container.withLogConsumer(log);
     try {
       pullIfMissing(ImageNameSubstitutor.instance().apply(name));
       container.start();
+      awaitReady(container, log);
       return new ContainerHost(container, password);
     } catch (IOException | RuntimeException e) {
       container.stop();
       throw new SetupException(
-          "Could not start a container of %s: %s\nCheck that Docker can pull and run it, name another with -Dplanfacts.image, or use -Dplanfacts.server=embedded."
-              .formatted(image, Text.brief(ExceptionUtils.getRootCauseMessage(e), 400)),
+          "Could not start a container of %s: %s\n%sCheck that Docker can pull and run it, name another with -Dplanfacts.image, or use -Dplanfacts.server=embedded."
+              .formatted(
+                  image, Text.brief(ExceptionUtils.getRootCauseMessage(e), 400), complaints(log)),
           e);
     }
+  }
+
+  /** Testcontainers' own wait would sit out its limit beside a server that refused a setting. */
+  private static void awaitReady(GenericContainer<?> container, ToStringConsumer log) {
+    long deadline = System.nanoTime() + START_LIMIT.toNanos();
+    // The image starts the server twice: once for its init scripts, then for good.
+    while (log.toUtf8String().split("ready to accept connections", -1).length <= 2) {
+      if (!container.isRunning() || System.nanoTime() - deadline > 0) {
+        throw new SetupException("its server did not start");
+      }
+      Pause.of(Duration.ofMillis(50));
+    }
+  }
+
+  private static String complaints(ToStringConsumer log) {
+    return log.toUtf8String()
+        .lines()
+        .filter(line -> line.contains("FATAL") || line.contains("HINT"))
+        .map(line -> line + "\n")
+        .collect(Collectors.joining());
   }
 
   /** Once, where Testcontainers would try an unreachable registry for several minutes. */
@@ -100,18 +128,18 @@ final class ContainerHost implements Host {
     }
   }
 
-  private static GenericContainer<?> configure(DockerImageName image, String password) {
+  private static GenericContainer<?> configure(
+      DockerImageName image, String password, Map<String, String> settings) {
     GenericContainer<?> container = new GenericContainer<>(image);
-    Stream<String> options = ServerDefaults.SETTINGS.stream().flatMap(s -> Stream.of("-c", s));
+    Stream<String> options =
+        ServerDefaults.settingsWith(settings).entrySet().stream()
+            .flatMap(setting -> Stream.of("-c", setting.toString()));
     container.setCommand(Stream.concat(Stream.of("postgres"), options).toArray(String[]::new));
     container.addEnv("POSTGRES_USER", ServerDefaults.USER);
     container.addEnv("POSTGRES_PASSWORD", password);
     container.addExposedPort(PORT);
     container.setShmSize(SHARED_MEMORY);
-    // The image starts the server twice: once for its init scripts, then for good.
-    container.setWaitStrategy(
-        Wait.forLogMessage(".*ready to accept connections.*", 2)
-            .withStartupTimeout(Duration.ofMinutes(2)));
+    container.setWaitStrategy(Wait.forLogMessage("(?s).*", 1));
     container.withCreateContainerCmdModifier(
         command ->
             Objects.requireNonNull(command.getHostConfig())

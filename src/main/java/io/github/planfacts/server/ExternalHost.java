@@ -12,7 +12,12 @@ import java.util.Map;
 record ExternalHost(Endpoint endpoint) implements Host {
   static final String MARKER = "planfacts may create and drop its own databases on this server";
 
-  static ExternalHost open(Endpoint endpoint) {
+  static ExternalHost open(Endpoint endpoint, Map<String, String> startUpSettings) {
+    if (!startUpSettings.isEmpty()) {
+      throw new SetupException(
+          "Setting %s takes a restart, and an external server is never restarted. Use -Dplanfacts.server=embedded."
+              .formatted(startUpSettings.keySet()));
+    }
     try (Connection connection = endpoint.connect(Map.of())) {
       requireMarker(connection, endpoint);
       requireCreateDb(connection, endpoint);

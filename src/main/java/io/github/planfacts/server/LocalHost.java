@@ -23,7 +23,12 @@ final class LocalHost implements Host {
   private final Watchdog watchdog;
   private final Endpoint endpoint;
 
-  private LocalHost(String kind, Map<String, String> provenance, WorkArea area, Path home)
+  private LocalHost(
+      String kind,
+      Map<String, String> provenance,
+      WorkArea area,
+      Path home,
+      Map<String, String> settings)
       throws IOException {
     this.kind = kind;
     this.provenance = provenance;
@@ -32,7 +37,7 @@ final class LocalHost implements Host {
     this.watchdog = new Watchdog(programs.stopCommand(directory.path()), directory.path());
     try {
       String password = ServerDefaults.token(16);
-      initialize(password);
+      initialize(password, settings);
       this.endpoint = Endpoint.loopback(startOnFreePort(), password);
     } catch (IOException | RuntimeException e) {
       close();
@@ -40,19 +45,20 @@ final class LocalHost implements Host {
     }
   }
 
-  static Host embedded(String version) {
+  static Host embedded(String version, Map<String, String> settings) {
     try {
       WorkArea area = WorkArea.open();
       EmbeddedBinaries binaries = EmbeddedBinaries.get(area, version);
-      return new LocalHost("embedded", binaries.provenance(), area, binaries.home());
+      return new LocalHost("embedded", binaries.provenance(), area, binaries.home(), settings);
     } catch (IOException e) {
       throw unusableWorkArea(e);
     }
   }
 
-  static Host installation(Path home) {
+  static Host installation(Path home, Map<String, String> settings) {
     try {
-      return new LocalHost("installation", Map.of("home", home.toString()), WorkArea.open(), home);
+      return new LocalHost(
+          "installation", Map.of("home", home.toString()), WorkArea.open(), home, settings);
     } catch (IOException e) {
       throw unusableWorkArea(e);
     }
@@ -66,12 +72,16 @@ final class LocalHost implements Host {
         cause);
   }
 
-  private void initialize(String password) throws IOException {
+  private void initialize(String password, Map<String, String> own) throws IOException {
     Command.Result initdb = programs.initdb(directory.path(), password);
     if (!initdb.succeeded()) {
       throw failure("initdb failed", initdb.output());
     }
-    List<String> settings = new ArrayList<>(ServerDefaults.SETTINGS);
+    List<String> settings = new ArrayList<>();
+    ServerDefaults.settingsWith(own)
+        .forEach(
+            (name, value) ->
+                settings.add(name + "='" + value.replace("\\", "\\\\").replace("'", "''") + "'"));
     settings.add("listen_addresses='" + ServerDefaults.LOOPBACK + "'");
     settings.add("unix_socket_directories=''");
     Files.write(Programs.data(directory.path()).resolve("postgresql.conf"), settings, APPEND);
@@ -98,6 +108,8 @@ final class LocalHost implements Host {
     String remedy = "Another kind of server may do: see planfacts.server.";
     if (output.contains("No space left")) {
       remedy = "The disk is full. Free some space, or choose another with -Dplanfacts.workDir=DIR.";
+    } else if (output.contains("postgresql.conf")) {
+      remedy = "Correct the setting that was given to ServerSpec.with.";
     } else if (output.contains("Permission denied")) {
       remedy =
           "The user %s must be able to run the programs in %s and to reach %s (see planfacts.workDir)."

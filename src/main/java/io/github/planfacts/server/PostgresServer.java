@@ -33,7 +33,7 @@ public final class PostgresServer implements AutoCloseable {
   private final AtomicBoolean closed = new AtomicBoolean();
   private final Thread exitHook = new Thread(this::release, "planfacts-cleanup");
 
-  PostgresServer(Host host) throws SQLException {
+  PostgresServer(Host host, Map<String, String> startUpSettings) throws SQLException {
     this.host = host;
     try (Connection connection = host.endpoint().connect(Map.of())) {
       version =
@@ -45,9 +45,8 @@ public final class PostgresServer implements AutoCloseable {
       }
       metadata.putAll(host.provenance());
       metadata.put("version", Jdbc.text(connection, "SELECT version()"));
-      for (String setting : ServerDefaults.SETTINGS) {
-        String name = setting.substring(0, setting.indexOf('='));
-        metadata.put(name, Jdbc.text(connection, "SHOW " + name));
+      for (String name : ServerDefaults.settingsWith(startUpSettings).keySet()) {
+        metadata.put(name, Jdbc.text(connection, "SELECT current_setting(?)", name));
       }
     }
     checkSessionSettings();
@@ -69,6 +68,10 @@ public final class PostgresServer implements AutoCloseable {
     return switch (capability) {
       case SUPERUSER -> superuser;
       case CRASH -> host.isOurs();
+      case EVICTION ->
+          capability.existsIn(majorVersion)
+              && host.isOurs()
+              && metadata.getOrDefault("version", "").contains("linux");
       default -> capability.existsIn(majorVersion);
     };
   }

@@ -1,8 +1,12 @@
 package io.github.planfacts.server;
 
+import io.github.planfacts.SetupException;
+import io.github.planfacts.internal.Values;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 
 /** What every server that planfacts starts has in common. compose.yaml repeats the settings. */
 final class ServerDefaults {
@@ -25,6 +29,31 @@ final class ServerDefaults {
   private static final SecureRandom RANDOM = new SecureRandom();
 
   private ServerDefaults() {}
+
+  /** The settings above, then a spec's own, which win. */
+  static Map<String, String> settingsWith(Map<String, String> own) {
+    Map<String, String> settings = Values.pairs(SETTINGS);
+    settings.putAll(own);
+    return settings;
+  }
+
+  static String checkedName(String setting, String value) {
+    String name = setting.toLowerCase(Locale.ROOT);
+    if (!name.matches("[a-z_][a-z0-9_.]*") || value.chars().anyMatch(Character::isISOControl)) {
+      throw new SetupException(
+          "'"
+              + setting
+              + "' needs a setting's name, and a value on one line, as in io_method and sync.");
+    }
+    if (name.matches(
+        "listen_addresses|port|unix_socket_.*|(hba|ident|config)_file|data_directory|include.*")) {
+      throw new SetupException(
+          "planfacts decides where a server listens, whom it admits and where its files are. Leave out "
+              + name
+              + ".");
+    }
+    return name;
+  }
 
   /** Random lower-case hex, for passwords and names. */
   static String token(int bytes) {

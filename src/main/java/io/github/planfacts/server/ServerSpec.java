@@ -12,7 +12,8 @@ import java.sql.SQLException;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.TreeMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Says which PostgreSQL to get. Two specs are equal when they would give the same server. */
@@ -22,11 +23,23 @@ public final class ServerSpec {
           "16.14",
           "postgres@sha256:33f923b05f64ca54ac4401c01126a6b92afe839a0aa0a52bc5aeb5cc958e5f20");
 
+  private static final String FULL_SCALE_BUFFERS = "2GB";
+
   private final String description;
-  private final Supplier<Host> host;
+  private final Function<Map<String, String>, Host> host;
+  private final Map<String, String> settings;
   private final @Nullable String requiredVersion;
 
-  private ServerSpec(String description, Supplier<Host> host, @Nullable String requiredVersion) {
+  private ServerSpec(String description, Function<Map<String, String>, Host> host) {
+    this(description, host, Map.of(), null);
+  }
+
+  private ServerSpec(
+      String description,
+      Function<Map<String, String>, Host> host,
+      Map<String, String> settings,
+      @Nullable String requiredVersion) {
+    this.settings = settings;
     this.description = description;
     this.host = host;
     this.requiredVersion = requiredVersion;
@@ -37,13 +50,14 @@ public final class ServerSpec {
    */
   public static ServerSpec embedded(String version) {
     String exact = Versions.exact(version);
-    return new ServerSpec("embedded " + exact, () -> LocalHost.embedded(exact), null);
+    return new ServerSpec("embedded " + exact, settings -> LocalHost.embedded(exact, settings));
   }
 
   /** A new cluster, run by the programs in {@code home/bin}: a package, or a build from source. */
   public static ServerSpec installation(Path home) {
     Path absolute = home.toAbsolutePath().normalize();
-    return new ServerSpec("installation " + absolute, () -> LocalHost.installation(absolute), null);
+    return new ServerSpec(
+        "installation " + absolute, settings -> LocalHost.installation(absolute, settings));
   }
 
   /**
@@ -57,7 +71,7 @@ public final class ServerSpec {
       return container(PINNED_IMAGES.getOrDefault(exact, "postgres:" + exact)).requiring(exact);
     }
     return new ServerSpec(
-        "container " + versionOrImage, () -> startContainer(versionOrImage), null);
+        "container " + versionOrImage, settings -> startContainer(versionOrImage, settings));
   }
 
   /**
@@ -69,7 +83,8 @@ public final class ServerSpec {
   }
 
   private static ServerSpec external(Endpoint endpoint) {
-    return new ServerSpec("external " + endpoint, () -> ExternalHost.open(endpoint), null);
+    return new ServerSpec(
+        "external " + endpoint, settings -> ExternalHost.open(endpoint, settings));
   }
 
   /**
@@ -80,7 +95,12 @@ public final class ServerSpec {
   public static ServerSpec fromSettings(String defaultVersion) {
     Config.check();
     Optional<String> asked = Setting.VERSION.value();
-    ServerSpec spec = choose(Setting.SERVER.value().orElse("auto"), asked.orElse(defaultVersion));
+    String choice = Setting.SERVER.value().orElse("auto");
+    ServerSpec chosen = choose(choice, asked.orElse(defaultVersion));
+    ServerSpec spec =
+        Config.fullScale() && !choice.equals("external")
+            ? chosen.with("shared_buffers", FULL_SCALE_BUFFERS)
+            : chosen;
     return asked.filter(version -> spec.requiredVersion == null).map(spec::requiring).orElse(spec);
   }
 
@@ -99,15 +119,25 @@ public final class ServerSpec {
   }
 
   /**
+   * With a setting that the server takes at its start, such as {@code io_method}. An external
+   * server refuses any, and none may change where a server listens.
+   */
+  public ServerSpec with(String setting, String value) {
+    Map<String, String> more = new TreeMap<>(settings);
+    more.put(ServerDefaults.checkedName(setting, value), value);
+    return new ServerSpec(description, host, more, requiredVersion);
+  }
+
+  /**
    * Starts the server, or connects to an external one.
    *
    * @throws SetupException with the cause and the remedy, if that cannot be done
    */
   public PostgresServer start() {
     Config.check();
-    Host started = Progress.during("Starting " + this, host);
+    Host started = Progress.during("Starting " + this, () -> host.apply(settings));
     try {
-      return checkVersion(new PostgresServer(started));
+      return checkVersion(new PostgresServer(started, settings));
     } catch (SQLException e) {
       started.close();
       throw Faults.of("Could not use " + this, e);
@@ -131,15 +161,15 @@ public final class ServerSpec {
   }
 
   private ServerSpec requiring(String version) {
-    return new ServerSpec(description, host, version);
+    return new ServerSpec(description, host, settings, version);
   }
 
-  private static Host startContainer(String image) {
+  private static Host startContainer(String image, Map<String, String> settings) {
     Optional<String> obstacle = whyNoContainer();
     if (obstacle.isPresent()) {
       throw new SetupException(obstacle.get() + ", or use -Dplanfacts.server=embedded.");
     }
-    return ContainerHost.start(image);
+    return ContainerHost.start(image, settings);
   }
 
   private static Optional<String> whyNoContainer() {
@@ -157,6 +187,7 @@ public final class ServerSpec {
   public boolean equals(@Nullable Object other) {
     return other instanceof ServerSpec spec
         && description.equals(spec.description)
+        && settings.equals(spec.settings)
         && Objects.equals(requiredVersion, spec.requiredVersion);
   }
 
@@ -167,6 +198,6 @@ public final class ServerSpec {
 
   @Override
   public String toString() {
-    return description;
+    return settings.isEmpty() ? description : description + " " + settings;
   }
 }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Gets a statement's plan as JSON and as text, with its {@link Origin}. */
 final class Explainer {
   private static final String JSON = "FORMAT JSON, VERBOSE, SETTINGS";
-  private static final String ANALYZE = "ANALYZE, BUFFERS";
+  private static final int FIRST_VERSION_WITH_IO = 19;
   private static final String RENDERED =
       "Rendered from the JSON by planfacts: this role or server cannot load auto_explain.\n";
   private static final String JSON_AS_NOTICE =
@@ -52,20 +52,28 @@ final class Explainer {
 
   private record Output(String rows, Optional<String> lastPlanNotice) {}
 
-  Plan explain(Sql sql, boolean analyze) throws SQLException {
-    boolean bothForms = analyze && canAutoExplain();
+  Plan explain(Sql sql) throws SQLException {
     return Scope.run(
         connection,
         sql,
         scope -> {
           Sql target = GenericPlan.explainable(scope, sql);
-          // First even when analyzing: a statement without exactly one plan is refused unexecuted.
           String json = run(JSON, target).rows();
-          Plan estimate = parse(json, sql);
-          if (!analyze) {
-            return described(sql, new Explained(estimate, json, run("COSTS", target).rows()));
-          }
-          return described(sql, bothForms ? analyzeInBothForms(target) : analyzeAsJson(target));
+          return described(sql, new Explained(parse(json, sql), json, run("COSTS", target).rows()));
+        });
+  }
+
+  Plan analyze(Sql sql) throws SQLException {
+    boolean bothForms = canAutoExplain();
+    return Caches.run(
+        connection,
+        sql,
+        scope -> {
+          Sql target = GenericPlan.explainable(scope, sql);
+          // A statement without exactly one plan is refused unexecuted.
+          parse(run(JSON, target).rows(), sql);
+          return () ->
+              described(sql, bothForms ? analyzeInBothForms(target) : analyzeAsJson(target));
         });
   }
 
@@ -76,8 +84,9 @@ final class Explainer {
 
   /** One execution gives both: EXPLAIN returns the text while auto_explain sends the JSON. */
   private Explained analyzeInBothForms(Sql target) throws SQLException {
-    Jdbc.execute(connection, JSON_AS_NOTICE);
-    Output output = run(ANALYZE, target);
+    Jdbc.execute(
+        connection, (hasIo() ? "SET LOCAL auto_explain.log_io = on;" : "") + JSON_AS_NOTICE);
+    Output output = run(analyzeOptions(), target);
     Jdbc.execute(connection, "SET LOCAL auto_explain.log_min_duration = -1");
     String notice = output.lastPlanNotice().orElseThrow(() -> noPlan(target, "It did not run."));
     String json = notice.substring(notice.indexOf('{'));
@@ -93,9 +102,17 @@ final class Explainer {
   }
 
   private Explained analyzeAsJson(Sql target) throws SQLException {
-    String json = run(ANALYZE + ", " + JSON, target).rows();
+    String json = run(analyzeOptions() + ", " + JSON, target).rows();
     Plan plan = parse(json, target);
     return new Explained(plan, json, RENDERED + PlanText.of(plan));
+  }
+
+  private String analyzeOptions() throws SQLException {
+    return hasIo() ? "ANALYZE, BUFFERS, IO" : "ANALYZE, BUFFERS";
+  }
+
+  private boolean hasIo() throws SQLException {
+    return connection.getMetaData().getDatabaseMajorVersion() >= FIRST_VERSION_WITH_IO;
   }
 
   private Plan described(Sql sql, Explained explained) throws SQLException {

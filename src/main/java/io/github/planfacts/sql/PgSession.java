@@ -73,15 +73,16 @@ public final class PgSession implements AutoCloseable {
     return step(
         sql,
         () ->
-            Scope.run(
+            Caches.run(
                 connection,
                 sql,
-                scope -> {
-                  try (PreparedStatement statement =
-                      Statements.prepare(connection, sql.text(), sql.binds())) {
-                    return Jdbc.list(statement, PgSession::values);
-                  }
-                }));
+                scope ->
+                    () -> {
+                      try (PreparedStatement statement =
+                          Statements.prepare(connection, sql.text(), sql.binds())) {
+                        return Jdbc.list(statement, PgSession::values);
+                      }
+                    }));
   }
 
   /** The one whole number that a query gives. Anything else is an error, never rounded. */
@@ -111,7 +112,7 @@ public final class PgSession implements AutoCloseable {
 
   /** The plan that the statement would get. Nothing is executed. */
   public Plan explain(Sql sql) {
-    return recordedPlan(sql, false);
+    return recordedPlan(sql, () -> explainer.explain(sql));
   }
 
   /** Executes the statement once, and gives its plan with rows, buffers and times. */
@@ -124,7 +125,7 @@ public final class PgSession implements AutoCloseable {
    * scan of an index also reads catalog pages; for exact buffers, call {@link #rows} first.
    */
   public Plan explainAnalyze(Sql sql) {
-    return recordedPlan(sql, true);
+    return recordedPlan(sql, () -> explainer.analyze(sql));
   }
 
   /**
@@ -138,12 +139,12 @@ public final class PgSession implements AutoCloseable {
         sql,
         () -> {
           Stopwatch.warmDriver(connection);
-          return Scope.run(
+          return Caches.run(
               connection,
               sql,
               scope -> {
                 requireShape(sql, shown, explainer.shape(scope, sql));
-                return Stopwatch.time(connection, sql);
+                return () -> Stopwatch.time(connection, sql);
               });
         });
   }
@@ -196,8 +197,8 @@ public final class PgSession implements AutoCloseable {
     }
   }
 
-  private Plan recordedPlan(Sql sql, boolean analyze) {
-    Plan plan = step(sql, () -> explainer.explain(sql, analyze));
+  private static Plan recordedPlan(Sql sql, Jdbc.Call<Plan> explaining) {
+    Plan plan = step(sql, explaining);
     Journal.record(journal -> journal.plan(plan));
     return plan;
   }

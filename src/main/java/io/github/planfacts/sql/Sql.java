@@ -23,18 +23,21 @@ public final class Sql {
   private final String name;
   private final Map<String, String> settings;
   private final List<String> hiddenIndexes;
+  private final Map<String, Eviction> evictions;
 
   private Sql(
       String text,
       List<@Nullable Object> binds,
       String name,
       Map<String, String> settings,
-      List<String> hiddenIndexes) {
+      List<String> hiddenIndexes,
+      Map<String, Eviction> evictions) {
     this.text = text;
     this.binds = binds;
     this.name = name;
     this.settings = settings;
     this.hiddenIndexes = hiddenIndexes;
+    this.evictions = evictions;
   }
 
   /**
@@ -43,19 +46,19 @@ public final class Sql {
    */
   public static Sql of(String text, @Nullable Object... binds) {
     List<@Nullable Object> copy = new ArrayList<>(Arrays.asList(binds));
-    return new Sql(text, Collections.unmodifiableList(copy), "", Map.of(), List.of());
+    return new Sql(text, Collections.unmodifiableList(copy), "", Map.of(), List.of(), Map.of());
   }
 
   /** With the name that messages, facts and files give it. */
   public Sql named(String newName) {
-    return new Sql(text, binds, newName, settings, hiddenIndexes);
+    return new Sql(text, binds, newName, settings, hiddenIndexes, evictions);
   }
 
   /** With a setting, such as {@code enable_seqscan}, that wins over the session's. */
   public Sql with(String setting, String value) {
     Map<String, String> more = new LinkedHashMap<>(settings);
     more.put(setting, value);
-    return new Sql(text, binds, name, more, hiddenIndexes);
+    return new Sql(text, binds, name, more, hiddenIndexes, evictions);
   }
 
   /**
@@ -64,7 +67,26 @@ public final class Sql {
    */
   public Sql withoutIndex(String index) {
     List<String> more = Stream.concat(hiddenIndexes.stream(), Stream.of(index)).distinct().toList();
-    return new Sql(text, binds, name, settings, more);
+    return new Sql(text, binds, name, settings, more, evictions);
+  }
+
+  /**
+   * With a table or index put in a cache state before each execution, and that state proved from
+   * counters afterwards. A table does not stand for its indexes or its TOAST table.
+   *
+   * <p>An execution that was disturbed is repeated, up to five in all. That, and a server that
+   * cannot evict or prove, end in a set-up error. It takes a superuser, PostgreSQL 17 or later on
+   * Linux, and a plan that is not parallel.
+   */
+  public Sql evicting(String relation, Eviction eviction) {
+    Map<String, Eviction> more = new LinkedHashMap<>(evictions);
+    more.put(relation, eviction);
+    return new Sql(text, binds, name, settings, hiddenIndexes, Collections.unmodifiableMap(more));
+  }
+
+  /** What {@link #evicting} has asked for, by relation. */
+  public Map<String, Eviction> evictions() {
+    return evictions;
   }
 
   /** Its name; empty until {@link #named} gives one. */
@@ -94,7 +116,8 @@ public final class Sql {
     return text.strip()
         + part("binds", binds.stream().map(Sql::describe))
         + part("with", settings.entrySet().stream().map(Object::toString))
-        + part("without", hiddenIndexes.stream());
+        + part("without", hiddenIndexes.stream())
+        + part("evicting", evictions.entrySet().stream().map(Object::toString));
   }
 
   private static String describe(@Nullable Object bind) {

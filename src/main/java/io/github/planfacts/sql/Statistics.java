@@ -7,12 +7,14 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** The server's cumulative counters at one moment. */
 record Statistics(
-    long walPosition, OptionalLong walWrites, Map<Long, Statistics.Relation> relations) {
+    long walPosition,
+    Optional<Statistics.ClientIo> clientIo,
+    Map<Long, Statistics.Relation> relations) {
   // Indexes have rows of their own: a table's sums lose an index's whole past when it is dropped.
   private static final String RELATIONS =
       """
@@ -32,11 +34,15 @@ record Statistics(
       FROM pg_class c LEFT JOIN pg_index ON indexrelid = c.oid
       WHERE c.oid >= 16384 AND c.relkind IN ('r', 'm', 'p', 'i') AND c.relname !~ '^pg_toast'
       """;
-  private static final String WAL_WRITES =
+  // The WAL's rows came with 18, which also began to count a combined read as one.
+  private static final String CLIENT_IO =
       """
-      SELECT sum(writes) FROM pg_stat_io
-      WHERE backend_type = 'client backend' AND object = 'wal' HAVING count(*) > 0
+      SELECT sum(writes) FILTER (WHERE object = 'wal'), sum(reads) FILTER (WHERE object = 'relation')
+      FROM pg_stat_io WHERE backend_type = 'client backend' HAVING bool_or(object = 'wal')
       """;
+
+  /** The I/O operations of all client sessions. */
+  record ClientIo(long walWrites, long reads) {}
 
   /**
    * A table or an index.
@@ -58,13 +64,13 @@ record Statistics(
       throw new SetupException("Work cannot be measured with track_counts=off. Turn it on.");
     }
     StatisticsFlush.await(connection);
-    List<Long> walWrites =
+    List<ClientIo> clientIo =
         Jdbc.isTrue(connection, "SELECT to_regclass('pg_stat_io') IS NULL")
             ? List.of()
-            : Jdbc.list(connection, row -> row.getLong(1), WAL_WRITES);
+            : Jdbc.list(connection, row -> new ClientIo(row.getLong(1), row.getLong(2)), CLIENT_IO);
     return new Statistics(
         Long.parseLong(Jdbc.text(connection, "SELECT pg_current_wal_insert_lsn() - '0/0'")),
-        walWrites.stream().mapToLong(Long::longValue).findFirst(),
+        clientIo.stream().findFirst(),
         Jdbc.list(connection, Statistics::relation, RELATIONS).stream()
             .collect(Collectors.toMap(Relation::oid, relation -> relation)));
   }

@@ -40,10 +40,17 @@ public final class Work {
    * @throws SetupException before PostgreSQL 18, which does not count it
    */
   public long walWrites() {
-    if (after.walWrites().isEmpty()) {
-      throw new SetupException("WAL writes by clients are counted from PostgreSQL 18 on.");
-    }
-    return difference(before.walWrites().orElse(0), after.walWrites().getAsLong());
+    return clientIo("WAL writes", Statistics.ClientIo::walWrites);
+  }
+
+  /**
+   * How many reads of tables, indexes and catalogs the server's client sessions issued. One read
+   * can take several neighbouring blocks.
+   *
+   * @throws SetupException before PostgreSQL 18, which does not count it
+   */
+  public long readOperations() {
+    return clientIo("Read operations", Statistics.ClientIo::reads);
   }
 
   /** The sequential scans of a table. Each process of a parallel scan counts. */
@@ -69,6 +76,14 @@ public final class Work {
   /** The blocks of a table and its indexes that had to be read from the operating system. */
   public long blocksRead(String table) {
     return growth(table, Relation::blocksRead);
+  }
+
+  private long clientIo(String what, ToLongFunction<Statistics.ClientIo> counter) {
+    if (before.clientIo().isEmpty() || after.clientIo().isEmpty()) {
+      throw new SetupException(what + " by clients are counted from PostgreSQL 18 on.");
+    }
+    return difference(
+        counter.applyAsLong(before.clientIo().get()), counter.applyAsLong(after.clientIo().get()));
   }
 
   private long growth(String table, ToLongFunction<Relation> counter) {

@@ -115,6 +115,17 @@ class TimingTest {
   }
 
   @Test
+  void noSlowerAllowsWhatItIsToldAndNoMore() {
+    assertThat(timing(() -> 1.04, () -> 1).noSlower("a", "b", 1.05)).holds();
+    assertThatThrownBy(
+            () -> assertThat(timing(() -> 1.06, () -> 1).noSlower("a", "b", 1.05)).holds())
+        .isInstanceOf(AssertionError.class)
+        .hasMessageContaining("at least 0.952x (no more than 5% slower), but measured 0.943x");
+    assertThatThrownBy(() -> timing(() -> 1, () -> 1).noSlower("a", "b", 0.05))
+        .hasMessageContaining("give 1.05");
+  }
+
+  @Test
   void anUndecidedClaimAbortsAndUnderStrictFails() {
     Comparison undecided = timing(noisy(1, 1), noisy(1, 1)).faster("a", "b");
 

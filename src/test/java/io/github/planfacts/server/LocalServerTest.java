@@ -57,6 +57,28 @@ class LocalServerTest {
   }
 
   @Test
+  void aStartUpSettingReachesTheServerAsText() {
+    ServerSpec spec = ServerSpec.embedded(TestServer.VERSION);
+
+    try (PostgresServer own =
+        spec.with("shared_buffers", "16MB").with("cluster_name", "it's \\ #1").start()) {
+      assertThat(own.metadata())
+          .containsEntry("shared_buffers", "16MB")
+          .containsEntry("cluster_name", "it's \\ #1");
+    }
+    assertThatThrownBy(() -> spec.with("shared_buffers", "lots").start())
+        .hasMessageContainingAll("shared_buffers", "Correct the setting");
+    assertThatThrownBy(() -> spec.with("Listen_Addresses", "*")).hasMessageContaining("Leave out");
+    assertThatThrownBy(() -> spec.with("jit", "on\nport=1")).hasMessageContaining("one line");
+    assertThatThrownBy(
+            () ->
+                ServerSpec.external("jdbc:postgresql://127.0.0.1:1/x?user=x")
+                    .with("jit", "on")
+                    .start())
+        .hasMessageContaining("jit");
+  }
+
+  @Test
   void aFailedSeedLeavesNoTemplate() {
     try (Database database = server.createDatabase(Dataset.empty());
         PgSession db = PgSession.open(database.dataSource())) {

@@ -7,6 +7,7 @@ import io.github.planfacts.plan.Plan;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -29,6 +30,7 @@ public final class Journal {
   private final Map<Plan, PlanFiles> plans = new LinkedHashMap<>();
   private final Map<String, List<Double>> samples = new LinkedHashMap<>();
   private final Map<String, Path> files = new LinkedHashMap<>();
+  private final Map<String, StringBuilder> logs = new HashMap<>();
   private final List<Fact> facts = new ArrayList<>();
   private final Map<Object, String> unreadVerdicts = new LinkedHashMap<>();
   private final List<String> notes = new ArrayList<>();
@@ -127,6 +129,15 @@ public final class Journal {
     files.put(name, results.write(folder + "/" + name, content));
   }
 
+  /** Adds a row to a file that grows with each sample; {@link #saveLogs} writes it. */
+  public void append(String name, String header, String row) {
+    logs.computeIfAbsent(name, key -> new StringBuilder(header)).append(row);
+  }
+
+  public void saveLogs() {
+    logs.forEach((name, rows) -> file(name, rows.toString()));
+  }
+
   public void fact(String name, String measured, String unit, Verdict verdict, String detail) {
     facts.add(new Fact(name, "", measured, unit, verdict, detail));
   }
@@ -155,6 +166,7 @@ public final class Journal {
 
   /** Takes on the plans, files, facts and notes of a {@code @BeforeAll} that ran for this test. */
   public void inherit(Journal earlier) {
+    earlier.saveLogs();
     plans.putAll(earlier.plans);
     earlier.files.forEach((name, file) -> files.put("before all: " + name, file));
     facts.addAll(earlier.facts);

@@ -1,0 +1,70 @@
+package io.github.planfacts.internal.evidence;
+
+import io.github.planfacts.internal.Text;
+import java.util.ArrayList;
+import java.util.DoubleSummaryStatistics;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Ratios with their intervals, a row each, as SVG on a logarithmic axis with a line at 1. */
+public record IntervalChart(String title, List<IntervalChart.Row> rows) {
+  private static final int LEFT = 330;
+  private static final int RIGHT = Svg.WIDTH - 80;
+  private static final int TOP = 50;
+  private static final int ROW_HEIGHT = 20;
+  private static final List<Double> TICKS =
+      List.of(
+          1.0, 10.0, 0.1, 100.0, 0.01, 1e3, 2.0, 0.5, 5.0, 0.2, 20.0, 50.0, 1.5, 0.7, 1.2, 0.8, 1.1,
+          0.9, 1.05, 0.95);
+
+  /** Rows of one kind share a colour. */
+  public record Row(String label, String kind, double ratio, double lower, double upper) {}
+
+  public String svg() {
+    int bottom = TOP + ROW_HEIGHT * rows.size();
+    Svg svg = new Svg(bottom + 36, title);
+    List<Double> labelled = new ArrayList<>();
+    for (double tick : TICKS) {
+      double x = x(tick);
+      if (x > LEFT && x < RIGHT && labelled.stream().allMatch(other -> Math.abs(other - x) > 40)) {
+        labelled.add(x);
+        svg.add("<path d='M%.1f %dV%d' stroke='%s'/>", x, TOP, bottom, tick == 1 ? "#555" : "#ddd");
+        svg.text(x, bottom + 18, "middle", Text.grouped(tick) + "x");
+      }
+    }
+    List<String> kinds = rows.stream().map(Row::kind).distinct().toList();
+    double y = TOP + ROW_HEIGHT / 2.0;
+    for (Row row : rows) {
+      String colour = Svg.colour(kinds.indexOf(row.kind()));
+      svg.text(LEFT - 10, y + 4, "end", Text.brief(row.label(), 44));
+      svg.add(
+          "<path d='M%.1f %.1fH%.1f' stroke='%s' stroke-width='2'/>",
+          x(row.lower()), y, x(row.upper()), colour);
+      svg.add("<circle cx='%.1f' cy='%.1f' r='4' fill='%s'/>", x(row.ratio()), y, colour);
+      svg.text(RIGHT + 12, y + 4, "start", Text.significant(row.ratio(), 3) + "x");
+      y += ROW_HEIGHT;
+    }
+    return svg.toString();
+  }
+
+  /**
+   * An interval is shown up to twice and half its ratio, so that a wild one cannot crush the rest.
+   */
+  private double x(double ratio) {
+    DoubleSummaryStatistics shown =
+        rows.stream()
+            .flatMap(
+                row ->
+                    Stream.of(
+                        1.0,
+                        Math.max(row.lower(), row.ratio() / 2),
+                        Math.min(row.upper(), row.ratio() * 2)))
+            .mapToDouble(Math::log)
+            .summaryStatistics();
+    double margin = 0.06 + (shown.getMax() - shown.getMin()) / 30;
+    double share =
+        (Math.log(ratio) - shown.getMin() + margin)
+            / (shown.getMax() - shown.getMin() + 2 * margin);
+    return LEFT + Math.max(0, Math.min(share, 1)) * (RIGHT - LEFT);
+  }
+}

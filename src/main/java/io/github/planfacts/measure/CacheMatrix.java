@@ -1,0 +1,95 @@
+package io.github.planfacts.measure;
+
+import io.github.planfacts.internal.Setting;
+import io.github.planfacts.sql.Eviction;
+import io.github.planfacts.sql.PgSession;
+import io.github.planfacts.sql.Sql;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Times statements in each cache state of one table, and puts the result in the report as a table
+ * and a chart. With a setting under test, each cell is timed with it off and on.
+ *
+ * <pre>{@code
+ * Timing timing = CacheMatrix.of("orders").measure("worker", db, report.named("report"));
+ * assertThat(timing.faster("report, evict pg", "report, evict os")).holds();
+ * }</pre>
+ */
+public final class CacheMatrix {
+  private static final int ROUNDS = 10;
+
+  private final String table;
+  private final Optional<Toggle> underTest;
+  private final CacheMatrixReport report;
+
+  private CacheMatrix(String table, Optional<Toggle> underTest) {
+    Timing.requireTimings();
+    this.table = table;
+    this.underTest = underTest;
+    this.report = new CacheMatrixReport(table, underTest);
+  }
+
+  /** An empty matrix. Skips the running test under {@code planfacts.timings=off}. */
+  public static CacheMatrix of(String table) {
+    return new CacheMatrix(table, Optional.empty());
+  }
+
+  /** The same, with a setting under test. */
+  public static CacheMatrix of(String table, Toggle underTest) {
+    return new CacheMatrix(table, Optional.of(underTest));
+  }
+
+  /**
+   * Adds a row for each named statement and cache state, all timed in the same ten rounds, or in
+   * {@code planfacts.reps}.
+   *
+   * @param group tells these rows from those of other calls, such as by their server; may be empty
+   * @return the timing, for claims. Its variants are named like {@code report, evict os}; with a
+   *     setting under test, {@code report, evict os, off} and {@code report, evict os, on}.
+   */
+  public Timing measure(String group, PgSession db, Sql... statements) {
+    String prefix = group.isEmpty() ? "" : group + ": ";
+    List<Variant> variants = new ArrayList<>();
+    List<CacheMatrixReport.Cell> cells = new ArrayList<>();
+    for (Sql statement : Names.index(Arrays.asList(statements), Sql::name).values()) {
+      for (Eviction eviction : Eviction.values()) {
+        List<String> names = new ArrayList<>();
+        columns(statement.evicting(table, eviction), statement.name() + ", evict " + eviction)
+            .forEach(
+                (name, sql) -> {
+                  Sql labelled = sql.named(prefix + name);
+                  // Taking the plan is the warm-up.
+                  variants.add(
+                      Variant.of(db, labelled, db.explainAnalyze(labelled), false).named(name));
+                  names.add(name);
+                });
+        cells.add(new CacheMatrixReport.Cell(statement.name(), eviction, names));
+      }
+    }
+    Timing timing = new Timing(new Rounds(prefix, variants, Setting.REPS.number(), ROUNDS));
+    report.add(group, cells, timing);
+    return timing;
+  }
+
+  private Map<String, Sql> columns(Sql sql, String name) {
+    Map<String, Sql> columns = new LinkedHashMap<>();
+    underTest.ifPresentOrElse(
+        toggle -> {
+          columns.put(name + ", off", toggle.off(sql));
+          columns.put(name + ", on", toggle.on(sql));
+        },
+        () -> columns.put(name, sql));
+    return columns;
+  }
+
+  /** The table so far, as aligned text. */
+  @Override
+  public String toString() {
+    return report.text();
+  }
+}

@@ -1,0 +1,67 @@
+package io.github.planfacts.measure;
+
+import io.github.planfacts.internal.Setting;
+import io.github.planfacts.internal.Values;
+import io.github.planfacts.sql.PgSession;
+import io.github.planfacts.sql.Sql;
+import java.util.List;
+import java.util.Optional;
+
+/** A setting under test, with the values that turn it off and on. */
+public final class Toggle {
+  // The patch renamed its switch, and turned its sense around.
+  private static final List<Toggle> INDEX_PREFETCH =
+      List.of(
+          new Toggle("enable_indexscan_prefetch", "off", "on"),
+          new Toggle("debug_disable_indexscan_prefetch", "on", "off"));
+
+  private final String setting;
+  private final String off;
+  private final String on;
+
+  private Toggle(String setting, String off, String on) {
+    this.setting = setting;
+    this.off = off;
+    this.on = on;
+  }
+
+  /** A setting that a session can change, such as {@code effective_io_concurrency}, 0 and 16. */
+  public static Toggle of(String setting, String off, String on) {
+    return new Toggle(setting, off, on);
+  }
+
+  /** What {@code planfacts.underTest} names, if it is set. */
+  public static Optional<Toggle> fromSettings() {
+    return Setting.UNDER_TEST
+        .value()
+        .map(Values::toggle)
+        .map(parts -> of(parts.get(0), parts.get(1), parts.get(2)));
+  }
+
+  /** The switch of the index prefetching patch, on a server that has it under either name. */
+  public static Optional<Toggle> indexPrefetch(PgSession db) {
+    return firstKnown(db, INDEX_PREFETCH);
+  }
+
+  static Optional<Toggle> firstKnown(PgSession db, List<Toggle> candidates) {
+    return candidates.stream()
+        .filter(next -> db.number("SELECT count(current_setting(?, true))", next.setting) == 1)
+        .findFirst();
+  }
+
+  /** The statement with the setting off. */
+  public Sql off(Sql sql) {
+    return sql.with(setting, off);
+  }
+
+  /** The statement with the setting on. */
+  public Sql on(Sql sql) {
+    return sql.with(setting, on);
+  }
+
+  /** Such as {@code effective_io_concurrency: off is 0, on is 16}. */
+  @Override
+  public String toString() {
+    return setting + ": off is " + off + ", on is " + on;
+  }
+}

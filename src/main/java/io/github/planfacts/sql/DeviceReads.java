@@ -1,0 +1,39 @@
+package io.github.planfacts.sql;
+
+import io.github.planfacts.internal.Jdbc;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/**
+ * What Linux has fetched from storage for this session and for the I/O workers that read on its
+ * behalf, by process id. Empty where the server's system does not tell.
+ */
+record DeviceReads(Map<Long, Long> bytesByProcess) {
+  private static final String READERS =
+      """
+      SELECT pid, bytes::bigint
+      FROM pg_stat_activity,
+        substring(pg_read_file('/proc/' || pid || '/io', 0, 4096, true) FROM 'read_bytes: ([0-9]+)') AS bytes
+      WHERE (pid = pg_backend_pid() OR backend_type = 'io worker') AND bytes IS NOT NULL
+      """;
+
+  static DeviceReads now(Connection connection) throws SQLException {
+    // Workers come and go, and a transaction would keep its first list of them.
+    Jdbc.execute(connection, "SELECT pg_stat_clear_snapshot()");
+    return new DeviceReads(
+        Jdbc.list(connection, row -> Map.entry(row.getLong(1), row.getLong(2)), READERS).stream()
+            .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
+  }
+
+  boolean areCounted() {
+    return !bytesByProcess.isEmpty();
+  }
+
+  long bytesSince(DeviceReads earlier) {
+    return bytesByProcess.entrySet().stream()
+        .mapToLong(now -> now.getValue() - earlier.bytesByProcess.getOrDefault(now.getKey(), 0L))
+        .sum();
+  }
+}

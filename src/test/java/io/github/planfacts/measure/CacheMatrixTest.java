@@ -1,0 +1,83 @@
+package io.github.planfacts.measure;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.github.planfacts.Verdict;
+import io.github.planfacts.server.Capability;
+import io.github.planfacts.sql.Eviction;
+import io.github.planfacts.sql.Sql;
+import io.github.planfacts.support.Given;
+import io.github.planfacts.support.OnItems;
+import io.github.planfacts.support.TestServer;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+class CacheMatrixTest extends OnItems {
+  private static final Sql SCAN = Sql.of("SELECT sum(k) FROM t").named("scan");
+
+  @BeforeAll
+  static void needsEviction() {
+    TestServer.get().require(Capability.EVICTION);
+  }
+
+  @Test
+  void aSettingUnderTestGivesItsRatioAndTheMailsPercentage() {
+    CacheMatrix matrix = CacheMatrix.of("t", Toggle.of("my.pause", "0", "0.02"));
+    Sql pausing =
+        Sql.of("SELECT sum(k), pg_sleep(current_setting('my.pause')::float) FROM t").named("scan");
+
+    Timing timing =
+        Given.settings(Map.of("planfacts.reps", "3"), () -> matrix.measure("here", db, pausing));
+
+    List<String> lines = matrix.toString().lines().map(line -> line.replaceAll(" +", " ")).toList();
+    double off = timing.medianMillis("scan, evict os, off");
+    double on = timing.medianMillis("scan, evict os, on");
+    assertThat(on).isGreaterThanOrEqualTo(20);
+    assertThat(lines.get(0)).startsWith("statement group evict n reads").endsWith("pct");
+    assertThat(lines.get(1)).startsWith("scan here off 3 0 ");
+    assertThat(lines.get(3))
+        .startsWith("scan here os 3 " + db.pages("t") + " ")
+        .endsWith(String.format(Locale.ROOT, " %.1f", 100 * (on - off) / (on + off)));
+  }
+
+  @Test
+  void withoutAColdPenaltyAFalseClaimIsInconclusive() {
+    String pausing = "SELECT sum(k), pg_sleep(?) FROM t WHERE id = 1";
+    Sql slowAnyway = Sql.of(pausing, 0.15).named("slow anyway");
+    Sql cold = Sql.of(pausing, 0.04).evicting("t", Eviction.OS).named("cold");
+    Sql cached = cold.evicting("t", Eviction.PG).named("cached");
+    Timing timing = Timing.of(db, slowAnyway, cold, cached);
+
+    assertThat(timing.faster("slow anyway", "cached").verdict()).isEqualTo(Verdict.BROKEN);
+    Comparison claim = timing.faster("slow anyway", "cold");
+    assertThat(claim.verdict()).isEqualTo(Verdict.INCONCLUSIVE);
+    assertThat(claim.toString()).contains("no cold penalty");
+  }
+
+  /** No patched build is at hand, so this tries the search on settings that a release has. */
+  @Test
+  void aSwitchIsFoundUnderAnyOfItsNames() {
+    Toggle known = Toggle.of("enable_seqscan", "on", "off");
+
+    assertThat(Toggle.indexPrefetch(db)).isEmpty();
+    assertThat(Toggle.firstKnown(db, List.of(Toggle.of("no_such", "off", "on"), known)))
+        .contains(known);
+    assertThat(known.on(SCAN).toString()).contains("enable_seqscan=off");
+  }
+
+  @Test
+  void theSettingUnderTestComesFromAProperty() {
+    assertThat(
+            Given.settings(
+                Map.of("planfacts.underTest", "io_combine_limit = 1, 16"), Toggle::fromSettings))
+        .map(Toggle::toString)
+        .contains("io_combine_limit: off is 1, on is 16");
+    assertThatThrownBy(
+            () -> Given.settings(Map.of("planfacts.underTest", "jit=on"), Toggle::fromSettings))
+        .hasMessageContaining("io_combine_limit=1,16");
+  }
+}

@@ -1,0 +1,49 @@
+package io.github.planfacts.stories.cold;
+
+import io.github.planfacts.server.Dataset;
+import io.github.planfacts.sql.PgSession;
+import io.github.planfacts.sql.Sql;
+import java.util.List;
+import javax.sql.DataSource;
+
+/**
+ * The mail's table: three indexed columns whose order follows the rows', hops between five places,
+ * or is random. The mail gives neither its query nor its period, so both are ours.
+ */
+record Patterns(long rows, int fillfactor) implements Dataset {
+  static final String TABLE = "patterns";
+  static final List<String> COLUMNS = List.of("sequential", "periodic", "random");
+
+  @Override
+  public void seed(DataSource database) {
+    try (PgSession db = PgSession.open(database)) {
+      if (rows > 100_000) {
+        DiskSpace.require(db, 7); // The template and a clone.
+      }
+      db.execute("BEGIN");
+      db.execute(
+          "CREATE TABLE patterns (id int, sequential int, periodic int, random int, payload text) WITH (fillfactor = %s)"
+              .formatted(fillfactor));
+      db.execute(
+          """
+          INSERT INTO patterns
+          SELECT g, g, g % stream * 5 + g / stream, hashint8(g), repeat('x', 200)
+          FROM (SELECT generate_series(0, ? - 1) AS g, ? / 5 AS stream) AS numbers
+          """,
+          rows, rows);
+      for (String column : COLUMNS) {
+        db.execute("CREATE INDEX patterns_%s ON patterns (%<s)".formatted(column));
+      }
+      db.execute("COMMIT");
+      db.execute("VACUUM (FREEZE, ANALYZE) patterns");
+    }
+  }
+
+  /** Every row in a column's order, by a plain Index Scan; the offset then discards them. */
+  Sql scan(String column) {
+    return Scans.plain(Sql.of("SELECT * FROM patterns ORDER BY " + column + " OFFSET " + rows))
+        .with("max_parallel_workers_per_gather", "0")
+        .with("jit", "off")
+        .named(column);
+  }
+}
