@@ -294,6 +294,8 @@
             <name>PLANFACTS_TIMINGS</name>
             <name>PLANFACTS_TIMEOUT</name>
             <name>PLANFACTS_SCALE</name>
+            <name>PLANFACTS_BASELINE</name>
+            <name>PLANFACTS_CANDIDATE</name>
             <name>PLANFACTS_UNDER_TEST</name>
             <name>PLANFACTS_UNDERTEST</name>
             <name>PLANFACTS_REPS</name>

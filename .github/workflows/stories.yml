@@ -32,10 +32,13 @@ jobs:
           - { version: 17, story: ColdCacheIT }
           - { version: 18, story: ColdCacheIT }
           - { version: 19, story: ColdCacheIT }
+          - { version: 18, story: BuildComparisonIT }
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-java@v5
         with: { distribution: temurin, java-version: 17, cache: maven }
+      - if: ${{ matrix.story == 'BuildComparisonIT' }}
+        run: sudo apt-get update && sudo apt-get install -y valgrind
       - run: ./mvnw -B verify -DskipUnitTests -Dit.test=${{ matrix.story }} -Dplanfacts.version=${{ matrix.version }}
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v4

@@ -34,8 +34,8 @@ class ArchitectureTest {
           """
           .plan       | com.fasterxml.jackson.core..
           .server     | . .internal org.postgresql.. org.apache.commons.. org.tukaani.. org.opentest4j org.testcontainers.. com.github.dockerjava..
-          .sql        | . .internal.. .plan org.postgresql..
-          .measure    | . .internal.. .plan .sql org.apache.commons.statistics.. org.opentest4j
+          .sql        | . .internal.. .plan org.postgresql.. org.opentest4j
+          .measure    | . .internal.. .plan .server .sql org.apache.commons.statistics.. org.opentest4j
           .assertions | . .internal.. .plan .measure org.assertj.. org.opentest4j
           .jooq       | . .sql org.jooq..
           .junit      | . .internal.. .server .sql org.junit.. org.opentest4j org.apache.commons.io..

@@ -14,6 +14,8 @@ import java.util.Map;
 import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ManualTest {
   private static String firstExample(String page) throws IOException {
@@ -23,10 +25,14 @@ class ManualTest {
   }
 
   @Test
-  void theReadmesExampleCompilesAndPasses(@TempDir Path folder) throws Exception {
-    String example = firstExample("docs/writing-a-story.md");
-    assertThat(example).endsWith(firstExample("README.md"));
-    Path source = Files.writeString(folder.resolve("OrdersIT.java"), example);
+  void theReadmesExampleIsTheManuals() throws IOException {
+    assertThat(firstExample("docs/writing-a-story.md")).endsWith(firstExample("README.md"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"docs/writing-a-story.md, OrdersIT", "docs/comparing-builds.md, UpgradeIT"})
+  void anExampleCompilesAndPasses(String page, String name, @TempDir Path folder) throws Exception {
+    Path source = Files.writeString(folder.resolve(name + ".java"), firstExample(page));
     String classPath = System.getProperty("java.class.path") + File.pathSeparator + folder;
 
     assertThat(
@@ -39,7 +45,7 @@ class ManualTest {
             "embedded",
             "planfacts.results",
             folder.resolve("results").toString());
-    try (ChildJvm test = ChildJvm.start(classPath, settings, RunTests.class, "OrdersIT")) {
+    try (ChildJvm test = ChildJvm.start(classPath, settings, RunTests.class, name)) {
       assertThat(test.awaitExit()).as(test::output).isZero();
     }
   }

@@ -40,6 +40,8 @@ public final class ComparisonAssert extends ClaimAssert<ComparisonAssert, Compar
                     actual.name(),
                     claim,
                     actual,
-                    actual.upper() < actual.claimed() ? "" : advice(actual.verdict())));
+                    actual.lower() < actual.claimed() && actual.claimed() <= actual.upper()
+                        ? advice(actual.verdict())
+                        : ""));
   }
 }

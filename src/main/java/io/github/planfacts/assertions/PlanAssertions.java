@@ -2,6 +2,7 @@ package io.github.planfacts.assertions;
 
 import io.github.planfacts.measure.Comparison;
 import io.github.planfacts.measure.Crossing;
+import io.github.planfacts.measure.QueryComparison;
 import io.github.planfacts.plan.Plan;
 
 /**
@@ -24,6 +25,11 @@ public final class PlanAssertions {
   /** The assertion that two variants of a sweep change places. */
   public static CrossingAssert assertThat(Crossing crossing) {
     return new CrossingAssert(crossing);
+  }
+
+  /** Assertions about a statement on a candidate build, against the baseline. */
+  public static QueryComparisonAssert assertThat(QueryComparison query) {
+    return new QueryComparisonAssert(query);
   }
 
   /**

@@ -19,6 +19,8 @@ public enum Setting {
   TIMINGS("timings", value -> Values.oneOf(value, List.of("on", "off", "strict"))),
   SCALE("scale", value -> Values.oneOf(value, List.of("default", "full"))),
   UNDER_TEST("underTest", Values::toggle),
+  BASELINE("baseline", Values::build),
+  CANDIDATE("candidate", Values::build),
   ROWS("rows", value -> Values.number(value, 10_000, 2_000_000_000)),
   REPS("reps", value -> Values.number(value, 3, 100_000)),
   SWEEP_REPS("sweepReps", value -> Values.number(value, 3, 100_000)),

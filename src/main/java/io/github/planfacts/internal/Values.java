@@ -34,6 +34,22 @@ public final class Values {
     }
   }
 
+  /** A kind of server, and its version, directory or image. */
+  public static Map.Entry<String, String> build(String value) {
+    int colon = value.indexOf(':');
+    String kind = value.substring(0, Math.max(colon, 0));
+    String which = value.substring(colon + 1);
+    switch (which.isEmpty() ? "" : kind) {
+      case "embedded" -> Versions.exact(which);
+      case "installation" -> path(which);
+      case "container" -> image(which);
+      default ->
+          throw new SetupException(
+              "A build is embedded:VERSION, installation:DIR or container:IMAGE, as in embedded:18.6.");
+    }
+    return Map.entry(kind, which);
+  }
+
   static void image(String value) {
     if (!value.matches("[A-Za-z0-9][A-Za-z0-9._/:@-]*")) {
       throw new SetupException("'" + value + "' is not an image name such as postgres:18.6.");

@@ -196,7 +196,7 @@ final class PlanTestExtension
                 .map(Claim::value)
                 .orElse(""),
             stage.source(),
-            server.map(Object::toString).orElse("no server"),
+            journal.servers().or(() -> server.map(Object::toString)).orElse("no server"),
             Outcome.of(name, thrown, facts),
             facts,
             journal.notes());

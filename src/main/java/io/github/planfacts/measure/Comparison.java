@@ -60,6 +60,11 @@ public final class Comparison {
     return verdict;
   }
 
+  /** The least factor by which the interval shows the variants to differ; 1 if it shows none. */
+  double provenDifference() {
+    return Math.max(1, Math.max(lower(), 1 / upper()));
+  }
+
   /** Inconclusive whatever its interval says. */
   Comparison doubted(String why) {
     return new Comparison(name, ratio, claimed, Verdict.INCONCLUSIVE, "; " + why);

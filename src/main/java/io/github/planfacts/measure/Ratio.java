@@ -40,4 +40,8 @@ record Ratio(double estimate, double lower, double upper, double errorRate, int 
     return new Ratio(
         Math.exp(centre), Math.exp(centre - reach), Math.exp(centre + reach), errorRate, rounds);
   }
+
+  Ratio widened(double factor) {
+    return new Ratio(estimate, lower / factor, upper * factor, errorRate, rounds);
+  }
 }

@@ -16,7 +16,8 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
- * Samples variants in rounds, each in the opposite order to the one before, and keeps the samples.
+ * Samples variants in rounds, every second one in the opposite order to the one before, and keeps
+ * the samples.
  */
 final class Rounds {
   private final String prefix;
@@ -44,8 +45,11 @@ final class Rounds {
     this.fixedCount = fixedCount;
   }
 
-  /** How sure an interval is to be, and how long the extra rounds of one pair may take. */
-  record Effort(double errorRate, Duration budget) {}
+  /**
+   * How sure an interval is to be, the fewest rounds that it may rest on, and how long the extra
+   * rounds of one pair may take.
+   */
+  record Effort(double errorRate, int fewestRounds, Duration budget) {}
 
   String prefix() {
     return prefix;
@@ -73,6 +77,10 @@ final class Rounds {
     return sampling(
         () -> {
           Ratio ratio = ratio(fast, slow, effort);
+          while (fixedCount.isEmpty() && ratio.rounds() < effort.fewestRounds()) {
+            runRound(pair);
+            ratio = ratio(fast, slow, effort);
+          }
           for (int look : fixedCount.isPresent() ? List.<Integer>of() : Ratio.LOOKS) {
             if (look > ratio.rounds() && !settled.test(ratio)) {
               extend(pair, look - ratio.rounds(), effort.budget());
@@ -117,6 +125,10 @@ final class Rounds {
   private void runRound(List<Variant> taking) {
     List<Variant> order = new ArrayList<>(variants.values());
     order.retainAll(taking);
+    if (order.size() > 2) {
+      // Otherwise only those at the ends would ever run twice in a row, on warmer processor caches.
+      Collections.rotate(order, rounds.size() / 2);
+    }
     if (rounds.size() % 2 == 1) {
       Collections.reverse(order);
     }

@@ -33,15 +33,25 @@ public final class Timing {
   /** What the storage device must cost over the page cache, to be able to break a claim. */
   private static final double COLD_PENALTY = 2;
 
+  // In fewer rounds, stalls that happen to hit one variant each time look like a steady difference.
   private static final Rounds.Effort CLAIM =
-      new Rounds.Effort(Ratio.CLAIM_ERROR_RATE, Duration.ofSeconds(60));
+      new Rounds.Effort(Ratio.CLAIM_ERROR_RATE, 5, Duration.ofSeconds(60));
   private static final Rounds.Effort REPORT =
-      new Rounds.Effort(Ratio.REPORT_ERROR_RATE, Duration.ofMillis(1_500));
+      new Rounds.Effort(Ratio.REPORT_ERROR_RATE, 3, Duration.ofMillis(1_500));
 
   private final Rounds rounds;
+  private final Optional<Control> control;
+
+  /** Two variants that do the same, so that any difference between them is the method's own. */
+  record Control(String original, String twin) {}
 
   Timing(Rounds rounds) {
+    this(rounds, Optional.empty());
+  }
+
+  Timing(Rounds rounds, Optional<Control> control) {
     this.rounds = rounds;
+    this.control = control;
   }
 
   /** Times named statements. Skips the running test under {@code planfacts.timings=off}. */
@@ -111,11 +121,7 @@ public final class Timing {
         rounds.settle(fast, slow, CLAIM, next -> judge(next, claimed) != Verdict.INCONCLUSIVE);
     Verdict verdict = judge(ratio, claimed);
     Comparison measured = new Comparison(name(fast, slow), ratio, claimed, verdict);
-    Comparison claim =
-        verdict != Verdict.HOLDS && claimed > 1 && lacksColdPenalty(fast, slow)
-            ? measured.doubted(
-                "but reading from this storage takes under twice the time of reading from the page cache, so it has no cold penalty to show")
-            : measured;
+    Comparison claim = doubt(fast, slow, ratio, claimed).map(measured::doubted).orElse(measured);
     Journal.record(journal -> journal.judged(claim, claim.name()));
     return claim;
   }
@@ -158,6 +164,19 @@ public final class Timing {
                     || next.upper() <= 1 / MARGIN
                     || (next.lower() > 1 / MARGIN && next.upper() < MARGIN));
     return new Comparison(name(first, second), ratio, MARGIN, Verdict.REPORTED);
+  }
+
+  /** Why an interval that looks decided is not. */
+  private Optional<String> doubt(String fast, String slow, Ratio ratio, double claimed) {
+    Verdict verdict = judge(ratio, claimed);
+    if (verdict != Verdict.HOLDS && claimed > 1 && lacksColdPenalty(fast, slow)) {
+      return Optional.of(
+          "but reading from this storage takes under twice the time of reading from the page cache, so it has no cold penalty to show");
+    }
+    return control
+        .map(pair -> soFar(pair.twin(), pair.original()))
+        .filter(same -> judge(ratio.widened(same.provenDifference()), claimed) != verdict)
+        .map(same -> "but two servers of one build differ by enough to explain that: " + same);
   }
 
   private boolean lacksColdPenalty(String fast, String slow) {

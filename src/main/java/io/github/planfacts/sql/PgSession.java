@@ -150,6 +150,15 @@ public final class PgSession implements AutoCloseable {
   }
 
   /**
+   * The instructions that the executor spends on a warm execution, counted by callgrind in
+   * single-user mode on a copy of the database. Planning is left out, and binds become literals.
+   * Skips the running test without valgrind, and unless planfacts started the server, on Linux.
+   */
+  public long instructions(Sql sql) {
+    return step(sql, () -> new Callgrind(connection).count(sql));
+  }
+
+  /**
    * Runs VACUUM, and checks that it marked every page all-visible.
    *
    * @throws SetupException if it could not, naming the session that held it back

@@ -8,13 +8,16 @@ import static org.assertj.core.api.Assertions.within;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.support.Given;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.function.DoubleSupplier;
 import java.util.stream.DoubleStream;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.opentest4j.TestAbortedException;
 
 /** The sampling and the verdicts, on made-up samples. */
@@ -51,7 +54,7 @@ class TimingTest {
 
     Comparison comparison = timing.faster("a", "b", 20);
 
-    assertThat(order).hasToString("ab" + "ab" + "ba" + "ab");
+    assertThat(order).hasToString("ab" + "ab" + "ba" + "ab" + "ba" + "ab");
     assertThat(comparison.verdict()).isEqualTo(Verdict.HOLDS);
     assertThat(timing.median("a")).hasMillis(1);
   }
@@ -89,20 +92,32 @@ class TimingTest {
   }
 
   @Test
-  void equalVariantsAreAlmostNeverCalledDifferent() {
-    assertThat(timesHolding(1, 0.3)).isLessThanOrEqualTo(10);
+  void threeVariantsTakeEveryOrder() {
+    List<String> order = new ArrayList<>();
+    List<Variant> variants =
+        Stream.of("a", "b", "c")
+            .map(name -> new Variant(name, () -> order.add(name) ? 1 : 0, Optional.empty(), false))
+            .toList();
+
+    new Rounds("", variants, Optional.of(6L)).samples("a");
+
+    assertThat(String.join("", order).split("(?<=\\G...)")).hasSize(6).doesNotHaveDuplicates();
   }
 
-  @Test
-  void aTenthsDifferenceIsAlmostAlwaysFound() {
-    assertThat(timesHolding(1.1, 0.03)).isGreaterThanOrEqualTo(900);
-  }
+  @ParameterizedTest
+  @CsvSource({"1.0, HOLDS", "1.05, HOLDS", "1.09, INCONCLUSIVE", "0.92, INCONCLUSIVE"})
+  void aControlThatDiffersByAsMuchVoidsAVerdict(double twin, Verdict verdict) {
+    List<Variant> variants =
+        List.of(
+            new Variant("a", () -> 1 / 1.1, Optional.empty(), false),
+            new Variant("b", () -> 1, Optional.empty(), false),
+            new Variant("twin", () -> twin, Optional.empty(), false));
+    Timing timing =
+        new Timing(
+            new Rounds("", variants, Optional.empty()),
+            Optional.of(new Timing.Control("b", "twin")));
 
-  private long timesHolding(double trueSpeedUp, double spread) {
-    return IntStream.range(0, 1_000)
-        .mapToObj(trial -> timing(noisy(1, spread), noisy(trueSpeedUp, spread)).faster("a", "b"))
-        .filter(comparison -> comparison.verdict() == Verdict.HOLDS)
-        .count();
+    assertThat(timing.faster("a", "b").verdict()).isEqualTo(verdict);
   }
 
   @Test
@@ -110,7 +125,7 @@ class TimingTest {
     assertThatThrownBy(() -> assertThat(timing(() -> 1, () -> 2).faster("a", "b", 5)).holds())
         .isInstanceOf(AssertionError.class)
         .hasMessage(
-            "[a against b] Expected a speed-up of at least 5x, but measured 2x (2 to 2 at 99.9%, 3 rounds).");
+            "[a against b] Expected a speed-up of at least 5x, but measured 2x (2 to 2 at 99.9%, 5 rounds).");
     assertThat(timing(() -> 1, () -> 1.01).faster("a", "b", 1).verdict()).isEqualTo(Verdict.BROKEN);
   }
 

@@ -34,6 +34,7 @@ public final class Journal {
   private final List<Fact> facts = new ArrayList<>();
   private final Map<Object, String> unreadVerdicts = new LinkedHashMap<>();
   private final List<String> notes = new ArrayList<>();
+  private Optional<String> servers = Optional.empty();
 
   /** Where a plan's two forms were saved. */
   public record PlanFiles(Plan plan, Origin origin, Path text, Path json) {}
@@ -155,6 +156,15 @@ public final class Journal {
     return List.copyOf(unreadVerdicts.values());
   }
 
+  /** The test measured other servers than its class's own. */
+  public void ranOn(String description) {
+    servers = Optional.of(description);
+  }
+
+  public Optional<String> servers() {
+    return servers;
+  }
+
   public void note(String note) {
     notes.add(note);
   }
@@ -171,6 +181,7 @@ public final class Journal {
     earlier.files.forEach((name, file) -> files.put("before all: " + name, file));
     facts.addAll(earlier.facts);
     notes.addAll(earlier.notes);
+    servers = earlier.servers;
   }
 
   /** The facts, each variant's median, and as skipped each published figure that has no match. */

@@ -19,6 +19,10 @@ public final class Table {
     rows.add(cells.stream().map(cell -> Text.brief(cell, 200)).toList());
   }
 
+  public boolean isEmpty() {
+    return rows.size() == 1;
+  }
+
   public String csv() {
     return rows.stream().map(row -> Csv.row(row.toArray())).collect(Collectors.joining());
   }

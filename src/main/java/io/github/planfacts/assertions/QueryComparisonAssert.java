@@ -1,0 +1,84 @@
+package io.github.planfacts.assertions;
+
+import io.github.planfacts.SetupException;
+import io.github.planfacts.internal.evidence.Fact;
+import io.github.planfacts.measure.QueryComparison;
+import java.util.Optional;
+
+/**
+ * Assertions about a statement on a candidate build, against the baseline. Those about time and
+ * instructions first assert the same result, since a quick wrong answer is no gain.
+ */
+public final class QueryComparisonAssert
+    extends ClaimAssert<QueryComparisonAssert, QueryComparison> {
+  QueryComparisonAssert(QueryComparison actual) {
+    super(actual, QueryComparisonAssert.class);
+  }
+
+  /** Passes if both builds give the same rows, in any order. */
+  public QueryComparisonAssert hasSameResult() {
+    return same("result", actual.resultDifference());
+  }
+
+  /** Passes if both plans have the same nodes, on the same tables and indexes. */
+  public QueryComparisonAssert hasSamePlan() {
+    return same("plan", actual.planDifference());
+  }
+
+  /** Passes if the candidate takes at least this many percent less time: 2 or more, below 100. */
+  public QueryComparisonAssert isFasterByAtLeast(double percent) {
+    require(percent >= 2 && percent < 100, "from 2 to below 100", percent);
+    requireSameResult();
+    PlanAssertions.assertThat(actual.faster(100 / (100 - percent))).holds();
+    return myself;
+  }
+
+  /** Passes if the candidate takes at most this many percent more time. */
+  public QueryComparisonAssert isNoSlowerThanBy(double percent) {
+    require(percent > 0, "above 0", percent);
+    requireSameResult();
+    PlanAssertions.assertThat(actual.noSlower(1 + percent / 100)).holds();
+    return myself;
+  }
+
+  /**
+   * Passes if the candidate's instructions are at most this percentage of the baseline's: 101
+   * allows 1% more, and 95 demands 5% fewer. Skips the running test without valgrind.
+   */
+  public QueryComparisonAssert runsNoMoreInstructionsThan(double percentOfBaseline) {
+    require(percentOfBaseline > 0, "above 0", percentOfBaseline);
+    requireSameResult();
+    double share =
+        100.0 * (double) actual.candidateInstructions() / (double) actual.baselineInstructions();
+    PlanAssertions.assertThatFigure(
+            Fact.name(actual.name(), "candidate's instructions"), share, "% of the baseline's")
+        .isAtMost(percentOfBaseline);
+    return myself;
+  }
+
+  private void requireSameResult() {
+    if (actual.resultDifference().isPresent()) {
+      hasSameResult();
+    }
+  }
+
+  private static void require(boolean inRange, String range, double percent) {
+    if (!inRange || !Double.isFinite(percent)) {
+      throw new SetupException(
+          "The percentage must be " + range + ", not " + percent + ". For 5%, give 5.");
+    }
+  }
+
+  private QueryComparisonAssert same(String what, Optional<String> difference) {
+    return conclude(
+        new Finding(
+            Fact.name(actual.name(), what),
+            difference.isEmpty() ? "same" : "different",
+            "",
+            "expected the same on both builds"),
+        difference.isEmpty(),
+        () ->
+            "[%s] Expected the same %s on both builds.\n%s"
+                .formatted(actual.name(), what, difference.orElse("")));
+  }
+}

@@ -1,0 +1,76 @@
+package io.github.planfacts.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Base64;
+import java.util.Optional;
+
+/**
+ * Runs shell commands as the server's user in its data directory, be that in a container or not.
+ * They end with the server, and at a statement's time limit.
+ */
+public final class ServerShell {
+  private final Connection connection;
+  private final String pid;
+
+  private ServerShell(Connection connection) throws SQLException {
+    this.connection = connection;
+    this.pid = Jdbc.text(connection, "SELECT pg_backend_pid()");
+  }
+
+  public record Result(boolean succeeded, String output) {}
+
+  /** Only on a Linux server that planfacts started. */
+  public static Optional<ServerShell> of(Connection connection) throws SQLException {
+    boolean allowed =
+        Jdbc.isTrue(
+            connection,
+            """
+            SELECT current_setting('planfacts.server', true) IN ('embedded', 'installation', 'container')
+              AND current_setting('is_superuser')::bool AND version() ~ 'linux'
+            """);
+    return allowed ? Optional.of(new ServerShell(connection)) : Optional.empty();
+  }
+
+  /** The process id of the session. */
+  public String pid() {
+    return pid;
+  }
+
+  /** The server's executable, as a word of a command. */
+  public String executable() {
+    return "\"$(readlink /proc/" + pid + "/exe)\"";
+  }
+
+  public boolean has(String program) throws SQLException {
+    return run("command -v " + program).succeeded();
+  }
+
+  /** The command must hold no text of a user's; that goes through {@link #run(String, String)}. */
+  public Result run(String command) throws SQLException {
+    return copy("SELECT WHERE false", command);
+  }
+
+  public Result run(String command, String input) throws SQLException {
+    // COPY would escape the line breaks and backslashes of plain text.
+    String encoded = Base64.getEncoder().encodeToString(input.getBytes(UTF_8));
+    return copy("SELECT '" + encoded + "'", "base64 -d | { " + command + "; }");
+  }
+
+  /** Writes no WAL, as a table for the output would. */
+  private Result copy(String query, String command) throws SQLException {
+    String file = "planfacts_" + pid + ".out";
+    String program =
+        "( %s ) >%s 2>&1; printf '\\n%%s' $? >>%<s; cat >/dev/null".formatted(command, file);
+    Jdbc.execute(connection, "COPY (" + query + ") TO PROGRAM " + Text.literal(program));
+    String output =
+        new String(
+            Jdbc.list(connection, row -> row.getBytes(1), "SELECT pg_read_binary_file(?)", file)
+                .get(0),
+            UTF_8);
+    return new Result(
+        output.endsWith("\n0"), output.substring(0, output.lastIndexOf('\n')).strip());
+  }
+}

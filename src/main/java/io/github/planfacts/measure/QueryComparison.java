@@ -1,0 +1,224 @@
+package io.github.planfacts.measure;
+
+import io.github.planfacts.SetupException;
+import io.github.planfacts.Verdict;
+import io.github.planfacts.internal.Setting;
+import io.github.planfacts.internal.evidence.Fact;
+import io.github.planfacts.internal.evidence.Journal;
+import io.github.planfacts.plan.Plan;
+import io.github.planfacts.sql.PgSession;
+import io.github.planfacts.sql.Sql;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One statement on both builds of a {@link BuildComparison}. Its results and plans are taken at
+ * once; its latency and its instructions are measured when first asked for.
+ */
+public final class QueryComparison {
+  static final String BASELINE = "baseline";
+  static final String CANDIDATE = "candidate";
+  static final String TWIN = "baseline's twin";
+
+  /** Three variants have six orders. */
+  private static final int ORDERS = 6;
+
+  private static final int MOST_FIRST_ROUNDS = 4 * ORDERS;
+  private static final Duration FIRST_ROUNDS_BUDGET = Duration.ofSeconds(15);
+
+  private final Sql sql;
+  private final Side baseline;
+  private final Side candidate;
+  private final PgSession twin;
+  private final Runnable afterMeasuring;
+  private final boolean repeatable;
+  private final Optional<String> resultDifference;
+  private @Nullable Timing timing;
+  private @Nullable Latency latency;
+  private @Nullable Instructions instructions;
+
+  private record Side(PgSession db, Plan plan) {}
+
+  /** From the first rounds, which all three servers share, and so from a single look. */
+  record Latency(
+      double baselineMillis, double candidateMillis, Comparison change, Comparison control) {}
+
+  record Instructions(long baseline, long candidate) {}
+
+  QueryComparison(
+      Sql sql, PgSession baseline, PgSession candidate, PgSession twin, Runnable afterMeasuring) {
+    this.sql = sql;
+    this.twin = twin;
+    this.afterMeasuring = afterMeasuring;
+    Map<String, Long> rows = Differences.counted(baseline.rows(on(BASELINE))); // Also the warm-ups.
+    this.repeatable = rows.equals(Differences.counted(twin.rows(on(TWIN))));
+    this.resultDifference =
+        Differences.ofRows(rows, Differences.counted(candidate.rows(on(CANDIDATE))));
+    this.baseline = new Side(baseline, baseline.explainAnalyze(on(BASELINE)));
+    this.candidate = new Side(candidate, candidate.explainAnalyze(on(CANDIDATE)));
+  }
+
+  /** The statement's name. */
+  public String name() {
+    return sql.name();
+  }
+
+  /** The baseline's plan, from a warm execution. */
+  public Plan baselinePlan() {
+    return baseline.plan();
+  }
+
+  /** The candidate's plan, from a warm execution. */
+  public Plan candidatePlan() {
+    return candidate.plan();
+  }
+
+  /**
+   * A row that the builds do not give equally often; empty if they agree. Order is not compared.
+   *
+   * @throws SetupException if two servers of the baseline disagree too
+   */
+  public Optional<String> resultDifference() {
+    if (!repeatable) {
+      throw new SetupException(
+          "'%s' gives different rows on two servers of the baseline, so its results cannot be compared. Take the clock and random values out of the statement and the dataset."
+              .formatted(name()));
+    }
+    return resultDifference;
+  }
+
+  /**
+   * The plans' shapes with - before the baseline's lines and + before the candidate's; empty if
+   * equal.
+   */
+  public Optional<String> planDifference() {
+    return Differences.ofShapes(baseline.plan(), candidate.plan());
+  }
+
+  /** The candidate's speed-up over the baseline, claiming nothing. */
+  public Comparison latency() {
+    return measuredLatency().change();
+  }
+
+  /** The A/A control: the speed-up of a second server of the baseline, in the same rounds. */
+  public Comparison noiseFloor() {
+    return measuredLatency().control();
+  }
+
+  /** As {@link Timing#faster}, but inconclusive if the A/A control could explain the verdict. */
+  public Comparison faster(double times) {
+    measuredLatency();
+    return timing().faster(CANDIDATE, BASELINE, times);
+  }
+
+  /** As {@link Timing#noSlower}, but inconclusive if the A/A control could explain the verdict. */
+  public Comparison noSlower(double times) {
+    measuredLatency();
+    return timing().noSlower(CANDIDATE, BASELINE, times);
+  }
+
+  /** See {@link PgSession#instructions}. */
+  public long baselineInstructions() {
+    return measuredInstructions().baseline();
+  }
+
+  /** See {@link PgSession#instructions}. */
+  public long candidateInstructions() {
+    return measuredInstructions().candidate();
+  }
+
+  boolean isRepeatable() {
+    return repeatable;
+  }
+
+  Optional<Latency> latencySoFar() {
+    return Optional.ofNullable(latency);
+  }
+
+  Optional<Instructions> instructionsSoFar() {
+    return Optional.ofNullable(instructions);
+  }
+
+  private Latency measuredLatency() {
+    if (latency == null) {
+      Timing sampled = timing();
+      latency =
+          new Latency(
+              sampled.medianMillis(BASELINE),
+              sampled.medianMillis(CANDIDATE),
+              sampled.soFar(CANDIDATE, BASELINE),
+              sampled.soFar(TWIN, BASELINE));
+      latency.control().reportAs(Fact.name(name(), "A/A speed-up"));
+      afterMeasuring.run();
+    }
+    return latency;
+  }
+
+  private Timing timing() {
+    if (timing == null) {
+      Timing.requireTimings();
+      List<Variant> variants =
+          List.of(
+              Variant.of(baseline.db(), on(BASELINE), baseline.plan(), false).named(BASELINE),
+              Variant.of(candidate.db(), on(CANDIDATE), candidate.plan(), false).named(CANDIDATE),
+              Variant.of(twin, on(TWIN)).named(TWIN));
+      double roundMillis = variants.stream().mapToDouble(Variant::sample).sum();
+      long affordable =
+          (long) ((double) FIRST_ROUNDS_BUDGET.toMillis() / roundMillis) / ORDERS * ORDERS;
+      long rounds = Math.max(ORDERS, Math.min(affordable, MOST_FIRST_ROUNDS));
+      timing =
+          new Timing(
+              new Rounds(name() + ": ", variants, Setting.REPS.number(), rounds),
+              Optional.of(new Timing.Control(BASELINE, TWIN)));
+    }
+    return timing;
+  }
+
+  private Instructions measuredInstructions() {
+    if (instructions == null) {
+      // A count is the same on a busy machine, so the two need not take turns.
+      CompletableFuture<Long> ofCandidate =
+          CompletableFuture.supplyAsync(() -> candidate.db().instructions(on(CANDIDATE)));
+      long ofBaseline;
+      try {
+        ofBaseline = baseline.db().instructions(on(BASELINE));
+      } finally {
+        ofCandidate.exceptionally(failure -> 0L).join();
+      }
+      instructions =
+          new Instructions(
+              reported(BASELINE, ofBaseline), reported(CANDIDATE, result(ofCandidate)));
+      afterMeasuring.run();
+    }
+    return instructions;
+  }
+
+  private static long result(CompletableFuture<Long> count) {
+    try {
+      return count.join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    }
+  }
+
+  private long reported(String build, long count) {
+    Journal.record(
+        journal ->
+            journal.fact(
+                Fact.name(on(build).name(), "instructions"),
+                String.valueOf(count),
+                "",
+                Verdict.REPORTED,
+                ""));
+    return count;
+  }
+
+  private Sql on(String build) {
+    return sql.named(name() + ", " + build);
+  }
+}

@@ -1,0 +1,132 @@
+package io.github.planfacts.sql;
+
+import io.github.planfacts.SetupException;
+import io.github.planfacts.internal.Jdbc;
+import io.github.planfacts.internal.ServerShell;
+import io.github.planfacts.internal.Text;
+import io.github.planfacts.internal.evidence.Fact;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.opentest4j.TestAbortedException;
+import org.postgresql.PGStatement;
+
+/** Counts the instructions that the executor spends on a statement, in single-user mode. */
+final class Callgrind {
+  // A savepoint starts a new count, so that the last one is of the second execution alone.
+  private static final String COUNT =
+      """
+      valgrind -q --tool=callgrind --vgdb=no --toggle-collect=%s --dump-before=DefineSavepoint \
+      --callgrind-out-file="$PWD/%s/counts" %s >/dev/null\
+      """;
+  private static final String END = ";\n\n";
+  private static final String TOTALS = "grep -h ^totals: %1$s/counts.2 %1$s/counts";
+  private static final String SESSION_SETTINGS =
+      """
+      SELECT format('SELECT set_config(%L, %L, false)', name, current_setting(name)) FROM pg_settings
+      WHERE context IN ('user', 'superuser') AND name !~ '^transaction_|_timeout$|_preload_libraries$'
+        AND source IN ('command line', 'configuration file', 'client', 'session')
+      """;
+
+  private final Connection connection;
+  private final String entryPoint;
+
+  Callgrind(Connection connection) {
+    this(connection, "standard_ExecutorRun");
+  }
+
+  Callgrind(Connection connection, String entryPoint) {
+    this.connection = connection;
+    this.entryPoint = entryPoint;
+  }
+
+  long count(Sql sql) throws SQLException {
+    ServerShell shell =
+        ServerShell.of(connection)
+            .orElseThrow(
+                () ->
+                    new TestAbortedException(
+                        "Counting instructions needs a Linux server that planfacts started. Use an embedded one or an installation."));
+    if (Scope.isInTransaction(connection)) {
+      throw new SetupException(
+          "Instructions are counted on a copy of what is committed. End the transaction first.");
+    }
+    if (!shell.has("valgrind")) {
+      throw new TestAbortedException(
+          "Counting instructions needs valgrind on the server's PATH. Install it; for a container, in the image.");
+    }
+    String script = script(sql);
+    try (ClusterCopy copy = new ClusterCopy(connection, shell)) {
+      copy.fill();
+      ServerShell.Result run =
+          shell.run(COUNT.formatted(entryPoint, copy.directory(), copy.singleUser()), script);
+      if (!run.succeeded()) {
+        throw failure(sql, "it failed under callgrind:\n" + Text.withoutPasswords(run.output()));
+      }
+      ServerShell.Result totals = shell.run(TOTALS.formatted(copy.directory()));
+      String last = totals.output().substring(totals.output().lastIndexOf(' ') + 1);
+      if (!totals.succeeded() || !last.matches("[1-9]\\d*")) {
+        throw failure(
+            sql,
+            "callgrind counted none. The executable must have the symbols %s and DefineSavepoint, and the statement must reach the executor."
+                .formatted(entryPoint));
+      }
+      return Long.parseLong(last);
+    }
+  }
+
+  /** The first execution reads and checksums pages, and loads code. */
+  private String script(Sql sql) throws SQLException {
+    Statements.single(sql);
+    if (!sql.evictions().values().stream().allMatch(Eviction.OFF::equals)) {
+      throw failure(sql, "they are those of a warm execution. Leave out evicting.");
+    }
+    List<String> lines =
+        new ArrayList<>(Jdbc.list(connection, row -> row.getString(1), SESSION_SETTINGS));
+    lines.add("BEGIN");
+    sql.settings()
+        .forEach(
+            (name, value) ->
+                lines.add(
+                    "SELECT set_config(%s, %s, true)"
+                        .formatted(Text.literal(name), Text.literal(value))));
+    for (String index : sql.hiddenIndexes()) {
+      lines.add("DROP INDEX " + Catalog.resolve(connection, index));
+    }
+    String statement = withLiterals(sql);
+    lines.addAll(
+        List.of("SAVEPOINT warm", statement, "ROLLBACK TO warm", "SAVEPOINT counted", statement));
+    if (lines.stream().anyMatch(line -> line.strip().contains(END))) {
+      throw failure(
+          sql, "single-user mode ends it at a semicolon before an empty line. Take that out.");
+    }
+    return lines.stream().map(line -> line.strip() + "\n" + END).collect(Collectors.joining());
+  }
+
+  /** Single-user mode has no binds. The driver writes each as a literal of its type. */
+  private String withLiterals(Sql sql) throws SQLException {
+    return Scope.run(
+        connection,
+        sql,
+        scope -> {
+          if (!sql.binds().isEmpty()
+              && Jdbc.text(connection, "SHOW plan_cache_mode").equals("force_generic_plan")) {
+            throw failure(
+                sql,
+                "its binds become literals, which gives no generic plan. Unset plan_cache_mode.");
+          }
+          try (PreparedStatement statement =
+              Statements.prepare(connection, sql.text(), sql.binds())) {
+            return statement.unwrap(PGStatement.class).toString();
+          }
+        });
+  }
+
+  private static SetupException failure(Sql sql, String why) {
+    return new SetupException(
+        Fact.name(sql.name(), "Cannot count the statement's instructions: " + why));
+  }
+}
