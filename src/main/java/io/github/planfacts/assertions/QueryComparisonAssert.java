@@ -1,6 +1,7 @@
 package io.github.planfacts.assertions;
 
 import io.github.planfacts.SetupException;
+import io.github.planfacts.internal.Text;
 import io.github.planfacts.internal.evidence.Fact;
 import io.github.planfacts.measure.QueryComparison;
 import java.util.Optional;
@@ -48,12 +49,26 @@ public final class QueryComparisonAssert
   public QueryComparisonAssert runsNoMoreInstructionsThan(double percentOfBaseline) {
     require(percentOfBaseline > 0, "above 0", percentOfBaseline);
     requireSameResult();
-    double share =
-        100.0 * (double) actual.candidateInstructions() / (double) actual.baselineInstructions();
-    PlanAssertions.assertThatFigure(
-            Fact.name(actual.name(), "candidate's instructions"), share, "% of the baseline's")
-        .isAtMost(percentOfBaseline);
-    return myself;
+    long baseline = actual.baselineInstructions();
+    long candidate = actual.candidateInstructions();
+    double share = 100.0 * (double) candidate / (double) baseline;
+    String expected =
+        "at most " + Text.significant(percentOfBaseline, 6) + "% of the baseline's instructions";
+    return conclude(
+        new Finding(
+            Fact.name(actual.name(), "candidate's instructions"),
+            Text.significant(share, 6),
+            "% of the baseline's",
+            "expected " + expected),
+        share <= percentOfBaseline,
+        () ->
+            "[%s] Expected %s, but the candidate ran %s against %s, or %s%%."
+                .formatted(
+                    actual.name(),
+                    expected,
+                    Text.grouped(candidate),
+                    Text.grouped(baseline),
+                    Text.significant(share, 6)));
   }
 
   private void requireSameResult() {

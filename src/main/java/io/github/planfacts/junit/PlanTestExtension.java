@@ -12,11 +12,14 @@ import io.github.planfacts.internal.evidence.Journal;
 import io.github.planfacts.internal.evidence.TestRecord;
 import io.github.planfacts.server.PostgresServer;
 import io.github.planfacts.sql.PgSession;
+import java.lang.reflect.Executable;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.extension.AfterEachCallback;
@@ -43,6 +46,8 @@ final class PlanTestExtension
         ParameterResolver,
         InvocationInterceptor,
         TestWatcher {
+  private static final List<Class<?>> PARAMETERS =
+      List.of(PgSession.class, DataSource.class, PostgresServer.class);
   private static final boolean HAS_ALLURE =
       ReflectionSupport.tryToLoadClass("io.qameta.allure.Allure").toOptional().isPresent();
 
@@ -79,7 +84,9 @@ final class PlanTestExtension
     Journal journal = run(context).journal(stage.folder(test.getName()), published);
     store(context).put(Journal.class, journal);
     // Seeding is no test's evidence, and here its errors arrive unwrapped.
-    Journal.unrecorded(stage::dataSource);
+    if (takesDatabase(context)) {
+      Journal.unrecorded(stage::dataSource);
+    }
     journal.inherit(stage.journal());
     Journal.use(journal);
   }
@@ -156,8 +163,24 @@ final class PlanTestExtension
 
   @Override
   public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
-    return List.of(PgSession.class, DataSource.class, PostgresServer.class)
-        .contains(parameter.getParameter().getType());
+    return PARAMETERS.contains(parameter.getParameter().getType());
+  }
+
+  /** A class that starts its own servers needs no other. */
+  private static boolean takesDatabase(ExtensionContext context) {
+    return Stream.concat(
+            context.getEnclosingTestClasses().stream(), Stream.of(context.getRequiredTestClass()))
+        .<Executable>flatMap(
+            type ->
+                Stream.concat(
+                    Stream.of(type.getDeclaredConstructors()),
+                    ReflectionSupport.streamMethods(
+                        type, method -> true, HierarchyTraversalMode.TOP_DOWN)))
+        .filter(
+            executable ->
+                !executable.isSynthetic() && !Modifier.isPrivate(executable.getModifiers()))
+        .flatMap(executable -> Stream.of(executable.getParameterTypes()))
+        .anyMatch(PARAMETERS::contains);
   }
 
   @Override

@@ -78,9 +78,10 @@ public final class BuildComparison implements AutoCloseable {
 
   /** Runs a named statement on both builds, and adds it to the table. */
   public QueryComparison compare(Sql sql) {
-    if (sql.name().isBlank()) {
+    if (sql.name().isBlank()
+        || queries.stream().anyMatch(earlier -> earlier.name().equals(sql.name()))) {
       throw new SetupException(
-          "The table needs a name for each statement. Give it one with named.");
+          "The table needs a name of its own for each statement. Give it one with named.");
     }
     QueryComparison query =
         new QueryComparison(sql, baseline.db(), candidate.db(), twin.db(), this::record);

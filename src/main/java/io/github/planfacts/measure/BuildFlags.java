@@ -13,7 +13,7 @@ record BuildFlags(Map<String, String> baseline, Map<String, String> candidate) {
   /** Warnings, paths and the like, which leave the machine code as it is. */
   private static final Pattern HARMLESS =
       Pattern.compile(
-          "-W(?![lap],).*|-[IL].*|-Wl,-rpath.*|-f\\w+-prefix-map=.*|(--)?[\\w-]+=.*/.*|/.*|-isystem|-pipe");
+          "-W(?![lap],).*|-[IL].*|-Wl,-rpath.*|-f\\w+-prefix-map=.*|--(\\w*prefix|\\w+dir|with-(includes|lib\\w*s|system-tzdata))=.*|[A-Z_]+=.*/.*|/.*|-isystem|-pipe");
 
   /** A line for each part that differs, or that only one build tells. */
   List<String> differences() {

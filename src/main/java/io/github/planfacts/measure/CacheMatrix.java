@@ -1,6 +1,7 @@
 package io.github.planfacts.measure;
 
 import io.github.planfacts.internal.Setting;
+import io.github.planfacts.internal.evidence.Journal;
 import io.github.planfacts.sql.Eviction;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
@@ -57,6 +58,10 @@ public final class CacheMatrix {
     List<Variant> variants = new ArrayList<>();
     List<CacheMatrixReport.Cell> cells = new ArrayList<>();
     for (Sql statement : Names.index(Arrays.asList(statements), Sql::name).values()) {
+      // Otherwise the first row would show the reads of indexes and catalogs as its own.
+      Journal.unrecorded(
+          () ->
+              db.explainAnalyze(underTest.map(toggle -> toggle.off(statement)).orElse(statement)));
       for (Eviction eviction : Eviction.values()) {
         List<String> names = new ArrayList<>();
         columns(statement.evicting(table, eviction), statement.name() + ", evict " + eviction)

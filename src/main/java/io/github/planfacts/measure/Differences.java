@@ -2,7 +2,6 @@ package io.github.planfacts.measure;
 
 import io.github.planfacts.internal.Text;
 import io.github.planfacts.plan.Plan;
-import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 final class Differences {
   private Differences() {}
 
-  /** How often each row occurs. Values are compared as text, since arrays have no equality. */
-  static Map<String, Long> counted(List<List<@Nullable Object>> rows) {
+  /** How often each row occurs. */
+  static Map<String, Long> counted(List<List<@Nullable String>> rows) {
     return rows.stream()
         .map(
             row ->
@@ -26,13 +25,25 @@ final class Differences {
         .collect(Collectors.groupingBy(row -> row, LinkedHashMap::new, Collectors.counting()));
   }
 
-  private static String literal(@Nullable Object value) {
-    if (value == null) {
-      return "NULL";
-    }
-    String text =
-        value instanceof byte[] bytes ? HexFormat.of().formatHex(bytes) : value.toString();
-    return value instanceof Number ? text : "'" + text.replace("'", "''") + "'";
+  private static String literal(@Nullable String value) {
+    return value == null ? "NULL" : "'" + value.replace("'", "''") + "'";
+  }
+
+  /** A shape's lines, with what else two builds should agree on. */
+  private static List<String> lines(Plan plan) {
+    return plan.nodes().stream()
+        .map(
+            node ->
+                "  ".repeat(node.depth())
+                    + node
+                    + node.text("Schema")
+                        .filter(schema -> !schema.matches("public|pg_.*"))
+                        .map(schema -> " in " + schema)
+                        .orElse("")
+                    + node.number("Workers Planned").stream()
+                        .mapToObj(workers -> ", workers: " + Text.plain(workers))
+                        .collect(Collectors.joining()))
+        .toList();
   }
 
   static Optional<String> ofRows(Map<String, Long> baseline, Map<String, Long> candidate) {
@@ -50,8 +61,8 @@ final class Differences {
 
   /** All between the common first and last lines counts as changed. */
   static Optional<String> ofShapes(Plan baseline, Plan candidate) {
-    List<String> before = baseline.shape().lines().toList();
-    List<String> after = candidate.shape().lines().toList();
+    List<String> before = lines(baseline);
+    List<String> after = lines(candidate);
     if (before.equals(after)) {
       return Optional.empty();
     }

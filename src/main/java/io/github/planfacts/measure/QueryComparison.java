@@ -55,10 +55,11 @@ public final class QueryComparison {
     this.sql = sql;
     this.twin = twin;
     this.afterMeasuring = afterMeasuring;
-    Map<String, Long> rows = Differences.counted(baseline.rows(on(BASELINE))); // Also the warm-ups.
-    this.repeatable = rows.equals(Differences.counted(twin.rows(on(TWIN))));
+    Map<String, Long> rows =
+        Differences.counted(baseline.rowsAsText(on(BASELINE))); // Also the warm-ups.
+    this.repeatable = rows.equals(Differences.counted(twin.rowsAsText(on(TWIN))));
     this.resultDifference =
-        Differences.ofRows(rows, Differences.counted(candidate.rows(on(CANDIDATE))));
+        Differences.ofRows(rows, Differences.counted(candidate.rowsAsText(on(CANDIDATE))));
     this.baseline = new Side(baseline, baseline.explainAnalyze(on(BASELINE)));
     this.candidate = new Side(candidate, candidate.explainAnalyze(on(CANDIDATE)));
   }

@@ -14,7 +14,6 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.opentest4j.TestAbortedException;
 
 /**
@@ -29,9 +28,6 @@ import org.opentest4j.TestAbortedException;
 public final class Timing {
   /** A smaller difference is not called one. */
   static final double MARGIN = 1.02;
-
-  /** What the storage device must cost over the page cache, to be able to break a claim. */
-  private static final double COLD_PENALTY = 2;
 
   // In fewer rounds, stalls that happen to hit one variant each time look like a steady difference.
   private static final Rounds.Effort CLAIM =
@@ -121,7 +117,7 @@ public final class Timing {
         rounds.settle(fast, slow, CLAIM, next -> judge(next, claimed) != Verdict.INCONCLUSIVE);
     Verdict verdict = judge(ratio, claimed);
     Comparison measured = new Comparison(name(fast, slow), ratio, claimed, verdict);
-    Comparison claim = doubt(fast, slow, ratio, claimed).map(measured::doubted).orElse(measured);
+    Comparison claim = doubt(slow, ratio, claimed).map(measured::doubted).orElse(measured);
     Journal.record(journal -> journal.judged(claim, claim.name()));
     return claim;
   }
@@ -167,9 +163,9 @@ public final class Timing {
   }
 
   /** Why an interval that looks decided is not. */
-  private Optional<String> doubt(String fast, String slow, Ratio ratio, double claimed) {
+  private Optional<String> doubt(String slow, Ratio ratio, double claimed) {
     Verdict verdict = judge(ratio, claimed);
-    if (verdict != Verdict.HOLDS && claimed > 1 && lacksColdPenalty(fast, slow)) {
+    if (verdict != Verdict.HOLDS && claimed > 1 && rounds.variant(slow).lacksColdPenalty()) {
       return Optional.of(
           "but reading from this storage takes under twice the time of reading from the page cache, so it has no cold penalty to show");
     }
@@ -177,21 +173,6 @@ public final class Timing {
         .map(pair -> soFar(pair.twin(), pair.original()))
         .filter(same -> judge(ratio.widened(same.provenDifference()), claimed) != verdict)
         .map(same -> "but two servers of one build differ by enough to explain that: " + same);
-  }
-
-  private boolean lacksColdPenalty(String fast, String slow) {
-    return rounds.variant(slow).withoutDevice().isPresent()
-        && Stream.of(slow, fast).map(rounds::variant).noneMatch(Timing::hasColdPenalty);
-  }
-
-  private static boolean hasColdPenalty(Variant cold) {
-    return cold.withoutDevice()
-        .map(cached -> List.of(cached.named("cached"), cold.named("cold")))
-        .map(pair -> new Timing(new Rounds("", pair, Optional.empty())))
-        .filter(
-            pair ->
-                Journal.unrecorded(() -> pair.compare("cached", "cold")).speedUp() >= COLD_PENALTY)
-        .isPresent();
   }
 
   private String name(String first, String second) {

@@ -1,5 +1,6 @@
 package io.github.planfacts.measure;
 
+import io.github.planfacts.SetupException;
 import io.github.planfacts.internal.Setting;
 import io.github.planfacts.internal.Values;
 import io.github.planfacts.sql.PgSession;
@@ -27,6 +28,10 @@ public final class Toggle {
 
   /** A setting that a session can change, such as {@code effective_io_concurrency}, 0 and 16. */
   public static Toggle of(String setting, String off, String on) {
+    if (off.equals(on)) {
+      throw new SetupException(
+          "Off and on are both " + on + " for " + setting + ". Give two values.");
+    }
     return new Toggle(setting, off, on);
   }
 

@@ -4,11 +4,10 @@ import io.github.planfacts.internal.Faults;
 import io.github.planfacts.internal.evidence.Journal;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.sql.Action;
-import io.github.planfacts.sql.Eviction;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
-import java.util.Map;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.DoubleSupplier;
 
 /** One of the things that a {@link Timing} compares: a statement, or any action. Immutable. */
@@ -19,23 +18,23 @@ public final class Variant {
   private final DoubleSupplier sampleMillis;
   private final Optional<Plan> plan;
   private final boolean needsWarmUp;
-  private final Optional<Variant> withoutDevice;
+  private final BooleanSupplier lacksColdPenalty;
 
   Variant(String name, DoubleSupplier sampleMillis, Optional<Plan> plan, boolean needsWarmUp) {
-    this(name, sampleMillis, plan, needsWarmUp, Optional.empty());
+    this(name, sampleMillis, plan, needsWarmUp, () -> false);
   }
 
-  private Variant(
+  Variant(
       String name,
       DoubleSupplier sampleMillis,
       Optional<Plan> plan,
       boolean needsWarmUp,
-      Optional<Variant> withoutDevice) {
+      BooleanSupplier lacksColdPenalty) {
     this.name = name;
     this.sampleMillis = sampleMillis;
     this.plan = plan;
     this.needsWarmUp = needsWarmUp;
-    this.withoutDevice = withoutDevice;
+    this.lacksColdPenalty = lacksColdPenalty;
   }
 
   /** A named statement, whose plan is taken now and checked before each sample. */
@@ -49,20 +48,12 @@ public final class Variant {
   }
 
   static Variant of(PgSession db, Sql sql, Plan shown, boolean needsWarmUp) {
-    Sql cached = sql.named(sql.name() + " from the page cache");
-    for (Map.Entry<String, Eviction> state : sql.evictions().entrySet()) {
-      if (state.getValue() == Eviction.OS) {
-        cached = cached.evicting(state.getKey(), Eviction.PG);
-      }
-    }
     return new Variant(
         sql.name(),
         () -> db.time(sql, shown).toNanos() / NANOS_PER_MILLI,
         Optional.of(shown),
         needsWarmUp,
-        sql.evictions().containsValue(Eviction.OS)
-            ? Optional.of(of(db, cached, shown, true))
-            : Optional.empty());
+        () -> StorageProbe.lacksColdPenalty(db, sql));
   }
 
   /** With a reset that runs, untimed, before the warm-up and before each sample. */
@@ -72,12 +63,11 @@ public final class Variant {
           millis("the reset of " + name, reset);
           return sampleMillis.getAsDouble();
         };
-    return new Variant(
-        name, sample, plan, needsWarmUp, withoutDevice.map(twin -> twin.after(reset)));
+    return new Variant(name, sample, plan, needsWarmUp, lacksColdPenalty);
   }
 
   Variant named(String newName) {
-    return new Variant(newName, sampleMillis, plan, needsWarmUp, withoutDevice);
+    return new Variant(newName, sampleMillis, plan, needsWarmUp, lacksColdPenalty);
   }
 
   String name() {
@@ -88,9 +78,9 @@ public final class Variant {
     return plan;
   }
 
-  /** For a statement that reads from the storage device, the same from the page cache. */
-  Optional<Variant> withoutDevice() {
-    return withoutDevice;
+  /** Whether it reads from storage that is hardly slower than the page cache. Measures that now. */
+  boolean lacksColdPenalty() {
+    return lacksColdPenalty.getAsBoolean();
   }
 
   void warmUp() {

@@ -46,7 +46,7 @@ record CacheProof(List<CacheProof.Use> uses, long deviceBytes, long blockSize, l
       return flawIf(
           fits && read > 0,
           "%s blocks of %s were not in shared buffers".formatted(Text.grouped(read), name),
-          "Give the server more shared_buffers, or stop its other work.");
+          "Give the server more shared_buffers, or stop its other work. A Seq Scan of a large table keeps few of its pages.");
     }
     if (use.bufferedBefore() > 0) {
       return flawIf(
@@ -58,7 +58,7 @@ record CacheProof(List<CacheProof.Use> uses, long deviceBytes, long blockSize, l
     return flawIf(
         read == 0 || read < use.bufferedAfter(),
         "the statement found pages of %s in buffers that it had not filled itself".formatted(name),
-        "Stop the other sessions that use it. A temporary table cannot be evicted.");
+        "Stop the other sessions that use it, and parallel plans inside functions. A temporary table cannot be evicted.");
   }
 
   private Optional<Flaw> onDevice() {

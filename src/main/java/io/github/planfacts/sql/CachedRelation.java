@@ -5,6 +5,7 @@ import io.github.planfacts.internal.Jdbc;
 import io.github.planfacts.internal.Text;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 
 /**
  * The files of a table or index, or of its partitions, and the means to move them between caches.
@@ -55,6 +56,10 @@ final class CachedRelation {
 
   Eviction eviction() {
     return eviction;
+  }
+
+  List<String> parts() {
+    return List.of(parts);
   }
 
   long pages() {

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
@@ -32,6 +33,10 @@ final class Caches {
     requireProvable();
     for (Map.Entry<String, Eviction> state : sql.evictions().entrySet()) {
       relations.add(new CachedRelation(connection, state.getKey(), state.getValue()));
+    }
+    List<String> parts = relations.stream().flatMap(relation -> relation.parts().stream()).toList();
+    if (Set.copyOf(parts).size() < parts.size()) {
+      throw refusal(sql, "a relation is named twice, or with its parent. Name it once.");
     }
     this.room = setting("shared_buffers") / 2;
   }
@@ -142,7 +147,8 @@ final class Caches {
     if (!Jdbc.isTrue(
         connection,
         "SELECT current_setting('is_superuser')::bool AND current_setting('track_counts')::bool")) {
-      throw refusal(sql, "it takes a superuser, and track_counts=on. Connect as one.");
+      throw refusal(
+          sql, "it takes a superuser, and track_counts=on. Connect as one, and leave that on.");
     }
     try (PreparedStatement explain =
         Statements.prepare(connection, "EXPLAIN (COSTS OFF) " + sql.text(), sql.binds())) {

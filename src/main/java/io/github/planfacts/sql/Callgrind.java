@@ -28,7 +28,18 @@ final class Callgrind {
       """
       SELECT format('SELECT set_config(%L, %L, false)', name, current_setting(name)) FROM pg_settings
       WHERE context IN ('user', 'superuser') AND name !~ '^transaction_|_timeout$|_preload_libraries$'
-        AND source IN ('command line', 'configuration file', 'client', 'session')
+        AND source IN ('command line', 'configuration file', 'client', 'session',
+                       'global', 'database', 'user', 'database user')
+      """;
+
+  // The server does not list an application's own settings, so this looks for their names.
+  private static final String OWN_SETTINGS =
+      """
+      SELECT DISTINCT format('SELECT set_config(%L, %L, false)', name[1], current_setting(name[1]))
+      FROM (SELECT ? UNION ALL SELECT concat(prosrc, pg_get_function_sqlbody(oid)) FROM pg_proc WHERE oid >= 16384
+            UNION ALL SELECT pg_get_ruledef(oid) FROM pg_rewrite WHERE oid >= 16384) AS code(text),
+        regexp_matches(text, $$'([a-zA-Z_][a-zA-Z0-9_]*[.][a-zA-Z0-9_.]+)'$$, 'g') AS name
+      WHERE current_setting(name[1], true) IS NOT NULL AND name[1] NOT IN (SELECT s.name FROM pg_settings s)
       """;
 
   private final Connection connection;
@@ -80,12 +91,20 @@ final class Callgrind {
 
   /** The first execution reads and checksums pages, and loads code. */
   private String script(Sql sql) throws SQLException {
-    Statements.single(sql);
+    if (new Explainer(connection)
+        .explain(sql).nodes().stream()
+            .skip(1)
+            .anyMatch(node -> node.type().equals("ModifyTable"))) {
+      throw failure(
+          sql, "a data-modifying CTE can go on after the count ends. Count that change by itself.");
+    }
     if (!sql.evictions().values().stream().allMatch(Eviction.OFF::equals)) {
       throw failure(sql, "they are those of a warm execution. Leave out evicting.");
     }
     List<String> lines =
         new ArrayList<>(Jdbc.list(connection, row -> row.getString(1), SESSION_SETTINGS));
+    String statement = withLiterals(sql);
+    lines.addAll(Jdbc.list(connection, row -> row.getString(1), OWN_SETTINGS, statement));
     lines.add("BEGIN");
     sql.settings()
         .forEach(
@@ -96,7 +115,6 @@ final class Callgrind {
     for (String index : sql.hiddenIndexes()) {
       lines.add("DROP INDEX " + Catalog.resolve(connection, index));
     }
-    String statement = withLiterals(sql);
     lines.addAll(
         List.of("SAVEPOINT warm", statement, "ROLLBACK TO warm", "SAVEPOINT counted", statement));
     if (lines.stream().anyMatch(line -> line.strip().contains(END))) {

@@ -15,7 +15,7 @@ final class ClusterCopy implements AutoCloseable {
   private static final String NOT_COPYABLE =
       """
       SELECT oid::regclass FROM pg_class
-      WHERE relpersistence = 'u' OR reltablespace NOT IN (0, 1664) OR (
+      WHERE relpersistence = 'u' OR relnamespace = pg_my_temp_schema() OR reltablespace NOT IN (0, 1664) OR (
         SELECT dattablespace <> 1663 FROM pg_database WHERE datname = current_database())
       LIMIT 1
       """;
@@ -51,7 +51,7 @@ final class ClusterCopy implements AutoCloseable {
   void fill() throws SQLException {
     for (String relation : Jdbc.list(connection, row -> row.getString(1), NOT_COPYABLE)) {
       throw new SetupException(
-          "Instructions are counted on a copy of the database, which cannot hold %s. Use logged tables in the default tablespace."
+          "Instructions are counted on a copy of the database, which cannot hold %s. Use logged, permanent tables in the default tablespace."
               .formatted(relation));
     }
     Jdbc.execute(connection, "CHECKPOINT");

@@ -12,12 +12,9 @@ import io.github.planfacts.plan.Plan;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -71,18 +68,16 @@ public final class PgSession implements AutoCloseable {
   /** The rows of a query, each value as {@code getObject} gives it. All are held in memory. */
   public List<List<@Nullable Object>> rows(Sql sql) {
     return step(
-        sql,
-        () ->
-            Caches.run(
-                connection,
-                sql,
-                scope ->
-                    () -> {
-                      try (PreparedStatement statement =
-                          Statements.prepare(connection, sql.text(), sql.binds())) {
-                        return Jdbc.list(statement, PgSession::values);
-                      }
-                    }));
+        sql, () -> Caches.run(connection, sql, scope -> () -> Rows.asObjects(connection, sql)));
+  }
+
+  /**
+   * The rows as the server writes them, which tells apart values that Java's types would not. A
+   * change without RETURNING gives one row, with the number of rows that it changed.
+   */
+  public List<List<@Nullable String>> rowsAsText(Sql sql) {
+    return step(
+        sql, () -> Caches.run(connection, sql, scope -> () -> Rows.asText(connection, sql)));
   }
 
   /** The one whole number that a query gives. Anything else is an error, never rounded. */
@@ -151,8 +146,9 @@ public final class PgSession implements AutoCloseable {
 
   /**
    * The instructions that the executor spends on a warm execution, counted by callgrind in
-   * single-user mode on a copy of the database. Planning is left out, and binds become literals.
-   * Skips the running test without valgrind, and unless planfacts started the server, on Linux.
+   * single-user mode on a copy of the database. Planning is left out, but for any SQL that it runs,
+   * and binds become literals. Skips the running test without valgrind, and unless planfacts
+   * started the server, on Linux.
    */
   public long instructions(Sql sql) {
     return step(sql, () -> new Callgrind(connection).count(sql));
@@ -218,14 +214,6 @@ public final class PgSession implements AutoCloseable {
           "The plan of %s changed while it was being timed. Keep its tables, statistics and settings still.\nShown:\n%s\nNow:\n%s"
               .formatted(label(sql), shown.shape(), shape));
     }
-  }
-
-  private static List<@Nullable Object> values(ResultSet row) throws SQLException {
-    List<@Nullable Object> values = new ArrayList<>();
-    for (int column = 1; column <= row.getMetaData().getColumnCount(); column++) {
-      values.add(row.getObject(column));
-    }
-    return Collections.unmodifiableList(values);
   }
 
   private static <T> T step(Sql sql, Jdbc.Call<T> call) {

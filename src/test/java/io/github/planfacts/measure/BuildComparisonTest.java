@@ -86,8 +86,26 @@ class BuildComparisonTest {
 
     assertThatThrownBy(() -> assertThat(query).isNoSlowerThanBy(1_000))
         .isInstanceOf(AssertionError.class)
-        .hasMessageContaining("('20000', '01'), the baseline gives 1 and the candidate 0");
+        .hasMessageContaining("('20000', '\\x01'), the baseline gives 1 and the candidate 0");
     assertThat(builds.toString()).containsPattern("setting .* DIFFERS +same");
+  }
+
+  @Test
+  void resultsAreTheServersTextAndAChangesCount() {
+    String rows = "current_setting('my.rows')::int";
+
+    assertThat(
+            compare("time", "SELECT time '12:00' + %s * interval '1 us'".formatted(rows))
+                .resultDifference())
+        .isPresent();
+    assertThat(
+            compare("change", "DELETE FROM t WHERE id < %s / 100".formatted(rows))
+                .resultDifference())
+        .get()
+        .asString()
+        .contains("199");
+    assertThat(compare("odd types", "SELECT '<a/>'::xml, '900000000000000.01'::money"))
+        .hasSameResult();
   }
 
   @Test
@@ -112,11 +130,13 @@ class BuildComparisonTest {
                 .differences())
         .isEmpty();
     assertThat(
-            new BuildFlags(plain, Map.of("CFLAGS", "-Os", "CONFIGURE", "'--enable-cassert'"))
+            new BuildFlags(
+                    plain,
+                    Map.of("CFLAGS", "-Os -fprofile-use=/p", "CONFIGURE", "'--enable-cassert'"))
                 .differences())
         .contains(
             "CFLAGS of the baseline only: -O2",
-            "CFLAGS of the candidate only: -Os",
+            "CFLAGS of the candidate only: -Os -fprofile-use=/p",
             "CONFIGURE of the candidate only: --enable-cassert");
     assertThat(
             new BuildFlags(Map.of("CFLAGS", "-O0 -O2"), Map.of("CFLAGS", "-O2 -O0")).differences())

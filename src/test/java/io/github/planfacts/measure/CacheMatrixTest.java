@@ -2,6 +2,7 @@ package io.github.planfacts.measure;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.github.planfacts.Verdict;
 import io.github.planfacts.server.Capability;
@@ -13,8 +14,11 @@ import io.github.planfacts.support.TestServer;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class CacheMatrixTest extends OnItems {
   private static final Sql SCAN = Sql.of("SELECT sum(k) FROM t").named("scan");
@@ -44,18 +48,29 @@ class CacheMatrixTest extends OnItems {
         .endsWith(String.format(Locale.ROOT, " %.1f", 100 * (on - off) / (on + off)));
   }
 
-  @Test
-  void withoutAColdPenaltyAFalseClaimIsInconclusive() {
-    String pausing = "SELECT sum(k), pg_sleep(?) FROM t WHERE id = 1";
-    Sql slowAnyway = Sql.of(pausing, 0.15).named("slow anyway");
-    Sql cold = Sql.of(pausing, 0.04).evicting("t", Eviction.OS).named("cold");
-    Sql cached = cold.evicting("t", Eviction.PG).named("cached");
-    Timing timing = Timing.of(db, slowAnyway, cold, cached);
+  @ParameterizedTest
+  @CsvSource({"true, INCONCLUSIVE", "false, BROKEN"})
+  void withoutAColdPenaltyAFalseClaimIsInconclusive(boolean lacksPenalty, Verdict verdict) {
+    Timing timing =
+        Timing.of(
+            new Variant("other", () -> 2, Optional.empty(), false),
+            new Variant("cold", () -> 1, Optional.empty(), false, () -> lacksPenalty));
 
-    assertThat(timing.faster("slow anyway", "cached").verdict()).isEqualTo(Verdict.BROKEN);
-    Comparison claim = timing.faster("slow anyway", "cold");
-    assertThat(claim.verdict()).isEqualTo(Verdict.INCONCLUSIVE);
-    assertThat(claim.toString()).contains("no cold penalty");
+    assertThat(timing.faster("other", "cold").verdict()).isEqualTo(verdict);
+  }
+
+  @Test
+  void thePenaltyIsTheStoragesAndNotTheStatements() {
+    double penalty = StorageProbe.penalty(db, "t");
+    assumeTrue(penalty > 4, "This storage's cold penalty is only " + penalty);
+    String pausing = "SELECT sum(k), pg_sleep(?) FROM t WHERE id = 1";
+    Timing timing =
+        Timing.of(
+            db,
+            Sql.of(pausing, 0.1).named("slower"),
+            Sql.of(pausing, 0.02).evicting("t", Eviction.OS).named("cold"));
+
+    assertThat(timing.faster("slower", "cold").verdict()).isEqualTo(Verdict.BROKEN);
   }
 
   /** No patched build is at hand, so this tries the search on settings that a release has. */

@@ -37,7 +37,28 @@ class CallgrindCheck extends OnItems {
     db.execute("SET work_mem = '1234kB'");
 
     assertFails(
-        () -> db.instructions(Sql.of("SELECT current_setting('work_mem')::int")), "\"1234kB\"");
+        () -> db.instructions(Sql.of("SELECT (current_setting('work_mem') || k)::int FROM t")),
+        "1234kB1");
+  }
+
+  @Test
+  void soDoThoseOfTheDatabaseAndOfTheApplication() {
+    db.execute("ALTER DATABASE " + database.name() + " SET work_mem = '1234kB'");
+
+    try (PgSession later = PgSession.open(database.dataSource())) {
+      later.execute("SET app.unit = 'apples'");
+      Sql both =
+          Sql.of(
+              "SELECT (current_setting('work_mem') || current_setting('app.unit', true) || k)::int FROM t WHERE id = 1");
+      assertFails(() -> later.instructions(both), "1234kBapples");
+    }
+  }
+
+  @Test
+  void whatWouldGoUncountedIsRefused() {
+    assertFails(() -> db.instructions(Sql.of("WITH gone AS (DELETE FROM t) SELECT 1")), "CTE");
+    db.execute("CREATE TEMPORARY TABLE t (id int, status text)");
+    assertFails(() -> db.instructions(upTo(1)), "permanent");
   }
 
   @Test

@@ -42,13 +42,15 @@ abstract class BitmapPrefetchStory extends TalkStory {
 
     Story.report(
         "cold: average distance", Scans.counter(cold, "Average Prefetch Distance"), "blocks");
-    Story.report("cold: waits", Scans.counter(cold, "I/O Waits"), "waits");
     assertThatFigure(
             "cached: greatest distance", Scans.counter(cached, "Max Prefetch Distance"), "blocks")
         .isEqualTo(1);
     assertThatFigure(
             "cold: greatest distance", Scans.counter(cold, "Max Prefetch Distance"), "blocks")
         .isAtLeast(2);
+    // Combining reads alone makes the distance grow; only prefetching spares the waits.
+    assertThatFigure("cold: waits", Scans.counter(cold, "I/O Waits"), "waits")
+        .isAtMost(Scans.counter(cold, "I/O Count") - 1);
     assertThat(plain).usesIndexScan(INDEX);
     assertThat(Scans.scan(plain).number("Max Prefetch Distance"))
         .as("A plain scan's distance")

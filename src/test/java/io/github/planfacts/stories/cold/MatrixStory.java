@@ -103,6 +103,7 @@ abstract class MatrixStory {
 
   /** The random scan's plan in one cache state. */
   static Plan randomScan(PgSession db, Patterns table, Eviction eviction, String name) {
+    db.rows(table.scan("random")); // Warms the index and the catalogs.
     Plan plan =
         db.explainAnalyze(table.scan("random").evicting(Patterns.TABLE, eviction).named(name));
     assertThat(plan).usesIndexScan("patterns_random");

@@ -20,7 +20,8 @@ import org.junit.jupiter.api.Test;
 @Claim(
     "A plain Index Scan gives its rows in order and needs no sort, so it wins while the table is"
         + " cached. Cold, it waits for each page in turn, where a bitmap scan knows all its pages"
-        + " beforehand and asks for them ahead of time.")
+        + " beforehand. It reads them in file order, neighbours together and ahead of time, and each of"
+        + " the three helps.")
 abstract class PlainOrBitmapStory extends TalkStory {
   final Sql bitmap = Scans.bitmap(Scans.randomizedRange()).named("bitmap + sort");
 
