@@ -25,8 +25,11 @@ class ManualTest {
   }
 
   @Test
-  void theReadmesExampleIsTheManuals() throws IOException {
-    assertThat(firstExample("docs/writing-a-story.md")).endsWith(firstExample("README.md"));
+  void theReadmesExampleIsATestOfTheBareProject() throws IOException {
+    assertThat(firstExample("README.md").lines()).hasSizeLessThanOrEqualTo(15);
+    assertThat(Path.of("src/examples/bare/src/test/java/example/OrdersTest.java"))
+        .content()
+        .endsWith(firstExample("README.md"));
   }
 
   @ParameterizedTest

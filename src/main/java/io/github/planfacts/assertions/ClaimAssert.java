@@ -3,6 +3,7 @@ package io.github.planfacts.assertions;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.internal.Config;
+import io.github.planfacts.internal.Failures;
 import io.github.planfacts.internal.evidence.Journal;
 import java.util.function.Supplier;
 import org.assertj.core.api.AbstractAssert;
@@ -44,7 +45,17 @@ abstract class ClaimAssert<S extends ClaimAssert<S, A>, A> extends AbstractAsser
         throw new TestAbortedException(message);
       }
     }
-    throw failure("%s", message);
+    if (isGuard()) {
+      Failures.raiseForGuard(failure("%s", message));
+    } else {
+      Failures.raise(failure("%s", message));
+    }
+    return myself;
+  }
+
+  /** Whether {@code planfacts.guards=report} applies. */
+  boolean isGuard() {
+    return false;
   }
 
   /** What to say after the first line of a timing claim that does not hold. */

@@ -4,14 +4,17 @@ import io.github.planfacts.assertions.PlanChecks.Bound;
 import io.github.planfacts.assertions.PlanChecks.Method;
 import io.github.planfacts.internal.evidence.Journal;
 import io.github.planfacts.plan.Plan;
+import io.github.planfacts.plan.PlanNode;
+import java.util.List;
+import java.util.function.Predicate;
 
 /**
  * Assertions about a plan. None passes by accident: a table or index that the plan does not scan, a
  * scan that never ran and a counter that was not collected all fail.
  *
- * <p>Tables and indexes are named as the catalog spells them, with or without their schema. A
- * partitioned table or index stands for its partitions. The examples are about {@code SELECT * FROM
- * t WHERE id = 1}, which reads 3 buffers through {@code t_pkey}.
+ * <p>Names resolve as in SQL, by the session's search path. A partitioned table or index stands for
+ * its partitions, and a view for its tables. The examples are about {@code SELECT * FROM t WHERE id
+ * = 1}, which reads 3 buffers through {@code t_pkey}.
  */
 public final class PlanAssert extends ClaimAssert<PlanAssert, Plan> {
   private final PlanChecks checks;
@@ -35,7 +38,7 @@ public final class PlanAssert extends ClaimAssert<PlanAssert, Plan> {
   }
 
   /**
-   * Passes if the plan scans the table, and never by a Seq Scan.
+   * Passes if the plan scans the table, and never by a Seq Scan. Empty partitions are not judged.
    *
    * <pre>{@code
    * assertThat(plan).hasNoSeqScanOn("t");  // passes
@@ -56,6 +59,19 @@ public final class PlanAssert extends ClaimAssert<PlanAssert, Plan> {
    */
   public PlanAssert usesIndex(String index) {
     return conclude(checks.usesIndex(index, Method.ANY_INDEX));
+  }
+
+  /**
+   * Passes if every scan of the table goes straight to its rows: by a condition on an index, on a
+   * B-tree's first column, or by a partial index. Empty partitions are not judged.
+   *
+   * <pre>{@code
+   * assertThat(plan).looksUpByIndex("t");                                      // passes
+   * assertThat(db.explain("SELECT * FROM t ORDER BY id")).looksUpByIndex("t"); // fails
+   * }</pre>
+   */
+  public PlanAssert looksUpByIndex(String table) {
+    return conclude(checks.nodes().lookup(table));
   }
 
   /** Like {@link #usesIndex}, but only a plain Index Scan passes. */
@@ -161,6 +177,75 @@ public final class PlanAssert extends ClaimAssert<PlanAssert, Plan> {
   /** Passes if the plan asks for this many parallel workers in all. Fewer may be launched. */
   public PlanAssert hasWorkersPlanned(long expected) {
     return conclude(checks.workersPlanned(Bound.exactly(expected)));
+  }
+
+  /** Passes if the plan has no Sort or Incremental Sort. */
+  public PlanAssert hasNoSort() {
+    return hasNoNode("sort", node -> node.type().endsWith("Sort"));
+  }
+
+  /**
+   * Passes if the plan has joins, all by {@code Nested Loop}, {@code Hash Join} or {@code Merge
+   * Join}.
+   */
+  public PlanAssert hasJoinMethod(String method) {
+    return conclude(checks.nodes().joinMethod(method));
+  }
+
+  /**
+   * Passes if this many partitions of the table are scanned, one at least. Those pruned at
+   * planning, at the start or during the execution do not count; the last kind shows only in an
+   * executed plan.
+   */
+  public PlanAssert scansPartitions(String table, long expected) {
+    return conclude(checks.nodes().partitions(table, expected));
+  }
+
+  /**
+   * Passes if the execution's filters, join filters and rechecks together threw away at most so
+   * many rows. For a node that looped, this is its rounded average times its loops.
+   */
+  public PlanAssert hasRowsRemovedAtMost(long most) {
+    return conclude(checks.nodes().rowsRemoved(most));
+  }
+
+  /**
+   * Passes if each scan and join that ran gave within this factor of its estimated rows. For one
+   * that may have been stopped early, as under a LIMIT, only too many rows count.
+   */
+  public PlanAssert hasEstimatesWithin(double factor) {
+    return conclude(checks.nodes().estimates(factor));
+  }
+
+  /**
+   * Passes if a node matches, other than one that never ran.
+   *
+   * <pre>{@code
+   * assertThat(plan).hasNode("scan of t", node -> node.relation().equals(Optional.of("t"))); // passes
+   * assertThat(plan).hasNode("Memoize", node -> node.type().equals("Memoize"));              // fails
+   * }</pre>
+   */
+  public PlanAssert hasNode(String description, Predicate<PlanNode> test) {
+    return conclude(checks.nodes().matching(description, test, true));
+  }
+
+  /** Passes if no node matches. A mistyped predicate passes too, so see it fail once. */
+  public PlanAssert hasNoNode(String description, Predicate<PlanNode> test) {
+    return conclude(checks.nodes().matching(description, test, false));
+  }
+
+  /**
+   * Passes if the plan has the shape, and keeps to the buffers, in {@code
+   * src/test/resources/planfacts/NAME.txt}. {@code planfacts.baselines=write} writes that file; a
+   * missing one fails.
+   */
+  public PlanAssert matchesBaseline(String name) {
+    return conclude(BaselineCheck.of(name, List.of(actual)));
+  }
+
+  @Override
+  boolean isGuard() {
+    return true;
   }
 
   private PlanAssert conclude(PlanChecks.Result result) {

@@ -1,9 +1,13 @@
 package io.github.planfacts.assertions;
 
+import io.github.planfacts.internal.Failures;
 import io.github.planfacts.measure.Comparison;
 import io.github.planfacts.measure.Crossing;
 import io.github.planfacts.measure.QueryComparison;
 import io.github.planfacts.plan.Plan;
+import io.github.planfacts.sql.Capture;
+import java.util.List;
+import org.opentest4j.MultipleFailuresError;
 
 /**
  * The entry point to every assertion of planfacts. In a {@code @PlanTest}, each assertion is also
@@ -15,6 +19,28 @@ public final class PlanAssertions {
   /** Assertions about a plan's nodes and counters. */
   public static PlanAssert assertThat(Plan plan) {
     return new PlanAssert(plan);
+  }
+
+  /** Assertions about all that a block of code ran. */
+  public static CaptureAssert assertThat(Capture capture) {
+    return new CaptureAssert(capture);
+  }
+
+  /**
+   * Lets every planfacts assertion in the block run, and then fails with all that did not hold.
+   *
+   * <pre>{@code
+   * assertSoftly(() -> assertThat(plan).looksUpByIndex("orders").hasNoSort().hasBuffersAtMost(20));
+   * }</pre>
+   */
+  public static void assertSoftly(Runnable assertions) {
+    List<AssertionError> failures = Failures.collect(assertions);
+    if (!failures.isEmpty()) {
+      Failures.raiseForGuard(
+          failures.size() == 1
+              ? failures.get(0)
+              : new MultipleFailuresError("False claims", failures));
+    }
   }
 
   /** The assertion that a claimed speed-up holds. */

@@ -15,8 +15,7 @@ import java.util.stream.Collectors;
 
 /** Judges claims about one plan, for {@link PlanAssert}, which names and documents them. */
 final class PlanChecks {
-  private static final List<String> INDEX_SWITCHES =
-      List.of("enable_indexscan", "enable_bitmapscan");
+  static final List<String> INDEX_SWITCHES = List.of("enable_indexscan", "enable_bitmapscan");
 
   private final Plan plan;
   private final Scans scans;
@@ -28,7 +27,7 @@ final class PlanChecks {
 
   record Result(ClaimAssert.Finding finding, boolean holds, Supplier<String> failure) {}
 
-  private record Measured(String what, String value, String unit) {}
+  record Measured(String what, String value, String unit) {}
 
   /** A way to read a table, and the planner's switches that can rule it out. */
   record Method(String title, List<String> nodeTypes, List<String> switches) {
@@ -65,6 +64,10 @@ final class PlanChecks {
     }
   }
 
+  NodeChecks nodes() {
+    return new NodeChecks(plan, scans, this);
+  }
+
   Result usesIndex(String index, Method method) {
     List<PlanNode> using = scans.ofIndex(index);
     boolean holds =
@@ -81,7 +84,7 @@ final class PlanChecks {
   }
 
   Result seqScanOn(String table, boolean wanted) {
-    List<PlanNode> ofTable = scans.ofTable(table);
+    List<PlanNode> ofTable = scans.ofFilledParts(table);
     List<PlanNode> sequential =
         ofTable.stream().filter(node -> node.type().equals("Seq Scan")).toList();
     boolean holds =
@@ -197,7 +200,7 @@ final class PlanChecks {
         new PlanFailure.Subject(gathers, List.of(), false));
   }
 
-  private String whyNot(String ifExecuted) {
+  String whyNot(String ifExecuted) {
     return plan.root().actualRows().isEmpty()
         ? "the statement was not executed; use explainAnalyze"
         : ifExecuted;
@@ -235,7 +238,7 @@ final class PlanChecks {
         new PlanFailure.Subject(nodes, List.of(), aboutHeapFetches && bound.test().test(0)));
   }
 
-  private Result result(
+  Result result(
       Measured measured,
       boolean holds,
       String expected,
@@ -251,7 +254,7 @@ final class PlanChecks {
         () -> new PlanFailure(plan, scans).message(expected, found.get(), subject));
   }
 
-  private static String types(List<PlanNode> nodes) {
+  static String types(List<PlanNode> nodes) {
     return nodes.stream().map(PlanNode::type).distinct().collect(Collectors.joining(" and "));
   }
 }

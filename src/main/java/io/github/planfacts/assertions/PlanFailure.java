@@ -16,7 +16,6 @@ import java.util.stream.Collectors;
 final class PlanFailure {
   private static final int NODES_SHOWN = 15;
   private static final int TABLES_SHOWN = 3;
-  private static final int SMALL_TABLE_PAGES = 10;
 
   private final Plan plan;
   private final Scans scans;
@@ -50,13 +49,15 @@ final class PlanFailure {
             .limit(TABLES_SHOWN)
             .toList();
     tables.forEach(table -> lines.add("Table     " + describe(table)));
-    likely(subject, tables).ifPresent(cause -> lines.add("Likely    " + cause));
+    likely(subject).ifPresent(cause -> lines.add("Likely    " + cause));
     origin.ifPresent(known -> lines.add("Server    " + known.server() + settingsText()));
     return String.join("\n", lines);
   }
 
   private static String statement(Origin origin) {
-    String[] parts = origin.statement().split("\n(?=(binds|with|without): )", -1);
+    String[] parts =
+        Text.withoutPasswords(origin.statement())
+            .split("\n(?=(binds|with|without|analyzing|evicting): )", -1);
     return List.of(parts).stream()
         .map(part -> Text.brief(part, 300))
         .collect(Collectors.joining("      "));
@@ -89,10 +90,16 @@ final class PlanFailure {
         : table.name() + ": never analyzed";
   }
 
-  private Optional<String> likely(Subject subject, List<Origin.Relation> tables) {
+  private Optional<String> likely(Subject subject) {
     Map<String, String> settings = settings();
+    boolean seqScansOff = "off".equals(settings.get("enable_seqscan"));
+    // With Seq Scans off and one kind of index scan left, an index would have been taken.
+    boolean forcedToIndex =
+        seqScansOff
+            && subject.plannerSwitches().equals(PlanChecks.INDEX_SWITCHES)
+            && !settings.keySet().containsAll(PlanChecks.INDEX_SWITCHES);
     for (String name : subject.plannerSwitches()) {
-      if ("off".equals(settings.get(name))) {
+      if ("off".equals(settings.get(name)) && !forcedToIndex) {
         return Optional.of(name + "=off keeps the planner from choosing it");
       }
     }
@@ -102,17 +109,31 @@ final class PlanFailure {
           .map(session -> "an older transaction (" + session + ") kept VACUUM from marking pages")
           .or(() -> Optional.of("no VACUUM has marked the pages since they were written"));
     }
-    if (subject.plannerSwitches().contains("enable_indexscan")) {
-      for (Origin.Relation table : tables) {
-        if (!table.analyzed()) {
-          return Optional.of("the planner has no statistics; run ANALYZE " + table.name());
-        }
-        if (table.pages() < SMALL_TABLE_PAGES) {
-          return Optional.of(table.name() + " is so small that reading it whole is cheapest");
-        }
-      }
+    if (origin.isPresent() && scans.all().isEmpty() && !subject.plannerSwitches().isEmpty()) {
+      return Optional.of(
+          "a plan cannot see the statements inside functions and triggers; a capture can");
     }
-    return Optional.empty();
+    return subject.nodes().stream()
+        .filter(
+            node ->
+                subject.plannerSwitches().contains("enable_indexscan")
+                    && !Lookups.isLookup(node, scans))
+        .limit(NODES_SHOWN)
+        .flatMap(
+            node ->
+                scans
+                    .tableOf(node)
+                    .flatMap(
+                        table ->
+                            new MissedIndex(node, table, indexesOf(table), seqScansOff).cause())
+                    .stream())
+        .findFirst();
+  }
+
+  private List<Origin.Index> indexesOf(Origin.Relation table) {
+    return origin.map(Origin::indexes).orElse(List.of()).stream()
+        .filter(index -> index.table().equals(table.schema() + "." + table.name()))
+        .toList();
   }
 
   private Map<String, String> settings() {

@@ -5,16 +5,21 @@ import io.github.planfacts.internal.PlanText;
 import io.github.planfacts.internal.Text;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** Finds a plan's scans by the name of a table or index: bare, with its schema, or its parent's. */
+/** Finds a plan's scans by the name of a table or index: its own, its parent's or a view's. */
 final class Scans {
   private static final int NODES_NAMED = 3;
+  private static final Pattern IDENTIFIER = Pattern.compile("\"((?:[^\"]|\"\")+)\"|[^.\"]+");
 
   private final Plan plan;
   private final Map<String, List<Origin.Relation>> relations;
@@ -40,11 +45,48 @@ final class Scans {
   }
 
   List<PlanNode> ofTable(String table) {
-    return all().stream().filter(node -> names(node, node.relation()).contains(table)).toList();
+    return named(all(), PlanNode::relation, table);
   }
 
   List<PlanNode> ofIndex(String index) {
-    return plan.nodes().stream().filter(node -> names(node, node.index()).contains(index)).toList();
+    return named(plan.nodes(), PlanNode::index, index);
+  }
+
+  /** As the catalog spells it, or else as SQL would read it. */
+  private List<PlanNode> named(
+      List<PlanNode> nodes, Function<PlanNode, Optional<String>> relation, String name) {
+    String read =
+        IDENTIFIER
+            .matcher(name)
+            .replaceAll(
+                part ->
+                    Matcher.quoteReplacement(
+                        part.group(1) == null
+                            ? part.group().toLowerCase(Locale.ROOT)
+                            : part.group(1).replace("\"\"", "\"")));
+    return Stream.of(name, read)
+        .map(
+            spelling ->
+                nodes.stream()
+                    .filter(node -> names(node, relation.apply(node)).contains(spelling))
+                    .toList())
+        .filter(found -> !found.isEmpty())
+        .findFirst()
+        .orElse(List.of());
+  }
+
+  /** The scans that matter: how an empty partition is read does not, unless all are empty. */
+  List<PlanNode> ofFilledParts(String table) {
+    List<PlanNode> all = ofTable(table);
+    List<PlanNode> filled =
+        all.stream()
+            .filter(node -> tableOf(node).filter(Origin.Relation::emptyPart).isEmpty())
+            .toList();
+    return filled.isEmpty() ? all : filled;
+  }
+
+  Optional<Origin.Relation> indexOf(PlanNode node) {
+    return node.index().flatMap(name -> entry(node, name));
   }
 
   /** The catalog's entry for the table that a node scans, if the plan came from a session. */
@@ -54,12 +96,18 @@ final class Scans {
 
   /** Ends the sentence "…, but ". */
   String noSuchTable(String table) {
-    List<String> scanned =
-        all().stream().flatMap(node -> names(node, node.relation()).stream()).toList();
+    List<String> scanned = tableNames();
     return scanned.isEmpty()
         ? "the plan scans no table at all"
         : "the plan never scans %s; the nearest name is %s"
             .formatted(table, Text.nearest(table, scanned));
+  }
+
+  List<String> tableNames() {
+    return all().stream()
+        .flatMap(node -> names(node, node.relation()).stream())
+        .distinct()
+        .toList();
   }
 
   /** Such as "a Seq Scan on t and an Index Scan using i on u". */
@@ -80,21 +128,25 @@ final class Scans {
   }
 
   private List<String> names(PlanNode node, Optional<String> relation) {
-    List<String> names = new ArrayList<>();
-    relation.ifPresent(
-        name -> {
-          names.add(name);
-          if (schemas.containsKey(node)) {
-            names.add(schemas.get(node) + "." + name);
-          }
-          entry(node, name).ifPresent(entry -> names.addAll(entry.ancestors()));
-        });
-    return names;
+    return relation
+        .map(
+            name ->
+                entry(node, name)
+                    .map(Origin.Relation::names)
+                    .orElseGet(
+                        () ->
+                            schemas.containsKey(node)
+                                ? List.of(name, schemas.get(node) + "." + name)
+                                : List.of(name)))
+        .orElse(List.of());
   }
 
   private Optional<Origin.Relation> entry(PlanNode node, String name) {
     return relations.getOrDefault(name, List.of()).stream()
-        .filter(entry -> entry.schema().equals(schemas.get(node)))
+        .filter(
+            entry ->
+                entry.schema().replaceFirst("^pg_temp_\\d+$", "pg_temp").equals(schemas.get(node))
+                    || entry.schema().equals(schemas.get(node)))
         .findFirst();
   }
 }

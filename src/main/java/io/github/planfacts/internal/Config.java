@@ -42,6 +42,14 @@ public final class Config {
     return Setting.TIMINGS.value().filter("strict"::equals).isPresent();
   }
 
+  public static boolean reportOnly() {
+    return Setting.GUARDS.value().filter("report"::equals).isPresent();
+  }
+
+  public static boolean writesBaselines() {
+    return Setting.BASELINES.value().filter("write"::equals).isPresent();
+  }
+
   public static boolean fullScale() {
     return Setting.SCALE.value().filter("full"::equals).isPresent();
   }

@@ -53,6 +53,8 @@ public final class Faults {
               ? "The server is short of shared memory. Give its container more: shm_size: 1gb."
               : "The server's disk is full. Free some space, or move a local server to a larger"
                   + " disk with -Dplanfacts.workDir=DIR.";
+      case "55P03" ->
+          "Another session holds a lock on the table. End its transaction first; a test's own counts too.";
       case "28P01", "28000", "08004" ->
           "Check the user and password: PGUSER and PGPASSWORD, or those in planfacts.url.";
       case "08001", "08003", "08006", "57P01", "57P02", "57P03" ->

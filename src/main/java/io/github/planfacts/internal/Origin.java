@@ -12,20 +12,24 @@ import java.util.WeakHashMap;
  * without a connection, and kept beside it, so that {@link Plan} stays what EXPLAIN said.
  *
  * @param name what the test called the statement; may be empty
+ * @param sql its SQL alone
  * @param statement its SQL and binds, for people
  * @param text the plan as text
  * @param json the plan as the server's own JSON
  * @param server the server's version and kind
  * @param relations the tables and indexes that the plan names
+ * @param indexes those of the tables that the plan filters, which may say why none served
  * @param oldestSession another session whose snapshot can hold VACUUM back, if that may matter
  */
 public record Origin(
     String name,
+    String sql,
     String statement,
     String text,
     String json,
     String server,
     List<Relation> relations,
+    List<Index> indexes,
     Optional<String> oldestSession) {
 
   private static final Map<Plan, Origin> KNOWN = Collections.synchronizedMap(new WeakHashMap<>());
@@ -33,7 +37,10 @@ public record Origin(
   /**
    * A table or index as the catalog had it.
    *
-   * @param ancestors the partitioned or inherited relations above it, with and without schema
+   * @param names all that stand for it: its own, its parents' and those of the statement's views
+   *     over it; each with its schema, and bare too if the search path finds it
+   * @param emptyPart whether it is a partition, child or parent without a single page
+   * @param firstKey the first column of a B-tree index; empty for any other relation or key
    */
   public record Relation(
       String schema,
@@ -41,7 +48,14 @@ public record Origin(
       long pages,
       long allVisible,
       boolean analyzed,
-      List<String> ancestors) {}
+      List<String> names,
+      boolean emptyPart,
+      boolean partial,
+      String firstKey) {}
+
+  /** An index of a table. Its column is empty if the first key is an expression. */
+  public record Index(
+      String table, String name, String column, String type, String predicate, boolean valid) {}
 
   /** Empty for a plan that was read from text. */
   public static Optional<Origin> of(Plan plan) {

@@ -1,6 +1,7 @@
 package io.github.planfacts.junit;
 
 import io.github.planfacts.Verdict;
+import io.github.planfacts.internal.Config;
 import io.github.planfacts.internal.Text;
 import io.github.planfacts.internal.evidence.Fact;
 import java.util.List;
@@ -14,7 +15,11 @@ final class Outcome {
 
   static Fact of(String name, Optional<Throwable> thrown, List<Fact> facts) {
     if (thrown.isEmpty()) {
-      return new Fact(name, "", "", "", Verdict.HOLDS, "");
+      boolean reportedOnly =
+          Config.reportOnly() && facts.stream().anyMatch(fact -> fact.verdict() == Verdict.BROKEN);
+      return reportedOnly
+          ? new Fact(name, "", "", "", Verdict.BROKEN, "Not failed, since planfacts.guards=report")
+          : new Fact(name, "", "", "", Verdict.HOLDS, "");
     }
     Throwable cause = thrown.get();
     if (!(cause instanceof AssertionError || cause instanceof TestAbortedException)) {

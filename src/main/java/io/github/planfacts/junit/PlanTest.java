@@ -22,6 +22,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
  *   <li>{@code PgSession}: one for each test, shared with its constructor, {@code @BeforeEach} and
  *       {@code @AfterEach}; in {@code @BeforeAll}, one that lasts for the class
  *   <li>{@code javax.sql.DataSource}: more connections to the same database
+ *   <li>{@code CapturingDataSource}: the same, for the code under test; one for each test
  *   <li>{@code PostgresServer}: the server; do not close it
  * </ul>
  *

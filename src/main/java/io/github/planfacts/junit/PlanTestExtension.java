@@ -11,6 +11,7 @@ import io.github.planfacts.internal.evidence.Fact;
 import io.github.planfacts.internal.evidence.Journal;
 import io.github.planfacts.internal.evidence.TestRecord;
 import io.github.planfacts.server.PostgresServer;
+import io.github.planfacts.sql.CapturingDataSource;
 import io.github.planfacts.sql.PgSession;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Method;
@@ -47,7 +48,7 @@ final class PlanTestExtension
         InvocationInterceptor,
         TestWatcher {
   private static final List<Class<?>> PARAMETERS =
-      List.of(PgSession.class, DataSource.class, PostgresServer.class);
+      List.of(PgSession.class, DataSource.class, CapturingDataSource.class, PostgresServer.class);
   private static final boolean HAS_ALLURE =
       ReflectionSupport.tryToLoadClass("io.qameta.allure.Allure").toOptional().isPresent();
 
@@ -105,7 +106,7 @@ final class PlanTestExtension
     if (thrown.isEmpty() && !journal.unreadVerdicts().isEmpty()) {
       SetupException unasserted =
           new SetupException(
-              "Measured as a claim but never asserted: %s. End with assertThat(...).holds() or .exists(), or use a report method."
+              "Measured as a claim but never asserted: %s. End with assertThat(...).holds() or .exists(), call a guard's holds(), or use a report method."
                   .formatted(String.join("; ", journal.unreadVerdicts())));
       conclude(context, context.getDisplayName(), Optional.of(unasserted), journal);
       throw unasserted;
@@ -191,6 +192,9 @@ final class PlanTestExtension
         return stage(context).server();
       }
       DataSource source = stage(context).dataSource();
+      if (type == CapturingDataSource.class) {
+        return owned(context, CapturingDataSource.class, () -> CapturingDataSource.wrap(source));
+      }
       return type == DataSource.class
           ? source
           : owned(context, PgSession.class, () -> PgSession.open(source));

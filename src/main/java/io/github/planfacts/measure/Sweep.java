@@ -56,6 +56,20 @@ public final class Sweep {
     return new Sweep(db, parameter, ascending, variants);
   }
 
+  /**
+   * For any statement with a parameter: times the planner's choice against a forced Index Scan and
+   * a forced Seq Scan, claiming nothing. Skips the running test under {@code
+   * planfacts.timings=off}.
+   *
+   * @return as text, where the plan switches, where the speeds cross, and what the choice loses
+   */
+  public static String reportScans(
+      PgSession db, String parameter, List<Long> points, LongFunction<Sql> statement) {
+    return new ScanSweep(
+            over(db, parameter, points, value -> ScanSweep.variants(statement.apply(value))))
+        .report();
+  }
+
   /** The points, ascending. */
   public List<Long> points() {
     return points;
@@ -111,20 +125,23 @@ public final class Sweep {
 
   /** Reports at each point a variant's time over the fastest other's: above 1, it loses. */
   public void reportLoss(String variant) {
-    for (long value : points) {
-      Timing timing = at(value).timing();
-      String best =
-          at(value).variants().stream()
-              .filter(other -> !other.equals(variant))
-              .min(Comparator.comparing(timing::median))
-              .orElseThrow(() -> new SetupException("A loss needs a second variant in the sweep."));
-      Comparison loss = timing.compare(best, variant);
-      report(
-          Fact.name(at(value).statement(variant).name(), "time over the best other"),
-          Text.plain(loss.speedUp()),
-          "x",
-          best + ": " + loss);
-    }
+    points.forEach(value -> reportLoss(variant, value));
+  }
+
+  Comparison reportLoss(String variant, long value) {
+    Timing timing = at(value).timing();
+    String best =
+        at(value).variants().stream()
+            .filter(other -> !other.equals(variant))
+            .min(Comparator.comparing(timing::median))
+            .orElseThrow(() -> new SetupException("A loss needs a second variant in the sweep."));
+    Comparison loss = timing.compare(best, variant);
+    report(
+        Fact.name(at(value).statement(variant).name(), "time over the best other"),
+        Text.plain(loss.speedUp()),
+        "x",
+        best + ": " + loss);
+    return loss;
   }
 
   SweepPoint at(long value) {

@@ -113,7 +113,10 @@ final class Callgrind {
                     "SELECT set_config(%s, %s, true)"
                         .formatted(Text.literal(name), Text.literal(value))));
     for (String index : sql.hiddenIndexes()) {
-      lines.add("DROP INDEX " + Catalog.resolve(connection, index));
+      lines.add(Catalog.dropIndex(connection, index));
+    }
+    for (String table : sql.analyzedTables()) {
+      lines.add("ANALYZE " + Catalog.resolve(connection, table));
     }
     lines.addAll(
         List.of("SAVEPOINT warm", statement, "ROLLBACK TO warm", "SAVEPOINT counted", statement));

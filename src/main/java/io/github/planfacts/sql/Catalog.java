@@ -2,28 +2,14 @@ package io.github.planfacts.sql;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.internal.Jdbc;
-import io.github.planfacts.internal.Origin;
 import io.github.planfacts.internal.Text;
-import io.github.planfacts.plan.Plan;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** What a session asks the system catalogs. */
 final class Catalog {
-  private static final String RELATIONS =
-      """
-      SELECT n.nspname, c.relname, c.relpages, c.relallvisible, c.reltuples >= 0,
-        ARRAY(WITH RECURSIVE above(id) AS (
-                SELECT inhparent FROM pg_inherits WHERE inhrelid = c.oid
-                UNION SELECT inhparent FROM pg_inherits JOIN above ON inhrelid = id)
-              SELECT unnest(ARRAY[relname::text, nspname || '.' || relname])
-              FROM above JOIN pg_class p ON p.oid = id JOIN pg_namespace s ON s.oid = relnamespace)
-      FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-      WHERE c.relname = ANY (?::name[])
-      """;
   private static final String STORED_PARTS =
       """
       SELECT oid::regclass, relkind IN ('r', 'm'), relpages, relallvisible FROM pg_class
@@ -93,36 +79,22 @@ final class Catalog {
     return bytes;
   }
 
-  /** The tables and indexes that the plan names, and their namesakes in other schemas. */
-  static List<Origin.Relation> relationsOf(Connection connection, Plan plan) throws SQLException {
-    String[] names =
-        plan.nodes().stream()
-            .flatMap(node -> Stream.concat(node.relation().stream(), node.index().stream()))
-            .distinct()
-            .toArray(String[]::new);
-    return Jdbc.list(
-        connection,
-        row ->
-            new Origin.Relation(
-                row.getString(1),
-                row.getString(2),
-                row.getLong(3),
-                row.getLong(4),
-                row.getBoolean(5),
-                List.of((String[]) row.getArray(6).getArray())),
-        RELATIONS,
-        (Object) names);
-  }
-
   /** The other session that does most to hold VACUUM back. */
   static Optional<String> oldestSession(Connection connection) throws SQLException {
     return Jdbc.list(connection, row -> row.getString(1), OLDEST_SESSION).stream().findFirst();
   }
 
-  static String server(Connection connection) throws SQLException {
+  /** Drops an index, or the constraint that it belongs to, with whatever depends on it. */
+  static String dropIndex(Connection connection, String index) throws SQLException {
     return Jdbc.text(
         connection,
-        "SELECT concat_ws(', ', 'PostgreSQL ' || split_part(current_setting('server_version'), ' ', 1),"
-            + " current_setting('planfacts.server', true))");
+        """
+        SELECT coalesce(
+          (SELECT format('ALTER TABLE %s DROP CONSTRAINT %I CASCADE', conrelid::regclass, conname)
+           FROM pg_constraint WHERE conindid = name::regclass AND contype IN ('p', 'u', 'x')),
+          'DROP INDEX ' || name || ' CASCADE')
+        FROM (SELECT ?::text AS name) AS wanted
+        """,
+        resolve(connection, index));
   }
 }

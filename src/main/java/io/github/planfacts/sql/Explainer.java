@@ -5,12 +5,14 @@ import io.github.planfacts.internal.Jdbc;
 import io.github.planfacts.internal.Origin;
 import io.github.planfacts.internal.PlanText;
 import io.github.planfacts.internal.Text;
+import io.github.planfacts.internal.evidence.Journal;
 import io.github.planfacts.plan.Plan;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.sql.SQLWarning;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -20,29 +22,12 @@ import org.jspecify.annotations.Nullable;
 final class Explainer {
   private static final String JSON = "FORMAT JSON, VERBOSE, SETTINGS";
   private static final int FIRST_VERSION_WITH_IO = 19;
-  private static final String RENDERED =
-      "Rendered from the JSON by planfacts: this role or server cannot load auto_explain.\n";
-  private static final String JSON_AS_NOTICE =
-      """
-      SET LOCAL client_min_messages = notice;
-      SET LOCAL auto_explain.log_level = notice;
-      SET LOCAL auto_explain.log_format = json;
-      SET LOCAL auto_explain.log_analyze = on;
-      SET LOCAL auto_explain.log_buffers = on;
-      SET LOCAL auto_explain.log_timing = on;
-      SET LOCAL auto_explain.log_triggers = on;
-      SET LOCAL auto_explain.log_verbose = on;
-      SET LOCAL auto_explain.log_settings = on;
-      SET LOCAL auto_explain.log_nested_statements = off;
-      SET LOCAL auto_explain.sample_rate = 1;
-      SET LOCAL auto_explain.log_min_duration = 0
-      """;
+  private static final String RENDERED = "Rendered from the JSON by planfacts.\n";
   private static final Pattern TOTAL =
       Pattern.compile("^((?:Planning|Execution) Time): ([\\d.]+) ms$", Pattern.MULTILINE);
 
   private final Connection connection;
   private @Nullable Boolean autoExplain;
-  private @Nullable String server;
 
   Explainer(Connection connection) {
     this.connection = connection;
@@ -53,6 +38,15 @@ final class Explainer {
   private record Output(String rows, Optional<String> lastPlanNotice) {}
 
   Plan explain(Sql sql) throws SQLException {
+    // The usual guard needs no scope and no text, and each would cost as much as its EXPLAIN.
+    if (!sql.hasConditions() && Journal.current().isEmpty() && !Scope.isInTransaction(connection)) {
+      Statements.single(sql);
+      String json = run(JSON, sql).rows();
+      Plan plan = parse(json, sql);
+      if (!GenericPlan.isForced(plan)) {
+        return described(sql, new Explained(plan, json, rendered(plan)));
+      }
+    }
     return Scope.run(
         connection,
         sql,
@@ -61,6 +55,10 @@ final class Explainer {
           String json = run(JSON, target).rows();
           return described(sql, new Explained(parse(json, sql), json, run("COSTS", target).rows()));
         });
+  }
+
+  static String rendered(Plan plan) {
+    return RENDERED + PlanText.of(plan);
   }
 
   Plan analyze(Sql sql) throws SQLException {
@@ -84,12 +82,16 @@ final class Explainer {
 
   /** One execution gives both: EXPLAIN returns the text while auto_explain sends the JSON. */
   private Explained analyzeInBothForms(Sql target) throws SQLException {
-    Jdbc.execute(
-        connection, (hasIo() ? "SET LOCAL auto_explain.log_io = on;" : "") + JSON_AS_NOTICE);
+    Map<String, String> more =
+        new HashMap<>(
+            Map.of("log_timing", "on", "log_triggers", "on", "log_nested_statements", "off"));
+    if (hasIo()) {
+      more.put("log_io", "on");
+    }
+    AutoExplain.set(connection, AutoExplain.settings(more), true);
     Output output = run(analyzeOptions(), target);
     Jdbc.execute(connection, "SET LOCAL auto_explain.log_min_duration = -1");
-    String notice = output.lastPlanNotice().orElseThrow(() -> noPlan(target, "It did not run."));
-    String json = notice.substring(notice.indexOf('{'));
+    String json = output.lastPlanNotice().orElseThrow(() -> noPlan(target, "It did not run."));
     // The two totals are in the text alone.
     String totals =
         TOTAL
@@ -104,7 +106,7 @@ final class Explainer {
   private Explained analyzeAsJson(Sql target) throws SQLException {
     String json = run(analyzeOptions() + ", " + JSON, target).rows();
     Plan plan = parse(json, target);
-    return new Explained(plan, json, RENDERED + PlanText.of(plan));
+    return new Explained(plan, json, rendered(plan));
   }
 
   private String analyzeOptions() throws SQLException {
@@ -116,22 +118,8 @@ final class Explainer {
   }
 
   private Plan described(Sql sql, Explained explained) throws SQLException {
-    Plan plan = explained.plan();
-    if (server == null) {
-      server = Catalog.server(connection);
-    }
-    boolean fetchedFromHeap =
-        plan.nodes().stream().anyMatch(node -> node.number("Heap Fetches").orElse(0) > 0);
-    new Origin(
-            sql.name(),
-            sql.toString(),
-            explained.text(),
-            explained.json(),
-            server,
-            Catalog.relationsOf(connection, plan),
-            fetchedFromHeap ? Catalog.oldestSession(connection) : Optional.empty())
-        .attachTo(plan);
-    return plan;
+    return PlanContext.of(connection, List.of(explained.plan()), sql.text())
+        .describe(explained.plan(), sql, explained.text(), explained.json());
   }
 
   private Output run(String options, Sql target) throws SQLException {
@@ -140,35 +128,17 @@ final class Explainer {
             connection, "EXPLAIN (" + options + ") " + target.text(), target.binds())) {
       List<String> lines = Jdbc.list(statement, row -> row.getString(1));
       // A function that runs while the statement is planned sends its own plan, earlier.
-      Optional<String> notice = Optional.empty();
-      for (SQLWarning next = statement.getWarnings(); next != null; next = next.getNextWarning()) {
-        String message = String.valueOf(next.getMessage());
-        if (message.startsWith("duration: ") && message.contains("plan:\n{")) {
-          notice = Optional.of(message);
-        }
-      }
+      Optional<String> notice =
+          AutoExplain.chain(statement.getWarnings()).stream()
+              .flatMap(message -> AutoExplain.json(message).stream())
+              .reduce((earlier, later) -> later);
       return new Output(String.join("\n", lines), notice);
     }
   }
 
   private boolean canAutoExplain() throws SQLException {
     if (autoExplain == null) {
-      Sql load = Sql.of("LOAD 'auto_explain'");
-      try {
-        autoExplain =
-            Scope.run(
-                connection,
-                load,
-                scope -> {
-                  Jdbc.execute(connection, load.text());
-                  return true;
-                });
-      } catch (SQLException e) {
-        if (connection.isClosed()) {
-          throw e;
-        }
-        autoExplain = false; // Not allowed, or not installed.
-      }
+      autoExplain = AutoExplain.load(connection);
     }
     return autoExplain;
   }

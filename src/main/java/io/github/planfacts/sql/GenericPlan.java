@@ -1,10 +1,12 @@
 package io.github.planfacts.sql;
 
 import io.github.planfacts.internal.Jdbc;
+import io.github.planfacts.plan.Plan;
 import java.sql.Connection;
 import java.sql.ParameterMetaData;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.Map;
 import java.util.StringJoiner;
 
 /**
@@ -15,6 +17,11 @@ final class GenericPlan {
   private static final String NAME = "planfacts_generic";
 
   private GenericPlan() {}
+
+  static boolean isForced(Plan plan) {
+    return plan.properties().get("Settings") instanceof Map<?, ?> settings
+        && "force_generic_plan".equals(settings.get("plan_cache_mode"));
+  }
 
   /** What to put after EXPLAIN to see the plan that {@code sql} gets in this scope. */
   static Sql explainable(Scope scope, Sql sql) throws SQLException {

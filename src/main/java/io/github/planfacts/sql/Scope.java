@@ -1,5 +1,6 @@
 package io.github.planfacts.sql;
 
+import io.github.planfacts.SetupException;
 import io.github.planfacts.internal.Jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -38,10 +39,35 @@ final class Scope implements AutoCloseable {
             connection, "SELECT set_config(?, ?, true)", setting.getKey(), setting.getValue());
       }
       for (String index : sql.hiddenIndexes()) {
-        Jdbc.execute(connection, "DROP INDEX " + Catalog.resolve(connection, index));
+        scope.briefly(Catalog.dropIndex(connection, index));
+      }
+      for (String table : sql.analyzedTables()) {
+        scope.analyze(table);
       }
       return body.run(scope);
     }
+  }
+
+  /** While it waits for a lock, so does everyone behind it. */
+  private void briefly(String statement) throws SQLException {
+    Jdbc.execute(
+        connection,
+        "SELECT set_config('lock_timeout', '5s', true) WHERE current_setting('lock_timeout') = '0';"
+            + statement);
+  }
+
+  /** To anyone else, ANALYZE gives a warning and does nothing. */
+  private void analyze(String table) throws SQLException {
+    String quoted = Catalog.resolve(connection, table);
+    if (!Jdbc.list(
+            connection,
+            row -> row.getBoolean(1),
+            "SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = ?::regclass",
+            quoted)
+        .get(0)) {
+      throw new SetupException("Only its owner can analyze " + table + ". Connect as that role.");
+    }
+    briefly("ANALYZE " + quoted);
   }
 
   static boolean isInTransaction(Connection connection) throws SQLException {

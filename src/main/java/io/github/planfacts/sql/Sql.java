@@ -24,6 +24,7 @@ public final class Sql {
   private final Map<String, String> settings;
   private final List<String> hiddenIndexes;
   private final Map<String, Eviction> evictions;
+  private final List<String> analyzedTables;
 
   private Sql(
       String text,
@@ -31,7 +32,9 @@ public final class Sql {
       String name,
       Map<String, String> settings,
       List<String> hiddenIndexes,
-      Map<String, Eviction> evictions) {
+      Map<String, Eviction> evictions,
+      List<String> analyzedTables) {
+    this.analyzedTables = analyzedTables;
     this.text = text;
     this.binds = binds;
     this.name = name;
@@ -46,19 +49,20 @@ public final class Sql {
    */
   public static Sql of(String text, @Nullable Object... binds) {
     List<@Nullable Object> copy = new ArrayList<>(Arrays.asList(binds));
-    return new Sql(text, Collections.unmodifiableList(copy), "", Map.of(), List.of(), Map.of());
+    return new Sql(
+        text, Collections.unmodifiableList(copy), "", Map.of(), List.of(), Map.of(), List.of());
   }
 
   /** With the name that messages, facts and files give it. */
   public Sql named(String newName) {
-    return new Sql(text, binds, newName, settings, hiddenIndexes, evictions);
+    return new Sql(text, binds, newName, settings, hiddenIndexes, evictions, analyzedTables);
   }
 
   /** With a setting, such as {@code enable_seqscan}, that wins over the session's. */
   public Sql with(String setting, String value) {
     Map<String, String> more = new LinkedHashMap<>(settings);
     more.put(setting, value);
-    return new Sql(text, binds, name, more, hiddenIndexes, evictions);
+    return new Sql(text, binds, name, more, hiddenIndexes, evictions, analyzedTables);
   }
 
   /**
@@ -67,7 +71,27 @@ public final class Sql {
    */
   public Sql withoutIndex(String index) {
     List<String> more = Stream.concat(hiddenIndexes.stream(), Stream.of(index)).distinct().toList();
-    return new Sql(text, binds, name, settings, more, evictions);
+    return new Sql(text, binds, name, settings, more, evictions, analyzedTables);
+  }
+
+  /** With the plan that is made for its binds, as a prepared statement's first runs get. */
+  public Sql withCustomPlan() {
+    return with("plan_cache_mode", "force_custom_plan");
+  }
+
+  /** With the plan that is made without its binds, which a prepared statement may get later on. */
+  public Sql withGenericPlan() {
+    return with("plan_cache_mode", "force_generic_plan");
+  }
+
+  /**
+   * With statistics from a new ANALYZE of the table, which takes its owner. They are rolled back,
+   * but for the table's counts of rows and pages, which PostgreSQL writes in place.
+   */
+  public Sql afterAnalyze(String table) {
+    List<String> more =
+        Stream.concat(analyzedTables.stream(), Stream.of(table)).distinct().toList();
+    return new Sql(text, binds, name, settings, hiddenIndexes, evictions, more);
   }
 
   /**
@@ -81,7 +105,14 @@ public final class Sql {
   public Sql evicting(String relation, Eviction eviction) {
     Map<String, Eviction> more = new LinkedHashMap<>(evictions);
     more.put(relation, eviction);
-    return new Sql(text, binds, name, settings, hiddenIndexes, Collections.unmodifiableMap(more));
+    return new Sql(
+        text,
+        binds,
+        name,
+        settings,
+        hiddenIndexes,
+        Collections.unmodifiableMap(more),
+        analyzedTables);
   }
 
   /** What {@link #evicting} has asked for, by relation. */
@@ -110,6 +141,14 @@ public final class Sql {
     return hiddenIndexes;
   }
 
+  List<String> analyzedTables() {
+    return analyzedTables;
+  }
+
+  boolean hasConditions() {
+    return !(settings.isEmpty() && hiddenIndexes.isEmpty() && analyzedTables.isEmpty());
+  }
+
   /** The SQL, then its binds and conditions. */
   @Override
   public String toString() {
@@ -117,10 +156,11 @@ public final class Sql {
         + part("binds", binds.stream().map(Sql::describe))
         + part("with", settings.entrySet().stream().map(Object::toString))
         + part("without", hiddenIndexes.stream())
+        + part("analyzing", analyzedTables.stream())
         + part("evicting", evictions.entrySet().stream().map(Object::toString));
   }
 
-  private static String describe(@Nullable Object bind) {
+  static String describe(@Nullable Object bind) {
     String shown = Arrays.deepToString(new @Nullable Object[] {bind});
     return Text.brief(shown.substring(1, shown.length() - 1), 60);
   }

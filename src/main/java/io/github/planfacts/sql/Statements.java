@@ -14,7 +14,11 @@ import org.postgresql.core.Parser;
 
 /** Prepares users' SQL. */
 final class Statements {
-  private static final Pattern COMMENTS = Pattern.compile("(?s)--[^\\n]*|/\\*.*?\\*/");
+  /** Group 1 is a comment. */
+  static final Pattern QUOTED_OR_PLACEHOLDER =
+      Pattern.compile(
+          "(?s)(--[^\\n]*|/\\*.*?\\*/)|'[^']*'|\"[^\"]*\"|(\\$(?:[A-Za-z_]\\w*)?\\$).*?\\2|\\?");
+
   private static final Pattern ENDS_TRANSACTION =
       Pattern.compile("(?i)\\s*(COMMIT|END|ROLLBACK|ABORT|PREPARE\\s+TRANSACTION)\\b");
 
@@ -48,10 +52,7 @@ final class Statements {
    * would apply to the first, and the others would really run.
    */
   static String single(Sql sql) throws SQLException {
-    List<NativeQuery> statements =
-        Parser.parseJdbcSql(sql.text(), true, true, true, false, true).stream()
-            .filter(statement -> !uncommented(statement).isBlank())
-            .toList();
+    List<NativeQuery> statements = split(sql.text());
     if (statements.size() != 1
         || ENDS_TRANSACTION.matcher(uncommented(statements.get(0))).lookingAt()) {
       throw new SetupException(
@@ -69,6 +70,19 @@ final class Statements {
   }
 
   private static String uncommented(NativeQuery statement) {
-    return COMMENTS.matcher(statement.nativeSql).replaceAll(" ");
+    return uncommented(statement.nativeSql);
+  }
+
+  static String uncommented(String sql) {
+    return QUOTED_OR_PLACEHOLDER
+        .matcher(sql)
+        .replaceAll(part -> part.group(1) == null ? "$0" : " ");
+  }
+
+  /** The statements in a text, as the server gets them. */
+  static List<NativeQuery> split(String text) throws SQLException {
+    return Parser.parseJdbcSql(text, true, true, true, false, true).stream()
+        .filter(statement -> !uncommented(statement).isBlank())
+        .toList();
   }
 }

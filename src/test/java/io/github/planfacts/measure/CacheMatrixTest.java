@@ -62,7 +62,7 @@ class CacheMatrixTest extends OnItems {
   @Test
   void thePenaltyIsTheStoragesAndNotTheStatements() {
     double penalty = StorageProbe.penalty(db, "t");
-    assumeTrue(penalty > 4, "This storage's cold penalty is only " + penalty);
+    assumeTrue(penalty > 3, "This storage's cold penalty is only " + penalty);
     String pausing = "SELECT sum(k), pg_sleep(?) FROM t WHERE id = 1";
     Timing timing =
         Timing.of(

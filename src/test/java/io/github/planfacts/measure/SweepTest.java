@@ -9,6 +9,8 @@ import io.github.planfacts.sql.Sql;
 import io.github.planfacts.support.Given;
 import io.github.planfacts.support.OnItems;
 import java.util.List;
+import java.util.Map;
+import java.util.function.LongFunction;
 import org.junit.jupiter.api.Test;
 import org.opentest4j.TestAbortedException;
 
@@ -103,5 +105,24 @@ class SweepTest extends OnItems {
   void variantsNeedNamesOfTheirOwn() {
     assertThatThrownBy(() -> Timing.of(db, touching(1).named("a"), touching(2).named("a")))
         .hasMessageContaining("a name of its own");
+  }
+
+  @Test
+  void anyStatementCanBeSweptAgainstBothForcedScans() {
+    LongFunction<Sql> below = most -> Sql.of("SELECT sum(k) FROM t WHERE amount <= ?", most);
+
+    String report =
+        Given.settings(
+            Map.of("planfacts.sweepReps", "3"),
+            () -> Sweep.reportScans(db, "most", List.of(1L, 20_000L), below));
+
+    assertThat(report)
+        .containsPattern("\n1 +Index Scan .*x\n20000 +Seq Scan .*x\n")
+        .containsPattern("switches at: most=\\d+\n");
+    assertThatThrownBy(
+            () ->
+                Sweep.reportScans(
+                    db, "k", List.of(1L, 2L), k -> Sql.of("SELECT * FROM t WHERE k = ?", k)))
+        .hasMessageContaining("no index can be forced");
   }
 }

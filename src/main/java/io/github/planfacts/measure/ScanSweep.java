@@ -1,0 +1,81 @@
+package io.github.planfacts.measure;
+
+import io.github.planfacts.SetupException;
+import io.github.planfacts.internal.PlanText;
+import io.github.planfacts.internal.Text;
+import io.github.planfacts.internal.evidence.Journal;
+import io.github.planfacts.internal.evidence.ResultsFolder;
+import io.github.planfacts.internal.evidence.Table;
+import io.github.planfacts.plan.Plan;
+import io.github.planfacts.sql.Sql;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/** The sweep of {@link Sweep#reportScans}. */
+record ScanSweep(Sweep sweep) {
+  private static final String PLANNER = "planner";
+  private static final String INDEX = "forced index";
+  private static final String SEQ = "forced seq";
+
+  static List<Sql> variants(Sql sql) {
+    Sql noBitmaps = sql.with("enable_bitmapscan", "off");
+    return List.of(
+        sql.named(PLANNER),
+        noBitmaps.with("enable_seqscan", "off").named(INDEX),
+        noBitmaps.with("enable_indexscan", "off").named(SEQ));
+  }
+
+  String report() {
+    Timing.requireTimings();
+    Table table =
+        new Table(
+            List.of(
+                sweep.parameter(),
+                "planner's scan",
+                "ms",
+                "index ms",
+                "seq ms",
+                "planner over best"));
+    for (long value : sweep.points()) {
+      if (sweep.plan(INDEX, value).nodes().stream().allMatch(node -> node.index().isEmpty())) {
+        throw new SetupException(
+            "At "
+                + sweep.label(value)
+                + " no index can be forced, so there is nothing to compare. Create one that serves the statement.");
+      }
+      Plan chosen = sweep.plan(PLANNER, value);
+      double loss = sweep.reportLoss(PLANNER, value).speedUp();
+      List<String> row =
+          new ArrayList<>(
+              List.of(
+                  String.valueOf(value), PlanText.firstScan(chosen).orElse(chosen.root()).type()));
+      Stream.of(PLANNER, INDEX, SEQ)
+          .forEach(
+              variant ->
+                  row.add(Text.significant(sweep.at(value).timing().medianMillis(variant), 3)));
+      row.add(Text.significant(loss, 3) + "x");
+      table.add(row);
+    }
+    List<Long> switches = sweep.reportPlanSwitches(PLANNER);
+    Crossing crossing = sweep.reportCrossingByTime(INDEX, SEQ);
+    String text =
+        "%s\nThe plan switches at: %s\nThe index last clearly wins at: %s\nIt first clearly loses at: %s\n"
+            .formatted(
+                table.text(),
+                at(switches.stream().mapToLong(Long::longValue)),
+                at(crossing.lastWin().stream()),
+                at(crossing.firstLoss().stream()));
+    Journal.record(
+        journal ->
+            journal.file("scans_by_" + ResultsFolder.fileName(sweep.parameter()) + ".txt", text));
+    return text;
+  }
+
+  private String at(LongStream values) {
+    String labels = values.mapToObj(sweep::label).collect(Collectors.joining(", "));
+    return labels.isEmpty() ? "no point" : labels;
+  }
+}

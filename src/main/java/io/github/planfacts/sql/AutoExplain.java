@@ -1,0 +1,91 @@
+package io.github.planfacts.sql;
+
+import io.github.planfacts.internal.Jdbc;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Has the server send each execution's plan to the client, as a message. */
+final class AutoExplain {
+  /**
+   * INFO reaches the client whatever its client_min_messages, and stays out of the server's log.
+   */
+  private static final Map<String, String> SETTINGS =
+      Map.of(
+          "log_level", "info",
+          "log_format", "json",
+          "log_analyze", "on",
+          "log_buffers", "on",
+          "log_verbose", "on",
+          "log_settings", "on",
+          "sample_rate", "1",
+          "log_min_duration", "0");
+
+  private static final String SET =
+      "SELECT name, current_setting(name), set_config(name, value, ?) FROM unnest(?::text[], ?::text[]) AS wanted(name, value)";
+
+  private AutoExplain() {}
+
+  /** False if the role may not load it, or the server lacks it. A transaction stays usable. */
+  static boolean load(Connection connection) throws SQLException {
+    Sql load = Sql.of("LOAD 'auto_explain'");
+    try {
+      return Scope.run(
+          connection,
+          load,
+          scope -> {
+            Jdbc.execute(connection, load.text());
+            return true;
+          });
+    } catch (SQLException e) {
+      if (connection.isClosed()) {
+        throw e;
+      }
+      return false;
+    }
+  }
+
+  /** The settings that turn it on, with more of its own, all by their full names. */
+  static Map<String, String> settings(Map<String, String> more) {
+    return Stream.concat(SETTINGS.entrySet().stream(), more.entrySet().stream())
+        .collect(
+            Collectors.toMap(setting -> "auto_explain." + setting.getKey(), Map.Entry::getValue));
+  }
+
+  /** What the settings were, and the messages that arrived meanwhile. */
+  record Replaced(Map<String, String> before, @Nullable SQLWarning messages) {}
+
+  static Replaced set(Connection connection, Map<String, String> settings, boolean local)
+      throws SQLException {
+    List<@Nullable Object> binds =
+        List.of(
+            local,
+            settings.keySet().toArray(String[]::new),
+            settings.values().toArray(String[]::new));
+    try (PreparedStatement statement = Statements.prepare(connection, SET, binds)) {
+      Map<String, String> before =
+          Jdbc.list(statement, row -> Map.entry(row.getString(1), row.getString(2))).stream()
+              .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+      return new Replaced(before, statement.getWarnings());
+    }
+  }
+
+  static List<SQLWarning> chain(@Nullable SQLWarning first) {
+    return Stream.iterate(first, Objects::nonNull, SQLWarning::getNextWarning).toList();
+  }
+
+  /** The JSON in a message, if that is a plan. */
+  static Optional<String> json(SQLWarning message) {
+    return Optional.ofNullable(message.getMessage())
+        .filter(text -> text.startsWith("duration: ") && text.contains("plan:\n{"))
+        .map(text -> text.substring(text.indexOf('{')));
+  }
+}

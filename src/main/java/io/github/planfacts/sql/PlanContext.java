@@ -1,0 +1,196 @@
+package io.github.planfacts.sql;
+
+import io.github.planfacts.internal.Jdbc;
+import io.github.planfacts.internal.Origin;
+import io.github.planfacts.plan.Plan;
+import io.github.planfacts.plan.PlanNode;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What the catalogs say about some plans, taken while their session is at hand. */
+record PlanContext(
+    String server,
+    List<Origin.Relation> relations,
+    List<Origin.Index> indexes,
+    Optional<String> oldestSession) {
+  private static final int TABLES_DIAGNOSED = 20;
+
+  // This runs for every plan. The sub-select hides the bind, so that the server keeps one generic
+  // plan.
+  private static final String RELATIONS =
+      """
+      SELECT c.oid, (SELECT nspname FROM pg_namespace n WHERE n.oid = relnamespace), relname, relpages,
+        relallvisible, reltuples >= 0, pg_table_is_visible(c.oid),
+        relispartition OR relhassubclass OR EXISTS (SELECT FROM pg_inherits WHERE inhrelid = c.oid)
+          OR EXISTS (SELECT FROM pg_depend WHERE refclassid = 1259 AND refobjid = c.oid AND classid = 2618),
+        CASE WHEN relkind = 'i' THEN (SELECT indpred IS NOT NULL FROM pg_index WHERE indexrelid = c.oid) END,
+        CASE WHEN relam = 403 THEN (
+          SELECT pg_get_indexdef(c.oid, 1, false) FROM pg_index WHERE indexrelid = c.oid AND indkey[0] <> 0) END,
+        current_setting('planfacts.server', true)
+      FROM pg_class c WHERE relname = ANY ((SELECT ?::name[])::name[])
+      """;
+
+  // Only for relations that have a parent, a child or a view. A view counts if the statement names
+  // it.
+  private static final String FAMILIES =
+      """
+      WITH RECURSIVE above(part, id) AS (
+        SELECT oid, oid FROM unnest(?::text[]::oid[]) AS oid
+        UNION
+        SELECT part, next.id FROM above, LATERAL (
+          SELECT inhparent AS id FROM pg_inherits WHERE inhrelid = above.id
+          UNION ALL
+          SELECT ev_class FROM pg_depend d JOIN pg_rewrite r ON r.oid = objid
+          WHERE refclassid = 1259 AND refobjid = above.id AND classid = 2618 AND ev_type = '1') AS next)
+      SELECT part,
+        array_remove(array_agg(nspname || '.' || relname) || array_agg(CASE WHEN pg_table_is_visible(id) THEN relname::text END), NULL),
+        bool_or(id <> part AND relkind <> 'v' OR relhassubclass)
+          AND bool_or(id = part AND relkind = 'r') AND pg_relation_size(part) = 0
+      FROM above JOIN pg_class c ON c.oid = id JOIN pg_namespace n ON n.oid = relnamespace
+      WHERE id = part OR relkind <> 'm' AND (relkind <> 'v' OR strpos(lower(?), lower(relname)) > 0)
+      GROUP BY part
+      """;
+
+  private static final String INDEXES =
+      """
+      SELECT nspname || '.' || t.relname, i.relname, coalesce(quote_ident(attname), ''),
+        coalesce(format_type(atttypid, NULL), ''), coalesce(pg_get_expr(indpred, indrelid), ''), indisvalid
+      FROM pg_index JOIN pg_class t ON t.oid = indrelid JOIN pg_class i ON i.oid = indexrelid
+        JOIN pg_namespace n ON n.oid = t.relnamespace
+        LEFT JOIN pg_attribute ON attrelid = indrelid AND attnum = indkey[0]
+      WHERE t.relname = ANY (?::name[]) ORDER BY 2
+      """;
+
+  private record Row(
+      String oid, Origin.Relation relation, boolean hasFamily, @Nullable String serverKind) {}
+
+  private record Family(List<String> names, boolean emptyPart) {}
+
+  /** The SQL is searched for the names of views. */
+  static PlanContext of(Connection connection, List<Plan> plans, String sql) throws SQLException {
+    List<PlanNode> nodes = plans.stream().flatMap(plan -> plan.nodes().stream()).toList();
+    String[] names =
+        nodes.stream()
+            .flatMap(node -> Stream.concat(node.relation().stream(), node.index().stream()))
+            .distinct()
+            .toArray(String[]::new);
+    // With one relation that always exists, the server's kind comes along.
+    List<Row> rows =
+        Jdbc.list(
+            connection,
+            PlanContext::row,
+            RELATIONS,
+            (Object) (names.length == 0 ? new String[] {"pg_class"} : names));
+    String version = connection.getMetaData().getDatabaseProductVersion().split(" ", -1)[0];
+    String kind =
+        rows.stream().findFirst().map(Row::serverKind).map(known -> ", " + known).orElse("");
+    boolean fetchedFromHeap =
+        nodes.stream().anyMatch(node -> node.number("Heap Fetches").orElse(0) > 0);
+    return new PlanContext(
+        "PostgreSQL " + version + kind,
+        withFamilies(connection, rows, sql),
+        indexes(connection, nodes),
+        fetchedFromHeap ? Catalog.oldestSession(connection) : Optional.empty());
+  }
+
+  Plan describe(Plan plan, Sql sql, String text, String json) {
+    new Origin(
+            sql.name(),
+            sql.text(),
+            sql.toString(),
+            text,
+            json,
+            server,
+            relations,
+            indexes,
+            oldestSession)
+        .attachTo(plan);
+    return plan;
+  }
+
+  private static Row row(ResultSet row) throws SQLException {
+    String qualified = row.getString(2) + "." + row.getString(3);
+    return new Row(
+        row.getString(1),
+        new Origin.Relation(
+            row.getString(2),
+            row.getString(3),
+            row.getLong(4),
+            row.getLong(5),
+            row.getBoolean(6),
+            row.getBoolean(7) ? List.of(row.getString(3), qualified) : List.of(qualified),
+            false,
+            row.getBoolean(9),
+            Objects.toString(row.getString(10), "")),
+        row.getBoolean(8),
+        row.getString(11));
+  }
+
+  private static List<Origin.Relation> withFamilies(
+      Connection connection, List<Row> rows, String sql) throws SQLException {
+    String[] oids = rows.stream().filter(Row::hasFamily).map(Row::oid).toArray(String[]::new);
+    Map<String, Family> families = new HashMap<>();
+    if (oids.length > 0) {
+      Jdbc.list(
+              connection,
+              row ->
+                  Map.entry(
+                      row.getString(1),
+                      new Family(
+                          List.of((String[]) row.getArray(2).getArray()), row.getBoolean(3))),
+              FAMILIES,
+              oids,
+              sql)
+          .forEach(family -> families.put(family.getKey(), family.getValue()));
+    }
+    return rows.stream().map(row -> with(row.relation(), families.get(row.oid()))).toList();
+  }
+
+  private static Origin.Relation with(Origin.Relation alone, @Nullable Family family) {
+    return family == null
+        ? alone
+        : new Origin.Relation(
+            alone.schema(),
+            alone.name(),
+            alone.pages(),
+            alone.allVisible(),
+            alone.analyzed(),
+            family.names(),
+            family.emptyPart(),
+            alone.partial(),
+            alone.firstKey());
+  }
+
+  private static List<Origin.Index> indexes(Connection connection, List<PlanNode> nodes)
+      throws SQLException {
+    String[] tables =
+        nodes.stream()
+            .filter(node -> node.text("Filter").isPresent())
+            .flatMap(node -> node.relation().stream())
+            .distinct()
+            .limit(TABLES_DIAGNOSED)
+            .toArray(String[]::new);
+    return tables.length == 0
+        ? List.of()
+        : Jdbc.list(
+            connection,
+            row ->
+                new Origin.Index(
+                    row.getString(1),
+                    row.getString(2),
+                    row.getString(3),
+                    row.getString(4),
+                    row.getString(5),
+                    row.getBoolean(6)),
+            INDEXES,
+            (Object) tables);
+  }
+}
