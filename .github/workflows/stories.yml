@@ -19,6 +19,7 @@ jobs:
         with: { distribution: temurin, java-version: 17, cache: maven }
       - run: ./mvnw -B -Plint test
       - run: ./mvnw -B verify -Pchecks
+      - run: .ci/examples
 
   stories:
     runs-on: ubuntu-latest
@@ -27,7 +28,7 @@ jobs:
       fail-fast: false
       matrix:
         version: [14, 15, 16, 17, 18, 19]
-        story: [ScanMethodsIT, SmallMeasurementsIT]
+        story: [ScanMethodsIT, SmallMeasurementsIT, QueryGuardsIT]
         include:
           - { version: 17, story: ColdCacheIT }
           - { version: 18, story: ColdCacheIT }
