@@ -108,7 +108,9 @@ class ArchitectureTest {
     assertThat(api)
         .as("The API as built, saved in target/public-api.txt")
         .noneMatch(
-            line -> !line.startsWith("jooq.") && line.matches(".*\\b(internal|org|io|com)\\..*"))
+            line ->
+                !line.startsWith("jooq.")
+                    && line.matches(".*(?<!java\\.)\\b(internal|org|io|com)\\..*"))
         .containsExactlyElementsOf(
             Files.readAllLines(Path.of("src/test/resources/public-api.txt")));
   }

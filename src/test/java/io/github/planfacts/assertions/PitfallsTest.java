@@ -207,6 +207,7 @@ class PitfallsTest extends OnItems {
             .with("parallel_setup_cost", "0")
             .with("min_parallel_table_scan_size", "0");
 
+    db.rows(twice); // From 19, the first read also sets the visibility map.
     assertThat(db.explainAnalyze(twice)).hasBuffers(db.pages("t"));
     Fails.saying(() -> assertThat(db.explain(parallel)).hasNoSeqScanOn("t"), "Parallel Seq Scan");
   }
