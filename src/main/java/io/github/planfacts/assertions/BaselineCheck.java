@@ -3,6 +3,7 @@ package io.github.planfacts.assertions;
 import io.github.planfacts.internal.Baseline;
 import io.github.planfacts.internal.BaselineFile;
 import io.github.planfacts.internal.Config;
+import io.github.planfacts.internal.Failures;
 import io.github.planfacts.plan.Plan;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -14,7 +15,7 @@ final class BaselineCheck {
   static PlanChecks.Result of(String name, List<Plan> plans) {
     BaselineFile file = BaselineFile.named(name);
     Baseline now = Baseline.of(plans);
-    if (Config.writesBaselines()) {
+    if (Config.writesBaselines() && !Failures.isProbing()) {
       return result(name, file.update(now) ? "written" : "unchanged", List.of(), file);
     }
     List<String> breaches =

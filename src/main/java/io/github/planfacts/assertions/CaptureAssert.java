@@ -1,5 +1,6 @@
 package io.github.planfacts.assertions;
 
+import io.github.planfacts.SetupException;
 import io.github.planfacts.internal.Failures;
 import io.github.planfacts.internal.Text;
 import io.github.planfacts.internal.evidence.Journal;
@@ -62,6 +63,7 @@ public final class CaptureAssert extends ClaimAssert<CaptureAssert, Capture> {
    * }</pre>
    */
   public CaptureAssert plansOn(String table, Consumer<PlanAssert> assertions) {
+    requireEveryPlan();
     List<Plan> plans =
         actual.plans().stream().filter(plan -> !new Scans(plan).ofTable(table).isEmpty()).toList();
     if (plans.isEmpty()) {
@@ -83,8 +85,7 @@ public final class CaptureAssert extends ClaimAssert<CaptureAssert, Capture> {
             .filter(
                 plan ->
                     !Journal.unrecorded(
-                            () -> Failures.collect(() -> assertions.accept(new PlanAssert(plan))))
-                        .isEmpty())
+                        () -> Failures.holds(() -> assertions.accept(new PlanAssert(plan)))))
             .findFirst()
             .orElse(plans.get(0));
     assertions.accept(new PlanAssert(shown));
@@ -93,6 +94,7 @@ public final class CaptureAssert extends ClaimAssert<CaptureAssert, Capture> {
 
   /** {@link PlanAssert#matchesBaseline} for all the plans, and how often each shape ran. */
   public CaptureAssert matchesBaseline(String name) {
+    requireEveryPlan();
     if (actual.plans().isEmpty()) {
       return conclude(
           new Finding("baseline " + name, "", "", "expected plans"),
@@ -106,6 +108,14 @@ public final class CaptureAssert extends ClaimAssert<CaptureAssert, Capture> {
   @Override
   boolean isGuard() {
     return true;
+  }
+
+  private void requireEveryPlan() {
+    if (!actual.missingPlans().isEmpty()) {
+      throw new SetupException(
+          "The capture has no plan for %s.\nRun that by itself, or outside the capture; or assert on capture.plans()."
+              .formatted(actual.missingPlans().get(0)));
+    }
   }
 
   private CaptureAssert count(String what, long measured, PlanChecks.Bound bound) {

@@ -32,11 +32,11 @@ record MissedIndex(
   }
 
   private String filter() {
-    return Lookups.withoutLiterals(scan.text("Filter").orElse(""));
+    return Lookups.bare(scan.text("Filter").orElse(""), scan, false);
   }
 
   private Matcher inFilter(String column, String followedBy) {
-    return Lookups.column(scan.text("Alias").orElse(""), column, followedBy).matcher(filter());
+    return Lookups.start(column, followedBy).matcher(filter());
   }
 
   private boolean leadsFilter(Origin.Index index) {
@@ -67,12 +67,12 @@ record MissedIndex(
     boolean aboutThisFilter =
         leadsFilter(index)
             || Pattern.compile("\\((\\w+|\"[^\"]+\")")
-                .matcher(Lookups.withoutLiterals(index.predicate()))
+                .matcher(Lookups.bare(index.predicate(), scan, false))
                 .results()
                 .anyMatch(word -> inFilter(word.group(1), "").find());
-    return !index.predicate().isEmpty()
-            && aboutThisFilter
-            && scan.index().filter(index.name()::equals).isEmpty()
+    boolean spelledOut =
+        Lookups.bare(scan.text("Filter").orElse(""), scan, true).contains(index.predicate());
+    return !spelledOut && aboutThisFilter && scan.index().filter(index.name()::equals).isEmpty()
         ? Optional.of(
             "%s holds only rows where %s, which the filter must prove%s"
                 .formatted(

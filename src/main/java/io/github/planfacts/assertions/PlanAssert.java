@@ -63,7 +63,8 @@ public final class PlanAssert extends ClaimAssert<PlanAssert, Plan> {
 
   /**
    * Passes if every scan of the table goes straight to its rows: by a condition on an index, on a
-   * B-tree's first column, or by a partial index. Empty partitions are not judged.
+   * B-tree's first column, or by a partial index that holds just the wanted rows or a tenth of the
+   * table at most. How wide a range is, is not judged. Empty partitions are not judged.
    *
    * <pre>{@code
    * assertThat(plan).looksUpByIndex("t");                                      // passes

@@ -36,7 +36,7 @@ public final class PlanAssertions {
   public static void assertSoftly(Runnable assertions) {
     List<AssertionError> failures = Failures.collect(assertions);
     if (!failures.isEmpty()) {
-      Failures.raiseForGuard(
+      Failures.raise(
           failures.size() == 1
               ? failures.get(0)
               : new MultipleFailuresError("False claims", failures));

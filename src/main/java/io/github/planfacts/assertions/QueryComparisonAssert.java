@@ -43,14 +43,14 @@ public final class QueryComparisonAssert
   }
 
   /**
-   * Passes if the candidate's instructions are at most this percentage of the baseline's: 101
+   * Passes if the candidate's warm instructions are at most this percentage of the baseline's: 101
    * allows 1% more, and 95 demands 5% fewer. Skips the running test without valgrind.
    */
   public QueryComparisonAssert runsNoMoreInstructionsThan(double percentOfBaseline) {
     require(percentOfBaseline > 0, "above 0", percentOfBaseline);
     requireSameResult();
-    long baseline = actual.baselineInstructions();
-    long candidate = actual.candidateInstructions();
+    long baseline = actual.baselineInstructions().warm();
+    long candidate = actual.candidateInstructions().warm();
     double share = 100.0 * (double) candidate / (double) baseline;
     String expected =
         "at most " + Text.significant(percentOfBaseline, 6) + "% of the baseline's instructions";

@@ -15,7 +15,6 @@ import io.github.planfacts.sql.Sql;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -36,6 +35,7 @@ public final class Guard {
   private final Function<Sql, Plan> planner;
   private final Sql sql;
   private final Consumer<PlanAssert> claim;
+  private boolean indexesForced;
 
   private Guard(Function<Sql, Plan> planner, Sql sql, Consumer<PlanAssert> claim) {
     this.planner = planner;
@@ -76,24 +76,24 @@ public final class Guard {
    * claim a lookup or an index, not a kind of scan.
    */
   public Guard holdsIfIndexesAreForced() {
+    indexesForced = true;
     return holdsFor(forced(sql), "indexes forced");
   }
 
   /**
    * Proves that the guard can fail: a claim that holds with the indexes must be false without them.
-   * Their tables are locked meanwhile, and the role must own them.
+   * After {@link #holdsIfIndexesAreForced}, both are tried that way. Their tables are locked
+   * meanwhile, and the role must own them.
    */
   public Guard failsWithout(String index, String... more) {
     List<String> indexes = Stream.concat(Stream.of(index), Stream.of(more)).toList();
     String condition = "without " + String.join(", ", indexes);
-    // On a tiny table the claim is false anyway, and being false without the index would prove
-    // nothing.
-    Optional<Sql> holding =
-        Stream.of(sql, forced(sql)).filter(variant -> holdsQuietly(quietPlan(variant))).findFirst();
-    if (holding.isEmpty()) {
-      return holdsFor(sql, "with its indexes");
+    Sql holding = indexesForced ? forced(sql) : sql;
+    // A claim that is false anyway would prove nothing by being false without them.
+    if (!holdsQuietly(quietPlan(holding))) {
+      return holdsFor(holding, "with its indexes");
     }
-    Sql without = named(holding.get(), condition);
+    Sql without = named(holding, condition);
     for (String name : indexes) {
       without = without.withoutIndex(name);
     }
@@ -179,8 +179,7 @@ public final class Guard {
 
   private boolean holdsQuietly(Plan plan) {
     return Journal.unrecorded(
-            () -> Failures.collect(() -> claim.accept(PlanAssertions.assertThat(plan))))
-        .isEmpty();
+        () -> Failures.holds(() -> claim.accept(PlanAssertions.assertThat(plan))));
   }
 
   private Guard conclude(String what, String measured, boolean holds, String failure) {

@@ -1,6 +1,7 @@
 package io.github.planfacts.internal;
 
 import io.github.planfacts.plan.Plan;
+import io.github.planfacts.plan.PlanNode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -36,13 +37,25 @@ public record Baseline(Map<String, Baseline.Entry> byShape) {
     for (Plan plan : plans) {
       String sql =
           Origin.of(plan)
-              .map(origin -> Text.brief(Text.withoutPasswords(origin.sql()), 200))
+              .map(origin -> Text.brief(origin.sql().replaceAll("(?:'[^']*')+", "'...'"), 200))
               .orElse("");
       String shape =
-          plan.shape().lines().map(String::stripTrailing).collect(Collectors.joining("\n"));
+          plan.nodes().stream()
+              .flatMap(node -> line(node).lines())
+              .map(String::stripTrailing)
+              .collect(Collectors.joining("\n"));
       byShape.merge(shape, new Entry(sql, 1, plan.buffers()), Entry::plus);
     }
     return new Baseline(byShape);
+  }
+
+  /** A shape alone would not tell a lookup from a walk of the same index. */
+  private static String line(PlanNode node) {
+    boolean byIndex = node.index().isPresent() || node.type().equals("Bitmap Heap Scan");
+    return "  ".repeat(node.depth())
+        + node
+        + (node.index().isPresent() && node.text("Index Cond").isEmpty() ? ", no condition" : "")
+        + (byIndex && node.text("Filter").isPresent() ? ", filtered" : "");
   }
 
   /** Each ends the sentence "Expected the plans in the file, but ". */
@@ -71,7 +84,7 @@ public record Baseline(Map<String, Baseline.Entry> byShape) {
     }
     if (allowed.buffers().isPresent() && entry.buffers().isEmpty()) {
       return Optional.of(
-          "this one has a budget, and its buffers were not counted; use explainAnalyze");
+          "this one has a budget, and its buffers were not counted; use explainAnalyze, or capture as a superuser");
     }
     return entry.buffers().orElse(0) > allowed.buffers().orElse(Long.MAX_VALUE)
         ? Optional.of(

@@ -12,9 +12,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -26,6 +28,8 @@ public record BaselineFile(Path path) {
   private static final String FORMAT = "1";
   private static final long MOST_BYTES = 20_000_000;
   private static final Pattern LIMIT = Pattern.compile("(runs|buffers) *<= *(\\d{1,18})");
+
+  private static final Map<Path, Set<String>> SHAPES_OF_THIS_RUN = new ConcurrentHashMap<>();
 
   public static BaselineFile named(String name) {
     if (!name.matches("(\\w[\\w.-]{0,99}/){0,9}\\w[\\w.-]{0,99}")) {
@@ -114,6 +118,11 @@ public record BaselineFile(Path path) {
 
   /** Writes the file unless these plans pass it as it is. One that cannot be read is left alone. */
   public boolean update(Baseline now) {
+    Set<String> earlier = SHAPES_OF_THIS_RUN.putIfAbsent(path, now.byShape().keySet());
+    if (earlier != null && !earlier.equals(now.byShape().keySet())) {
+      throw new SetupException(
+          "This run has already stored other plans in " + path + ". Give each its own name.");
+    }
     Optional<Baseline> stored = read();
     if (stored.filter(known -> known.breachesBy(now).isEmpty()).isPresent()) {
       return false;

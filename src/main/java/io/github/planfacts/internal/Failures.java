@@ -8,7 +8,24 @@ import org.jspecify.annotations.Nullable;
 public final class Failures {
   private static final ThreadLocal<@Nullable List<AssertionError>> COLLECTED = new ThreadLocal<>();
 
+  private static final ThreadLocal<Boolean> PROBING = ThreadLocal.withInitial(() -> false);
+
   private Failures() {}
+
+  /** Tries assertions for their answer alone, so that they fail, print and store nothing. */
+  public static boolean holds(Runnable assertions) {
+    boolean outer = PROBING.get();
+    PROBING.set(true);
+    try {
+      return collect(assertions).isEmpty();
+    } finally {
+      PROBING.set(outer);
+    }
+  }
+
+  public static boolean isProbing() {
+    return PROBING.get();
+  }
 
   /** Runs assertions to their end, and gives those that failed. A foreign one ends the block. */
   public static List<AssertionError> collect(Runnable assertions) {
@@ -40,7 +57,7 @@ public final class Failures {
 
   /** The same, but under {@code planfacts.guards=report} it is only told. */
   public static void raiseForGuard(AssertionError failure) {
-    if (Config.reportOnly() && COLLECTED.get() == null) {
+    if (Config.reportOnly() && !isProbing()) {
       Progress.say("Reported only: " + failure.getMessage());
     } else {
       raise(failure);

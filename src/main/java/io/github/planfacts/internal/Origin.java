@@ -40,18 +40,22 @@ public record Origin(
    * @param names all that stand for it: its own, its parents' and those of the statement's views
    *     over it; each with its schema, and bare too if the search path finds it
    * @param emptyPart whether it is a partition, child or parent without a single page
-   * @param firstKey the first column of a B-tree index; empty for any other relation or key
+   * @param firstKey the first column or expression of a B-tree index; empty for any other relation
    */
   public record Relation(
       String schema,
       String name,
       long pages,
       long allVisible,
-      boolean analyzed,
+      double rows,
       List<String> names,
       boolean emptyPart,
       boolean partial,
-      String firstKey) {}
+      String firstKey) {
+    public boolean analyzed() {
+      return rows >= 0;
+    }
+  }
 
   /** An index of a table. Its column is empty if the first key is an expression. */
   public record Index(

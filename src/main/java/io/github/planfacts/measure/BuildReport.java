@@ -21,6 +21,9 @@ final class BuildReport {
   private static final String LATENCY_LEGEND =
       "Times are medians of interleaved rounds. The change is from each round's ratio, with a 99% interval; it reads faster or slower if all of that is beyond 2%. A/A is a second server of the baseline: the noise floor.";
 
+  private static final String INSTRUCTIONS_LEGEND =
+      "Counted by callgrind in single-user mode, for the executor only. A first run also reads and checksums its pages.";
+
   private final String baseline;
   private final String candidate;
   private final String pinning;
@@ -170,17 +173,22 @@ final class BuildReport {
       query
           .instructionsSoFar()
           .ifPresent(
-              counts ->
-                  table.add(
-                      List.of(
-                          query.name(),
-                          Text.grouped(counts.baseline()),
-                          Text.grouped(counts.candidate()),
-                          change((double) counts.candidate() / (double) counts.baseline(), 3))));
+              counts -> {
+                table.add(
+                    countRow(query.name(), counts.baseline().warm(), counts.candidate().warm()));
+                table.add(
+                    countRow("(first run)", counts.baseline().first(), counts.candidate().first()));
+              });
     }
-    return table.isEmpty()
-        ? ""
-        : table.text() + "\nCounted by callgrind in single-user mode: the executor only, warm.\n";
+    return table.isEmpty() ? "" : table.text() + "\n" + wrapped(INSTRUCTIONS_LEGEND);
+  }
+
+  private static List<String> countRow(String name, long before, long after) {
+    return List.of(
+        name,
+        Text.grouped(before),
+        Text.grouped(after),
+        change((double) after / (double) before, 3));
   }
 
   private String functions(List<QueryComparison> queries) {

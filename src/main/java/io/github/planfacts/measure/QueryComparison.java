@@ -6,6 +6,7 @@ import io.github.planfacts.internal.Setting;
 import io.github.planfacts.internal.evidence.Fact;
 import io.github.planfacts.internal.evidence.Journal;
 import io.github.planfacts.plan.Plan;
+import io.github.planfacts.sql.Instructions;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
 import java.time.Duration;
@@ -40,7 +41,7 @@ public final class QueryComparison {
   private final Optional<String> resultDifference;
   private @Nullable Timing timing;
   private @Nullable Latency latency;
-  private @Nullable Instructions instructions;
+  private @Nullable Counts instructions;
 
   private record Side(PgSession db, Plan plan) {}
 
@@ -48,7 +49,7 @@ public final class QueryComparison {
   record Latency(
       double baselineMillis, double candidateMillis, Comparison change, Comparison control) {}
 
-  record Instructions(long baseline, long candidate) {}
+  record Counts(Instructions baseline, Instructions candidate) {}
 
   QueryComparison(
       Sql sql, PgSession baseline, PgSession candidate, PgSession twin, Runnable afterMeasuring) {
@@ -124,12 +125,12 @@ public final class QueryComparison {
   }
 
   /** See {@link PgSession#instructions}. */
-  public long baselineInstructions() {
+  public Instructions baselineInstructions() {
     return measuredInstructions().baseline();
   }
 
   /** See {@link PgSession#instructions}. */
-  public long candidateInstructions() {
+  public Instructions candidateInstructions() {
     return measuredInstructions().candidate();
   }
 
@@ -141,7 +142,7 @@ public final class QueryComparison {
     return Optional.ofNullable(latency);
   }
 
-  Optional<Instructions> instructionsSoFar() {
+  Optional<Counts> instructionsSoFar() {
     return Optional.ofNullable(instructions);
   }
 
@@ -180,26 +181,25 @@ public final class QueryComparison {
     return timing;
   }
 
-  private Instructions measuredInstructions() {
+  private Counts measuredInstructions() {
     if (instructions == null) {
       // A count is the same on a busy machine, so the two need not take turns.
-      CompletableFuture<Long> ofCandidate =
+      CompletableFuture<Instructions> ofCandidate =
           CompletableFuture.supplyAsync(() -> candidate.db().instructions(on(CANDIDATE)));
-      long ofBaseline;
+      Instructions ofBaseline;
       try {
         ofBaseline = baseline.db().instructions(on(BASELINE));
       } finally {
-        ofCandidate.exceptionally(failure -> 0L).join();
+        ofCandidate.handle((counts, failure) -> this).join();
       }
       instructions =
-          new Instructions(
-              reported(BASELINE, ofBaseline), reported(CANDIDATE, result(ofCandidate)));
+          new Counts(reported(BASELINE, ofBaseline), reported(CANDIDATE, result(ofCandidate)));
       afterMeasuring.run();
     }
     return instructions;
   }
 
-  private static long result(CompletableFuture<Long> count) {
+  private static Instructions result(CompletableFuture<Instructions> count) {
     try {
       return count.join();
     } catch (CompletionException e) {
@@ -207,15 +207,15 @@ public final class QueryComparison {
     }
   }
 
-  private long reported(String build, long count) {
+  private Instructions reported(String build, Instructions count) {
     Journal.record(
         journal ->
             journal.fact(
                 Fact.name(on(build).name(), "instructions"),
-                String.valueOf(count),
+                String.valueOf(count.warm()),
                 "",
                 Verdict.REPORTED,
-                ""));
+                count.toString()));
     return count;
   }
 

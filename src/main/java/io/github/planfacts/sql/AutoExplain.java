@@ -5,6 +5,8 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
+import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -61,7 +63,7 @@ final class AutoExplain {
   }
 
   /** What the settings were, and the messages that arrived meanwhile. */
-  record Replaced(Map<String, String> before, @Nullable SQLWarning messages) {}
+  record Replaced(Map<String, String> before, List<SQLWarning> messages) {}
 
   static Replaced set(Connection connection, Map<String, String> settings, boolean local)
       throws SQLException {
@@ -74,7 +76,28 @@ final class AutoExplain {
       Map<String, String> before =
           Jdbc.list(statement, row -> Map.entry(row.getString(1), row.getString(2))).stream()
               .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
-      return new Replaced(before, statement.getWarnings());
+      return new Replaced(before, chain(statement.getWarnings()));
+    }
+  }
+
+  /** The same for a superuser's session that has taken another role, which it keeps. */
+  static Replaced setAsLoginRole(Connection connection, Map<String, String> settings, boolean local)
+      throws SQLException {
+    List<SQLWarning> messages;
+    try (Statement opening = connection.createStatement()) {
+      opening.execute(local ? "SAVEPOINT planfacts" : "BEGIN");
+      messages = new ArrayList<>(chain(opening.getWarnings()));
+    }
+    try {
+      String role = Jdbc.text(connection, "SHOW role");
+      Jdbc.execute(connection, "SET LOCAL ROLE NONE");
+      Map<String, String> before = set(connection, settings, local).before();
+      Jdbc.text(connection, "SELECT set_config('role', ?, true)", role);
+      Jdbc.execute(connection, local ? "RELEASE planfacts" : "COMMIT");
+      return new Replaced(before, messages);
+    } catch (SQLException refused) {
+      Jdbc.execute(connection, local ? "ROLLBACK TO planfacts; RELEASE planfacts" : "ROLLBACK");
+      throw refused;
     }
   }
 

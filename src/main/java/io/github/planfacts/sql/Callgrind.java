@@ -10,13 +10,15 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.opentest4j.TestAbortedException;
 import org.postgresql.PGStatement;
 
 /** Counts the instructions that the executor spends on a statement, in single-user mode. */
 final class Callgrind {
-  // A savepoint starts a new count, so that the last one is of the second execution alone.
+  // A savepoint starts a new count, so that each execution has its own.
   private static final String COUNT =
       """
       valgrind -q --tool=callgrind --vgdb=no --toggle-collect=%s --dump-before=DefineSavepoint \
@@ -24,6 +26,8 @@ final class Callgrind {
       """;
   private static final String END = ";\n\n";
   private static final String TOTALS = "grep -h ^totals: %1$s/counts.2 %1$s/counts";
+  private static final Pattern BOTH_COUNTS =
+      Pattern.compile("totals: ([1-9]\\d*)\ntotals: ([1-9]\\d*)");
   private static final String SESSION_SETTINGS =
       """
       SELECT format('SELECT set_config(%L, %L, false)', name, current_setting(name)) FROM pg_settings
@@ -54,7 +58,7 @@ final class Callgrind {
     this.entryPoint = entryPoint;
   }
 
-  long count(Sql sql) throws SQLException {
+  Instructions count(Sql sql) throws SQLException {
     ServerShell shell =
         ServerShell.of(connection)
             .orElseThrow(
@@ -78,18 +82,17 @@ final class Callgrind {
         throw failure(sql, "it failed under callgrind:\n" + Text.withoutPasswords(run.output()));
       }
       ServerShell.Result totals = shell.run(TOTALS.formatted(copy.directory()));
-      String last = totals.output().substring(totals.output().lastIndexOf(' ') + 1);
-      if (!totals.succeeded() || !last.matches("[1-9]\\d*")) {
+      Matcher counts = BOTH_COUNTS.matcher(totals.output());
+      if (!totals.succeeded() || !counts.matches()) {
         throw failure(
             sql,
             "callgrind counted none. The executable must have the symbols %s and DefineSavepoint, and the statement must reach the executor."
                 .formatted(entryPoint));
       }
-      return Long.parseLong(last);
+      return new Instructions(Long.parseLong(counts.group(1)), Long.parseLong(counts.group(2)));
     }
   }
 
-  /** The first execution reads and checksums pages, and loads code. */
   private String script(Sql sql) throws SQLException {
     if (new Explainer(connection)
         .explain(sql).nodes().stream()
@@ -99,7 +102,7 @@ final class Callgrind {
           sql, "a data-modifying CTE can go on after the count ends. Count that change by itself.");
     }
     if (!sql.evictions().values().stream().allMatch(Eviction.OFF::equals)) {
-      throw failure(sql, "they are those of a warm execution. Leave out evicting.");
+      throw failure(sql, "single-user mode has buffers of its own. Leave out evicting.");
     }
     List<String> lines =
         new ArrayList<>(Jdbc.list(connection, row -> row.getString(1), SESSION_SETTINGS));

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** What a block of code ran through a {@link CapturingDataSource}, and the plans that it got. */
@@ -13,8 +14,8 @@ public final class Capture {
   private final List<Execution> executions;
   private final long passedOver;
 
-  /** One call of the driver: a statement, or a batch. */
-  record Execution(Sql statement, List<Plan> plans, boolean seesNested) {}
+  /** One call of the driver: a statement, or a batch. A gap says why its plan is missing. */
+  record Execution(Sql statement, List<Plan> plans, boolean seesNested, Optional<String> gap) {}
 
   Capture(List<Execution> executions, long passedOver) {
     this.executions = List.copyOf(executions);
@@ -39,7 +40,25 @@ public final class Capture {
     return executions.stream().flatMap(execution -> execution.plans().stream()).toList();
   }
 
-  /** What this capture could not see, a sentence each. */
+  /** The statements that ran and whose plans could not be had, each with the reason. */
+  public List<String> missingPlans() {
+    return executions.stream()
+        .flatMap(
+            execution ->
+                execution
+                    .gap()
+                    .map(
+                        why ->
+                            Text.brief(Text.withoutPasswords(execution.statement().text()), 200)
+                                + " ("
+                                + why
+                                + ")")
+                    .stream())
+        .distinct()
+        .toList();
+  }
+
+  /** What else this capture could not see, a sentence each. */
   public List<String> blindSpots() {
     List<String> spots = new ArrayList<>();
     if (!executions.stream().allMatch(Execution::seesNested)) {

@@ -66,7 +66,7 @@ final class CaptureListener implements QueryExecutionListener {
       return;
     }
     try {
-      Capture.Execution watched = pending.watch().end(execution.isSuccess());
+      Capture.Execution watched = pending.watch().end(execution.getThrowable());
       pending.recordings().forEach(recording -> recording.add(watched));
     } catch (SQLException | RuntimeException e) {
       pending.recordings().forEach(recording -> recording.fail(e));

@@ -36,7 +36,8 @@ public final class CapturingDataSource implements DataSource, Closeable {
   }
 
   /**
-   * Runs the action, and gives what this thread ran meanwhile. What the action throws passes on.
+   * Runs the action, and gives what this thread ran meanwhile. An unchecked exception passes on,
+   * and any other becomes a set-up error.
    */
   public Capture capture(Action action) {
     Thread caller = Thread.currentThread();

@@ -28,12 +28,11 @@ record PlanContext(
   private static final String RELATIONS =
       """
       SELECT c.oid, (SELECT nspname FROM pg_namespace n WHERE n.oid = relnamespace), relname, relpages,
-        relallvisible, reltuples >= 0, pg_table_is_visible(c.oid),
+        relallvisible, reltuples, pg_table_is_visible(c.oid),
         relispartition OR relhassubclass OR EXISTS (SELECT FROM pg_inherits WHERE inhrelid = c.oid)
           OR EXISTS (SELECT FROM pg_depend WHERE refclassid = 1259 AND refobjid = c.oid AND classid = 2618),
         CASE WHEN relkind = 'i' THEN (SELECT indpred IS NOT NULL FROM pg_index WHERE indexrelid = c.oid) END,
-        CASE WHEN relam = 403 THEN (
-          SELECT pg_get_indexdef(c.oid, 1, false) FROM pg_index WHERE indexrelid = c.oid AND indkey[0] <> 0) END,
+        CASE WHEN relam = 403 THEN pg_get_indexdef(c.oid, 1, false) END,
         current_setting('planfacts.server', true)
       FROM pg_class c WHERE relname = ANY ((SELECT ?::name[])::name[])
       """;
@@ -125,7 +124,7 @@ record PlanContext(
             row.getString(3),
             row.getLong(4),
             row.getLong(5),
-            row.getBoolean(6),
+            row.getDouble(6),
             row.getBoolean(7) ? List.of(row.getString(3), qualified) : List.of(qualified),
             false,
             row.getBoolean(9),
@@ -162,7 +161,7 @@ record PlanContext(
             alone.name(),
             alone.pages(),
             alone.allVisible(),
-            alone.analyzed(),
+            alone.rows(),
             family.names(),
             family.emptyPart(),
             alone.partial(),

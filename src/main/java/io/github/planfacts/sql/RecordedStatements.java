@@ -12,8 +12,7 @@ import java.sql.Types;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import net.ttddyy.dsproxy.ExecutionInfo;
 import net.ttddyy.dsproxy.QueryInfo;
 import net.ttddyy.dsproxy.StatementType;
@@ -25,28 +24,34 @@ import org.jspecify.annotations.Nullable;
  * again.
  */
 final class RecordedStatements {
-  // A word after a semicolon in a literal matches too, which costs nothing but a look.
-  private static final Pattern MAY_HAVE_PLAN =
-      Pattern.compile(
-          "(?i)(^|;)[\\s(]*(\\{|(SELECT|INSERT|UPDATE|DELETE|MERGE|WITH|VALUES|TABLE|CALL|DO|EXECUTE)\\b)");
-
   private RecordedStatements() {}
 
-  /** One for each different text; a prepared batch has its first binds. */
+  /** One for each text; a prepared batch has its first binds. None, if none can have a plan. */
   static List<Sql> of(ExecutionInfo execution, List<QueryInfo> queries) {
     boolean prepared = execution.getStatementType() != StatementType.STATEMENT;
-    return queries.stream()
-        .filter(
-            query ->
-                query.getQuery() != null
-                    && MAY_HAVE_PLAN.matcher(Statements.uncommented(query.getQuery())).find())
-        .filter(query -> !(prepared && execution.isBatch() && execution.getBatchSize() == 0))
-        .map(
-            query ->
-                prepared
-                    ? Sql.of(query.getQuery(), binds(query))
-                    : Sql.of(withoutPlaceholders(query.getQuery())))
-        .toList();
+    List<Sql> texts =
+        queries.stream()
+            .filter(
+                query ->
+                    query.getQuery() != null
+                        && !(execution.isBatch() && execution.getBatchSize() == 0))
+            .map(
+                query ->
+                    prepared
+                        ? Sql.of(query.getQuery(), binds(query))
+                        : Sql.of(SqlText.withoutPlaceholders(query.getQuery())))
+            .toList();
+    return texts.stream()
+            .flatMap(text -> SqlText.split(text).stream())
+            .map(StatementKind::of)
+            .anyMatch(StatementKind::mayHavePlan)
+        ? texts
+        : List.of();
+  }
+
+  /** Whether a bind could not be kept, and so is null. */
+  static boolean lostABind(Sql sql) {
+    return sql.binds().stream().anyMatch(bind -> bind instanceof Setter setter && setter.isLost());
   }
 
   private static Object[] binds(QueryInfo query) {
@@ -60,14 +65,6 @@ final class RecordedStatements {
     return byIndex.values().toArray();
   }
 
-  /** In a plain statement, a question mark is an operator. */
-  private static String withoutPlaceholders(String sql) {
-    return Statements.QUOTED_OR_PLACEHOLDER
-        .matcher(sql)
-        .replaceAll(
-            part -> part.group().equals("?") ? "??" : Matcher.quoteReplacement(part.group()));
-  }
-
   /** The very call that the application made, so that the bind keeps its type. */
   private static final class Setter implements Bind {
     private final Method method;
@@ -78,16 +75,19 @@ final class RecordedStatements {
       this.arguments = arguments;
     }
 
+    /**
+     * A stream has been read, a large object would be stored again, and an OUT parameter has no
+     * value.
+     */
+    boolean isLost() {
+      return !method.getName().startsWith("set")
+          || Stream.of(InputStream.class, Reader.class, Blob.class, Clob.class)
+              .anyMatch(type -> type.isInstance(arguments[1]));
+    }
+
     @Override
     public void set(PreparedStatement statement, int index) throws SQLException {
-      // A stream has been read, a large object would be stored again, and an OUT parameter has no
-      // value.
-      Object value = arguments[1];
-      if (value instanceof InputStream
-          || value instanceof Reader
-          || value instanceof Blob
-          || value instanceof Clob
-          || !method.getName().startsWith("set")) {
+      if (isLost()) {
         statement.setNull(index, Types.OTHER);
         return;
       }

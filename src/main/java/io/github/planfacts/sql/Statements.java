@@ -14,11 +14,6 @@ import org.postgresql.core.Parser;
 
 /** Prepares users' SQL. */
 final class Statements {
-  /** Group 1 is a comment. */
-  static final Pattern QUOTED_OR_PLACEHOLDER =
-      Pattern.compile(
-          "(?s)(--[^\\n]*|/\\*.*?\\*/)|'[^']*'|\"[^\"]*\"|(\\$(?:[A-Za-z_]\\w*)?\\$).*?\\2|\\?");
-
   private static final Pattern ENDS_TRANSACTION =
       Pattern.compile("(?i)\\s*(COMMIT|END|ROLLBACK|ABORT|PREPARE\\s+TRANSACTION)\\b");
 
@@ -54,7 +49,7 @@ final class Statements {
   static String single(Sql sql) throws SQLException {
     List<NativeQuery> statements = split(sql.text());
     if (statements.size() != 1
-        || ENDS_TRANSACTION.matcher(uncommented(statements.get(0))).lookingAt()) {
+        || ENDS_TRANSACTION.matcher(SqlText.uncommented(statements.get(0).nativeSql)).lookingAt()) {
       throw new SetupException(
           "Expected one query or change, but got: '%s'. Run anything else with execute."
               .formatted(Text.brief(sql.text(), 200)));
@@ -69,20 +64,10 @@ final class Statements {
     return statement.nativeSql;
   }
 
-  private static String uncommented(NativeQuery statement) {
-    return uncommented(statement.nativeSql);
-  }
-
-  static String uncommented(String sql) {
-    return QUOTED_OR_PLACEHOLDER
-        .matcher(sql)
-        .replaceAll(part -> part.group(1) == null ? "$0" : " ");
-  }
-
   /** The statements in a text, as the server gets them. */
-  static List<NativeQuery> split(String text) throws SQLException {
+  private static List<NativeQuery> split(String text) throws SQLException {
     return Parser.parseJdbcSql(text, true, true, true, false, true).stream()
-        .filter(statement -> !uncommented(statement).isBlank())
+        .filter(statement -> !SqlText.uncommented(statement.nativeSql).isBlank())
         .toList();
   }
 }

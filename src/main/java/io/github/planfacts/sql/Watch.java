@@ -1,6 +1,5 @@
 package io.github.planfacts.sql;
 
-import io.github.planfacts.internal.Jdbc;
 import io.github.planfacts.plan.Plan;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -12,10 +11,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.WeakHashMap;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
-import org.postgresql.core.NativeQuery;
 import org.postgresql.core.TransactionState;
 import org.postgresql.jdbc.PgStatement;
 import org.postgresql.util.PSQLWarning;
@@ -30,33 +28,46 @@ final class Watch {
       Collections.synchronizedMap(new WeakHashMap<>());
   private static final Map<String, String> SETTINGS =
       AutoExplain.settings(Map.of("log_nested_statements", "on", "log_timing", "off"));
-  private static final Pattern EXPLAINABLE =
-      Pattern.compile(
-          "(?i)[\\s(]*(SELECT|INSERT|UPDATE|DELETE|MERGE|WITH|VALUES|TABLE|EXECUTE)\\b");
-  private static final String RAN_GENERIC =
-      "SELECT count(*) FROM pg_prepared_statements WHERE starts_with(statement, ?) AND generic_plans > 0";
+
+  private static final String CANCELLED = "57014";
 
   private final PgStatement statement;
   private final BaseConnection connection;
-  private final List<Sql> statements;
+  private final Sql first;
+  private final List<Sql> parts;
   private final boolean inTransaction;
+  private final boolean handsOff;
   private final Optional<Map<String, String>> settingsBefore;
 
-  private Watch(PgStatement statement, BaseConnection connection, List<Sql> statements)
+  private Watch(PgStatement statement, BaseConnection connection, List<Sql> texts)
       throws SQLException {
     this.statement = statement;
     this.connection = connection;
-    this.statements = statements;
+    this.first = texts.get(0);
+    this.parts = texts.stream().flatMap(text -> SqlText.split(text).stream()).toList();
     this.inTransaction = Scope.isInTransaction(connection);
+    this.handsOff =
+        parts.stream().map(StatementKind::of).anyMatch(StatementKind.TRANSACTION::equals);
+    this.settingsBefore =
+        !handsOff && isLoaded() ? Optional.of(set(SETTINGS).before()) : Optional.empty();
+  }
+
+  private boolean isLoaded() throws SQLException {
     if (!LOADED.containsKey(connection)) {
       LOADED.put(connection, AutoExplain.load(connection));
     }
-    // In a transaction they are local, so that a failure takes them back with all else.
-    this.settingsBefore =
-        LOADED.getOrDefault(connection, false)
-                && "on".equals(connection.getParameterStatus("is_superuser"))
-            ? Optional.of(AutoExplain.set(connection, SETTINGS, inTransaction).before())
-            : Optional.empty();
+    return LOADED.getOrDefault(connection, false);
+  }
+
+  /**
+   * In a transaction they are local, so that a failure takes them back with all else. The
+   * application may have taken a lesser role, which may not change them.
+   */
+  private AutoExplain.Replaced set(Map<String, String> settings) throws SQLException {
+    if ("on".equals(connection.getParameterStatus("is_superuser"))) {
+      return AutoExplain.set(connection, settings, inTransaction);
+    }
+    return AutoExplain.setAsLoginRole(connection, settings, inTransaction);
   }
 
   /** Empty where the statement is bound to fail, and should do so with its own error. */
@@ -72,18 +83,34 @@ final class Watch {
   }
 
   /** A statement that failed counts, and has no plan. */
-  Capture.Execution end(boolean succeeded) throws SQLException {
+  Capture.Execution end(@Nullable Throwable failure) throws SQLException {
+    if (handsOff) {
+      return unseen("it shares its call with a statement that controls the transaction");
+    }
     List<SQLWarning> messages =
         settingsBefore.isPresent() ? disarm(settingsBefore.get()) : List.of();
+    if (failure instanceof SQLException refusal && CANCELLED.equals(refusal.getSQLState())) {
+      return unseen("it was cancelled");
+    }
     List<Plan> plans = new ArrayList<>();
-    if (succeeded) {
+    Optional<String> gap = Optional.empty();
+    if (failure == null) {
       plans.addAll(sentPlans(messages));
       // A cursor's plan is sent only once it is closed.
-      if (messages.stream().allMatch(Watch::isNested)) {
-        plans.addAll(explainedPlans());
+      boolean cursor =
+          parts.stream().map(StatementKind::of).anyMatch(StatementKind.QUERY::equals)
+              && messages.stream().allMatch(Watch::isNested);
+      if (settingsBefore.isEmpty() || cursor) {
+        Afterwards explained = Afterwards.explain(connection, parts);
+        plans.addAll(explained.plans());
+        gap = explained.gap();
       }
     }
-    return new Capture.Execution(withSettingsOf(plans), plans, settingsBefore.isPresent());
+    return new Capture.Execution(withSettingsOf(plans), plans, settingsBefore.isPresent(), gap);
+  }
+
+  private Capture.Execution unseen(String why) {
+    return new Capture.Execution(first, List.of(), true, Optional.of(why));
   }
 
   /**
@@ -102,8 +129,7 @@ final class Watch {
     TransactionState state = connection.getTransactionState();
     if (!connection.isClosed()
         && (inTransaction ? state == TransactionState.OPEN : state != TransactionState.FAILED)) {
-      messages.addAll(
-          AutoExplain.chain(AutoExplain.set(connection, before, inTransaction).messages()));
+      messages.addAll(set(before).messages());
     }
     return messages.stream().filter(message -> AutoExplain.json(message).isPresent()).toList();
   }
@@ -140,7 +166,10 @@ final class Watch {
     boolean alone = messages.stream().filter(message -> !isNested(message)).count() == 1;
     for (int i = 0; i < plans.size(); i++) {
       Plan plan = plans.get(i);
-      Sql sql = alone && !isNested(messages.get(i)) ? statements.get(0) : Sql.of(queryText(plan));
+      Sql sql =
+          alone && parts.size() == 1 && !isNested(messages.get(i))
+              ? first
+              : Sql.of(queryText(plan));
       context.describe(plan, sql, Explainer.rendered(plan), json.get(i));
     }
     return plans;
@@ -150,48 +179,9 @@ final class Watch {
     return String.valueOf(plan.properties().get("Query Text"));
   }
 
-  /** Each in a savepoint, and generic if the driver's prepared statement has run that way. */
-  private List<Plan> explainedPlans() throws SQLException {
-    List<Plan> plans = new ArrayList<>();
-    for (Sql sql : statements) {
-      for (Sql part : parts(sql)) {
-        if (EXPLAINABLE.matcher(Statements.uncommented(part.text())).lookingAt()) {
-          boolean generic =
-              !part.binds().isEmpty()
-                  && !Jdbc.text(connection, RAN_GENERIC, Statements.single(part)).equals("0");
-          plans.add(new Explainer(connection).explain(generic ? part.withGenericPlan() : part));
-        }
-      }
-    }
-    return plans;
-  }
-
-  /** A text may hold several statements, each with its share of the binds. */
-  private static List<Sql> parts(Sql sql) throws SQLException {
-    List<NativeQuery> queries = Statements.split(sql.text());
-    if (queries.size() == 1) {
-      return List.of(sql);
-    }
-    List<Sql> parts = new ArrayList<>();
-    int used = 0;
-    for (NativeQuery query : queries) {
-      StringBuilder text = new StringBuilder(query.nativeSql);
-      for (int i = query.bindPositions.length; i > 0; i--) {
-        int start = query.bindPositions[i - 1];
-        text.replace(start, start + NativeQuery.bindName(i).length(), "?");
-      }
-      parts.add(
-          Sql.of(
-              text.toString(),
-              sql.binds().subList(used, used + query.bindPositions.length).toArray()));
-      used += query.bindPositions.length;
-    }
-    return parts;
-  }
-
   /** The outermost plan comes last, and has the session's settings rather than a function's. */
   private Sql withSettingsOf(List<Plan> plans) {
-    Sql sql = statements.get(0);
+    Sql sql = first;
     if (!plans.isEmpty()
         && plans.get(plans.size() - 1).properties().get("Settings") instanceof Map<?, ?> settings) {
       for (Map.Entry<?, ?> setting : settings.entrySet()) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.planfacts.SetupException;
+import io.github.planfacts.guard.Guard;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.sql.Capture;
 import io.github.planfacts.sql.CapturingDataSource;
@@ -126,6 +127,31 @@ class BaselineTest extends OnItems {
     assertThatThrownBy(() -> run("check", warm(LOOKUP)))
         .isInstanceOf(SetupException.class)
         .hasMessageContaining(message);
+  }
+
+  @Test
+  void aWalkOfTheSameIndexIsAnotherPlanAndCannotShareTheName() {
+    run(
+        "write",
+        db.explain("SELECT * FROM t WHERE id > 19000 AND status <> 'secret' ORDER BY id LIMIT 5"));
+    Plan walk = db.explain("SELECT * FROM t WHERE id + 0 > 19000 ORDER BY id LIMIT 5");
+
+    assertThat(file()).content().doesNotContain("secret");
+    Fails.saying(
+        () -> run("check", walk), "+   Index Scan using t_pkey on t, no condition, filtered");
+    assertThatThrownBy(() -> run("write", walk)).hasMessageContaining("its own name");
+  }
+
+  @Test
+  void aGuardsProofStoresNothing() {
+    Given.settings(
+        Map.of("planfacts.baselineDir", folder.toString(), "planfacts.baselines", "write"),
+        () ->
+            Guard.of(db, LOOKUP, plan -> plan.matchesBaseline("orders/lookup"))
+                .holdsForCustomPlan()
+                .failsWithout("t_amount"));
+
+    assertThat(file()).content().contains("t_amount");
   }
 
   @Test

@@ -17,7 +17,10 @@ import io.github.planfacts.support.TestServer;
 import java.math.BigDecimal;
 import java.sql.Types;
 import java.util.List;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.postgresql.ds.PGSimpleDataSource;
 
 /** Inputs that fool plan checks, a test for each kind. */
@@ -88,6 +91,40 @@ class PitfallsTest extends OnItems {
         () -> assertThat(second).usesIndex("pairs_ab").looksUpByIndex("pairs"), "first column");
     assertThat(plan("SELECT * FROM pairs \"Odd p\" WHERE a = 5 OR (a, b) > (19990, 1)"))
         .looksUpByIndex("pairs");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          (lower(status), k)                  | lower(status) = 'open'          | k = 5
+          ((k + 1), id)                       | k + 1 = 5                       | id = 5
+          (nullif(status, 'done'), k)         | nullif(status, 'done') = 'open' | k = 5
+          (amount, k) WHERE id > 0            | id > 0 AND amount = 5           | id > 0 AND k = 5
+          (amount) WHERE id > 0               | id > 0                          | id > 0 AND k = 5
+          (amount) WHERE id < 100             | id < 100 AND k = 5              | k = 5
+          """)
+  void norIsAWalkOfAnExpressionOrALargePartialIndex(String index, String lookup, String walk) {
+    db.execute("CREATE TABLE u AS SELECT * FROM t; CREATE INDEX ON u " + index + "; ANALYZE u");
+    Function<String, Plan> where =
+        condition ->
+            db.explain(Sql.of("SELECT * FROM u WHERE " + condition).with("enable_seqscan", "off"));
+
+    assertThat(where.apply(lookup)).looksUpByIndex("u");
+    Fails.saying(() -> assertThat(where.apply(walk)).looksUpByIndex("u"), "indexed lookup");
+  }
+
+  @Test
+  void aShortageOfSharedMemoryIsTheEnvironmentsFault() {
+    // The server's own code and words; our containers have too much of it to run short.
+    db.execute(
+        "CREATE FUNCTION short() RETURNS int LANGUAGE plpgsql AS $$BEGIN RAISE 'could not resize shared memory segment' USING ERRCODE = '53100'; END$$");
+
+    assertThatThrownBy(() -> db.explainAnalyze("SELECT short()"))
+        .isInstanceOf(SetupException.class)
+        .hasMessageContaining("shm_size");
   }
 
   @Test

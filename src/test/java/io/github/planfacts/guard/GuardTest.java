@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.planfacts.SetupException;
+import io.github.planfacts.assertions.PlanAssertions;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.support.Fails;
@@ -48,10 +49,10 @@ class GuardTest extends OnItems {
     Guard tiny = lookup(Sql.of("SELECT * FROM t WHERE k = ? ORDER BY id", 5));
 
     Fails.saying(tiny::holds, "t: 1 page", "so small");
+    Fails.saying(() -> tiny.failsWithout("t_k"), "[with its indexes]");
     tiny.holdsIfIndexesAreForced().failsWithout("t_k");
     db.execute("DROP INDEX t_k");
     Fails.saying(tiny::holdsIfIndexesAreForced, "no usable index");
-    Fails.saying(() -> tiny.failsWithout("t_amount"), "[with its indexes]");
   }
 
   @Test
@@ -101,6 +102,13 @@ class GuardTest extends OnItems {
     try {
       Given.setting("planfacts.guards", "report", unindexed::holdsForCustomPlan);
       Given.setting("planfacts.guards", "report", () -> lookup(BY_AMOUNT).failsWithout("t_amount"));
+      Fails.saying(
+          () ->
+              Given.setting(
+                  "planfacts.guards",
+                  "report",
+                  () -> PlanAssertions.assertSoftly(() -> assertThat(1).isEven())),
+          "even");
     } finally {
       System.setOut(console);
     }

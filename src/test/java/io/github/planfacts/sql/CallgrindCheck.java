@@ -24,10 +24,14 @@ class CallgrindCheck extends OnItems {
 
   @Test
   void theCountRepeatsAndGrowsWithTheWork() {
-    long once = db.instructions(upTo(5_000));
+    Instructions counts = db.instructions(upTo(5_000));
+    long once = counts.warm();
 
-    assertThat(db.instructions(upTo(5_000))).isCloseTo(once, Percentage.withPercentage(0.01));
-    assertThat(db.instructions(upTo(10_000))).isCloseTo(2 * once, Percentage.withPercentage(2));
+    assertThat(counts.first()).isGreaterThan(once);
+    assertThat(db.instructions(upTo(5_000)).warm())
+        .isCloseTo(once, Percentage.withPercentage(0.01));
+    assertThat(db.instructions(upTo(10_000)).warm())
+        .isCloseTo(2 * once, Percentage.withPercentage(2));
     assertThat(db.number("SELECT count(*) FROM pg_ls_dir('.') f WHERE f ~ '^planfacts_copy'"))
         .isZero();
   }

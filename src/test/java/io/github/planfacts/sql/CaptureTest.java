@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.github.planfacts.SetupException;
 import io.github.planfacts.internal.Jdbc;
 import io.github.planfacts.support.Fails;
 import io.github.planfacts.support.OnItems;
@@ -237,6 +238,85 @@ class CaptureTest extends OnItems {
 
     assertThat(capture(application)).hasStatements(4);
     uncaptured(application); // On the same connection, so nothing may linger.
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aChangeOfRoleLosesNothing(boolean autoCommit) throws SQLException {
+    Capture capture =
+        capture(
+            connection -> {
+              connection.setAutoCommit(autoCommit);
+              Jdbc.execute(connection, "DELETE FROM t WHERE id = 1");
+              Jdbc.text(
+                  connection, "SELECT set_config('role', 'pg_read_all_data', ?)", !autoCommit);
+              assertThat(Jdbc.text(connection, "SELECT current_user FROM t WHERE id = 2"))
+                  .isEqualTo("pg_read_all_data");
+              connection.setAutoCommit(true);
+              assertThat(Jdbc.text(connection, "SHOW role"))
+                  .isEqualTo(autoCommit ? "pg_read_all_data" : "none");
+            });
+
+    assertThat(capture).hasStatements(3).looksUpByIndex("t");
+    assertThat(capture.plans()).hasSize(3);
+    assertThat(db.number("SELECT count(*) FROM t")).isEqualTo(19_999);
+    assertNoPlansLinger();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SET TRANSACTION ISOLATION LEVEL SERIALIZABLE; SELECT * FROM t; COMMIT",
+        "LOCK t IN ACCESS SHARE MODE; SELECT * FROM t; COMMIT",
+        "SELECT 1; COMMIT; SELECT * FROM t; ROLLBACK"
+      })
+  void aCallThatControlsItsTransactionIsLeftAloneAndNeverPasses(String text) throws SQLException {
+    Capture capture =
+        capture(
+            connection -> {
+              Jdbc.text(connection, BY_ID, 1);
+              connection.setAutoCommit(false);
+              Jdbc.execute(connection, text);
+              connection.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
+            });
+
+    assertThat(capture).hasStatements(2);
+    assertThatThrownBy(() -> assertThat(capture).looksUpByIndex("t"))
+        .isInstanceOf(SetupException.class)
+        .hasMessageContaining("controls the transaction");
+    assertNoPlansLinger();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "/* a /* b */ c */ SELECT * FROM t WHERE k = 5",
+        "DECLARE held CURSOR WITH HOLD FOR SELECT * FROM t WHERE k = 5",
+        "CREATE TEMP TABLE z AS SELECT * FROM t WHERE k = 5",
+        "SELECT * INTO TEMP z FROM t WHERE k = 5",
+        "SET enable_indexscan = off; SET enable_bitmapscan = off; SELECT * FROM t WHERE id = 5; RESET enable_indexscan"
+      })
+  void noScanSlipsPast(String text) {
+    Capture capture =
+        capture(
+            connection -> {
+              Jdbc.text(connection, BY_ID, 1);
+              Jdbc.execute(connection, text);
+            });
+
+    assertThatThrownBy(() -> assertThat(capture).looksUpByIndex("t"))
+        .hasMessageMatching(
+            superuser ? "(?s).*a Seq Scan on t.*" : "(?s).*(a Seq Scan on t|has no plan for).*");
+  }
+
+  private void assertNoPlansLinger() throws SQLException {
+    uncaptured(
+        connection -> {
+          try (Statement later = connection.createStatement()) {
+            later.execute("SELECT 1");
+            assertThat((Object) later.getWarnings()).isNull();
+          }
+        });
   }
 
   @Test
