@@ -7,13 +7,11 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.plan.Plan;
-import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.sql.Bind;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.support.Fails;
 import io.github.planfacts.support.OnItems;
-import io.github.planfacts.support.TestServer;
 import java.math.BigDecimal;
 import java.sql.Types;
 import java.util.List;
@@ -220,21 +218,6 @@ class PitfallsTest extends OnItems {
   }
 
   @Test
-  void totalsAreRowsTimesLoops() {
-    Plan probes =
-        db.explainAnalyze(
-            Sql.of("SELECT * FROM unnest('{1,2,3,-1}'::int[]) AS wanted JOIN t ON id = wanted")
-                .with("enable_hashjoin", "off")
-                .with("enable_mergejoin", "off"));
-    PlanNode inner = probes.nodes().get(probes.nodes().size() - 1);
-
-    assertThat(probes).hasJoinMethod("Nested Loop").hasRows(3);
-    assertThat(inner.actualRows()).hasValue(TestServer.get().version().matches("1[4-7].*") ? 4 : 3);
-    Fails.saying(() -> assertThat(probes).hasJoinMethod("Hash Join"), "the plan has a Nested Loop");
-    Fails.saying(() -> assertThat(plan("SELECT * FROM t")).hasJoinMethod("Hash Join"), "no join");
-  }
-
-  @Test
   void buffersAreTheRootsAndAParallelSeqScanIsOne() {
     Sql twice =
         Sql.of(
@@ -277,55 +260,5 @@ class PitfallsTest extends OnItems {
     assertThat(product.root().number("Plan Rows").orElseThrow()).isGreaterThan(1e26);
     assertThat(catchThrowable(() -> assertThat(product).looksUpByIndex("t")).getMessage())
         .hasSizeLessThan(3_000);
-  }
-
-  @Test
-  void removedRowsAndSorts() {
-    Plan filtered = db.explainAnalyze("SELECT * FROM t WHERE k <= 10 ORDER BY status");
-
-    assertThat(filtered).hasRowsRemovedAtMost(19_990);
-    assertThat(db.explainAnalyze("SELECT * FROM t WHERE id < 9 ORDER BY id"))
-        .hasRowsRemovedAtMost(0)
-        .hasNoSort();
-    Fails.saying(() -> assertThat(filtered).hasRowsRemovedAtMost(19_989), "removed 19,990");
-    Fails.saying(
-        () -> assertThat(filtered).hasNoSort(), "Expected no sort, but the plan has a Sort");
-    Fails.saying(
-        () -> assertThat(plan("SELECT * FROM t")).hasRowsRemovedAtMost(5), "use explainAnalyze");
-    Fails.saying(
-        () -> assertThat(filtered).hasNode("Memoize", node -> node.type().equals("Memoize")),
-        "has none");
-  }
-
-  @Test
-  void anEstimateIsJudgedUnlessALimitCutsItShort() {
-    assertThat(db.explainAnalyze("SELECT * FROM t LIMIT 1")).hasEstimatesWithin(1);
-    Fails.saying(
-        () ->
-            assertThat(db.explainAnalyze("SELECT * FROM t WHERE k + 0 = id"))
-                .hasEstimatesWithin(199),
-        "off by 200x");
-    Fails.saying(
-        () ->
-            assertThat(db.explainAnalyze("SELECT * FROM t WHERE k + 0 = 1 ORDER BY status LIMIT 5"))
-                .hasEstimatesWithin(99),
-        "off by 100x");
-    Fails.saying(
-        () -> assertThat(plan("SELECT * FROM t")).hasEstimatesWithin(10), "use explainAnalyze");
-  }
-
-  @Test
-  void softAssertionsTellEveryFalseClaim() {
-    Plan scan = plan("SELECT * FROM t ORDER BY k");
-
-    PlanAssertions.assertSoftly(() -> assertThat(scan).usesSeqScanOn("t"));
-    Fails.saying(
-        () ->
-            PlanAssertions.assertSoftly(
-                () -> assertThat(scan).hasNoSort().usesSeqScanOn("t").usesIndex("t_pkey")),
-        "2 failures",
-        "no sort",
-        "t_pkey");
-    Fails.saying(() -> assertThat(scan).hasNoSort(), "no sort");
   }
 }

@@ -4,73 +4,22 @@ import static io.github.planfacts.assertions.PlanAssertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.zaxxer.hikari.HikariDataSource;
-import io.github.planfacts.SetupException;
 import io.github.planfacts.internal.Jdbc;
 import io.github.planfacts.support.Fails;
-import io.github.planfacts.support.OnItems;
-import io.github.planfacts.support.TestServer;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
 import java.sql.CallableStatement;
-import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.sql.SQLWarning;
-import java.sql.Statement;
 import java.sql.Types;
 import java.util.List;
 import java.util.concurrent.FutureTask;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/**
- * Through a pool of one connection, as a role that may load auto_explain and as one that may not.
- */
 @ParameterizedClass
 @ValueSource(booleans = {true, false})
-class CaptureTest extends OnItems {
-  private static final String BY_ID = "SELECT * FROM t WHERE id = ?";
-
-  @Parameter boolean superuser;
-  private CapturingDataSource source;
-
-  @BeforeEach
-  void openPool() {
-    String role = "app_" + database.name();
-    db.execute(
-        "CREATE ROLE %s LOGIN PASSWORD 'app' IN ROLE pg_read_all_data, pg_write_all_data"
-            .formatted(role));
-    HikariDataSource pool = new HikariDataSource();
-    pool.setDataSource(superuser ? database.dataSource() : TestServer.as(role, "app", database));
-    pool.setMaximumPoolSize(1);
-    source = CapturingDataSource.wrap(pool);
-  }
-
-  @AfterEach
-  void closePool() throws IOException {
-    source.close();
-  }
-
-  private interface Application {
-    void run(Connection connection) throws SQLException;
-  }
-
-  private Capture capture(Application application) {
-    return source.capture(() -> uncaptured(application));
-  }
-
-  private void uncaptured(Application application) throws SQLException {
-    try (Connection connection = source.getConnection()) {
-      application.run(connection);
-    }
-  }
-
+class CaptureTest extends OnCapturedPool {
   @Test
   void seesEachStatementWithItsTypedBinds() {
     Capture capture =
@@ -178,115 +127,6 @@ class CaptureTest extends OnItems {
     }
   }
 
-  @Test
-  void aTransactionAndACursorGoOnAsWithoutIt() {
-    Capture capture =
-        capture(
-            connection -> {
-              connection.setAutoCommit(false);
-              Jdbc.execute(connection, "SET TRANSACTION ISOLATION LEVEL SERIALIZABLE");
-              Jdbc.execute(connection, "DELETE FROM t WHERE id = 1");
-              try (PreparedStatement cursor =
-                  connection.prepareStatement(
-                      "SELECT id FROM t WHERE id <= 6 AND '{}'::jsonb ?? 'a' IS FALSE")) {
-                cursor.setFetchSize(2);
-                assertThat(Jdbc.list(cursor, row -> row.getInt(1)))
-                    .containsExactlyInAnyOrder(2, 3, 4, 5, 6);
-              }
-              assertThat(Jdbc.text(connection, BY_ID, 2)).isEqualTo("2");
-              assertThat(Jdbc.text(connection, "SHOW transaction_isolation"))
-                  .isEqualTo("serializable");
-              connection.rollback();
-            });
-
-    assertThat(capture).hasStatements(3).looksUpByIndex("t");
-    assertThat(capture.plans()).hasSize(3);
-    assertThat(db.number("SELECT count(*) FROM t")).isEqualTo(20_000);
-  }
-
-  @ParameterizedTest
-  @ValueSource(booleans = {true, false})
-  void theApplicationSeesItsOwnErrorsWarningsAndKeysAlone(boolean autoCommit) throws SQLException {
-    db.execute("CREATE TABLE files (id serial, content bytea)");
-    Application application =
-        connection -> {
-          connection.setAutoCommit(autoCommit);
-          try (Statement plain = connection.createStatement();
-              PreparedStatement insert =
-                  connection.prepareStatement(
-                      "INSERT INTO files (content) VALUES (?)", new String[] {"id"})) {
-            insert.setBinaryStream(1, new ByteArrayInputStream(new byte[] {1, 2}));
-            insert.executeUpdate();
-            assertThat(insert.getGeneratedKeys().next()).isTrue();
-            assertThat((Object) insert.getWarnings()).isNull();
-            assertThat(Jdbc.text(connection, "SELECT max(length(content)) FROM files"))
-                .isEqualTo("2");
-            plain.execute("DO 'BEGIN PERFORM count(*) FROM t; RAISE WARNING ''mine''; END'");
-            assertThat(AutoExplain.chain(plain.getWarnings()))
-                .extracting(SQLWarning::getMessage)
-                .containsExactly("mine");
-            assertThatThrownBy(() -> plain.execute("SELECT 1 / (k - 1) FROM t"))
-                .hasMessageContaining("division by zero");
-            if (!autoCommit) {
-              assertThatThrownBy(() -> plain.execute("SELECT 1"))
-                  .hasMessageContaining("transaction is aborted");
-              connection.rollback();
-            }
-            assertThat((Object) connection.getWarnings()).isNull();
-          }
-        };
-
-    assertThat(capture(application)).hasStatements(4);
-    uncaptured(application); // On the same connection, so nothing may linger.
-  }
-
-  @ParameterizedTest
-  @ValueSource(booleans = {true, false})
-  void aChangeOfRoleLosesNothing(boolean autoCommit) throws SQLException {
-    Capture capture =
-        capture(
-            connection -> {
-              connection.setAutoCommit(autoCommit);
-              Jdbc.execute(connection, "DELETE FROM t WHERE id = 1");
-              Jdbc.text(
-                  connection, "SELECT set_config('role', 'pg_read_all_data', ?)", !autoCommit);
-              assertThat(Jdbc.text(connection, "SELECT current_user FROM t WHERE id = 2"))
-                  .isEqualTo("pg_read_all_data");
-              connection.setAutoCommit(true);
-              assertThat(Jdbc.text(connection, "SHOW role"))
-                  .isEqualTo(autoCommit ? "pg_read_all_data" : "none");
-            });
-
-    assertThat(capture).hasStatements(3).looksUpByIndex("t");
-    assertThat(capture.plans()).hasSize(3);
-    assertThat(db.number("SELECT count(*) FROM t")).isEqualTo(19_999);
-    assertNoPlansLinger();
-  }
-
-  @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "SET TRANSACTION ISOLATION LEVEL SERIALIZABLE; SELECT * FROM t; COMMIT",
-        "LOCK t IN ACCESS SHARE MODE; SELECT * FROM t; COMMIT",
-        "SELECT 1; COMMIT; SELECT * FROM t; ROLLBACK"
-      })
-  void aCallThatControlsItsTransactionIsLeftAloneAndNeverPasses(String text) throws SQLException {
-    Capture capture =
-        capture(
-            connection -> {
-              Jdbc.text(connection, BY_ID, 1);
-              connection.setAutoCommit(false);
-              Jdbc.execute(connection, text);
-              connection.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
-            });
-
-    assertThat(capture).hasStatements(2);
-    assertThatThrownBy(() -> assertThat(capture).looksUpByIndex("t"))
-        .isInstanceOf(SetupException.class)
-        .hasMessageContaining("controls the transaction");
-    assertNoPlansLinger();
-  }
-
   @ParameterizedTest
   @ValueSource(
       strings = {
@@ -307,16 +147,6 @@ class CaptureTest extends OnItems {
     assertThatThrownBy(() -> assertThat(capture).looksUpByIndex("t"))
         .hasMessageMatching(
             superuser ? "(?s).*a Seq Scan on t.*" : "(?s).*(a Seq Scan on t|has no plan for).*");
-  }
-
-  private void assertNoPlansLinger() throws SQLException {
-    uncaptured(
-        connection -> {
-          try (Statement later = connection.createStatement()) {
-            later.execute("SELECT 1");
-            assertThat((Object) later.getWarnings()).isNull();
-          }
-        });
   }
 
   @Test
