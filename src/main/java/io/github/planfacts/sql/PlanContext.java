@@ -7,9 +7,7 @@ import io.github.planfacts.plan.PlanNode;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -22,40 +20,22 @@ record PlanContext(
     List<Origin.Index> indexes,
     Optional<String> oldestSession) {
   private static final int TABLES_DIAGNOSED = 20;
+  private static final int FEW_RELATIONS = 50;
 
   // This runs for every plan. The sub-select hides the bind, so that the server keeps one generic
   // plan.
+  // Access method 403 is the B-tree.
   private static final String RELATIONS =
       """
       SELECT c.oid, (SELECT nspname FROM pg_namespace n WHERE n.oid = relnamespace), relname, relpages,
         relallvisible, reltuples, pg_table_is_visible(c.oid),
         relispartition OR relhassubclass OR EXISTS (SELECT FROM pg_inherits WHERE inhrelid = c.oid)
-          OR EXISTS (SELECT FROM pg_depend WHERE refclassid = 1259 AND refobjid = c.oid AND classid = 2618),
+          OR EXISTS (SELECT FROM pg_depend WHERE refclassid = 'pg_class'::regclass
+                     AND refobjid = c.oid AND classid = 'pg_rewrite'::regclass),
         CASE WHEN relkind = 'i' THEN (SELECT indpred IS NOT NULL FROM pg_index WHERE indexrelid = c.oid) END,
         CASE WHEN relam = 403 THEN pg_get_indexdef(c.oid, 1, false) END,
         current_setting('planfacts.server', true)
       FROM pg_class c WHERE relname = ANY ((SELECT ?::name[])::name[])
-      """;
-
-  // Only for relations that have a parent, a child or a view. A view counts if the statement names
-  // it.
-  private static final String FAMILIES =
-      """
-      WITH RECURSIVE above(part, id) AS (
-        SELECT oid, oid FROM unnest(?::text[]::oid[]) AS oid
-        UNION
-        SELECT part, next.id FROM above, LATERAL (
-          SELECT inhparent AS id FROM pg_inherits WHERE inhrelid = above.id
-          UNION ALL
-          SELECT ev_class FROM pg_depend d JOIN pg_rewrite r ON r.oid = objid
-          WHERE refclassid = 1259 AND refobjid = above.id AND classid = 2618 AND ev_type = '1') AS next)
-      SELECT part,
-        array_remove(array_agg(nspname || '.' || relname) || array_agg(CASE WHEN pg_table_is_visible(id) THEN relname::text END), NULL),
-        bool_or(id <> part AND relkind <> 'v' OR relhassubclass)
-          AND bool_or(id = part AND relkind = 'r') AND pg_relation_size(part) = 0
-      FROM above JOIN pg_class c ON c.oid = id JOIN pg_namespace n ON n.oid = relnamespace
-      WHERE id = part OR relkind <> 'm' AND (relkind <> 'v' OR strpos(lower(?), lower(relname)) > 0)
-      GROUP BY part
       """;
 
   private static final String INDEXES =
@@ -71,8 +51,6 @@ record PlanContext(
   private record Row(
       String oid, Origin.Relation relation, boolean hasFamily, @Nullable String serverKind) {}
 
-  private record Family(List<String> names, boolean emptyPart) {}
-
   /** The SQL is searched for the names of views. */
   static PlanContext of(Connection connection, List<Plan> plans, String sql) throws SQLException {
     List<PlanNode> nodes = plans.stream().flatMap(plan -> plan.nodes().stream()).toList();
@@ -82,12 +60,10 @@ record PlanContext(
             .distinct()
             .toArray(String[]::new);
     // With one relation that always exists, the server's kind comes along.
-    List<Row> rows =
-        Jdbc.list(
-            connection,
-            PlanContext::row,
-            RELATIONS,
-            (Object) (names.length == 0 ? new String[] {"pg_class"} : names));
+    String[] wanted = names.length == 0 ? new String[] {"pg_class"} : names;
+    Jdbc.Call<List<Row>> lookUp =
+        () -> Jdbc.list(connection, PlanContext::row, RELATIONS, (Object) wanted);
+    List<Row> rows = names.length > FEW_RELATIONS ? byIndexes(connection, lookUp) : lookUp.call();
     String version = connection.getMetaData().getDatabaseProductVersion().split(" ", -1)[0];
     String kind =
         rows.stream().findFirst().map(Row::serverKind).map(known -> ", " + known).orElse("");
@@ -116,7 +92,6 @@ record PlanContext(
   }
 
   private static Row row(ResultSet row) throws SQLException {
-    String qualified = row.getString(2) + "." + row.getString(3);
     return new Row(
         row.getString(1),
         new Origin.Relation(
@@ -125,7 +100,7 @@ record PlanContext(
             row.getLong(4),
             row.getLong(5),
             row.getDouble(6),
-            row.getBoolean(7) ? List.of(row.getString(3), qualified) : List.of(qualified),
+            Families.names(row.getString(2), row.getString(3), row.getBoolean(7)),
             false,
             row.getBoolean(9),
             Objects.toString(row.getString(10), "")),
@@ -136,36 +111,23 @@ record PlanContext(
   private static List<Origin.Relation> withFamilies(
       Connection connection, List<Row> rows, String sql) throws SQLException {
     String[] oids = rows.stream().filter(Row::hasFamily).map(Row::oid).toArray(String[]::new);
-    Map<String, Family> families = new HashMap<>();
-    if (oids.length > 0) {
-      Jdbc.list(
-              connection,
-              row ->
-                  Map.entry(
-                      row.getString(1),
-                      new Family(
-                          List.of((String[]) row.getArray(2).getArray()), row.getBoolean(3))),
-              FAMILIES,
-              oids,
-              sql)
-          .forEach(family -> families.put(family.getKey(), family.getValue()));
+    if (oids.length == 0) {
+      return rows.stream().map(Row::relation).toList();
     }
-    return rows.stream().map(row -> with(row.relation(), families.get(row.oid()))).toList();
+    Families families = byIndexes(connection, () -> Families.above(connection, oids, sql));
+    return rows.stream()
+        .map(row -> row.hasFamily() ? families.complete(row.oid(), row.relation()) : row.relation())
+        .toList();
   }
 
-  private static Origin.Relation with(Origin.Relation alone, @Nullable Family family) {
-    return family == null
-        ? alone
-        : new Origin.Relation(
-            alone.schema(),
-            alone.name(),
-            alone.pages(),
-            alone.allVisible(),
-            alone.rows(),
-            family.names(),
-            family.emptyPart(),
-            alone.partial(),
-            alone.firstKey());
+  /** With stale statistics on the catalogs, the planner would read one whole for each partition. */
+  private static <T> T byIndexes(Connection connection, Jdbc.Call<T> query) throws SQLException {
+    Sql conditions =
+        Sql.of("SELECT")
+            .with("enable_seqscan", "off")
+            .with("enable_indexscan", "on")
+            .with("jit", "off");
+    return Scope.run(connection, conditions, scope -> query.call());
   }
 
   private static List<Origin.Index> indexes(Connection connection, List<PlanNode> nodes)

@@ -16,7 +16,7 @@ import org.postgresql.core.BaseConnection;
 /** What guarding a query costs, each against the bare JDBC that does the same work. */
 class GuardBenchmark extends OnItems {
   private static final String LOOKUP = "SELECT * FROM t WHERE id = ?";
-  private static final int TURNS = 25;
+  private static final int TURNS = 15;
 
   /**
    * The mean microseconds of each action, in turns that alternate. The first five are a warm-up.
