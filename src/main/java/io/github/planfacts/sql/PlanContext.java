@@ -23,19 +23,22 @@ record PlanContext(
   private static final int FEW_RELATIONS = 50;
 
   // This runs for every plan. The sub-select hides the bind, so that the server keeps one generic
-  // plan.
-  // Access method 403 is the B-tree.
+  // plan, and OFFSET 0 keeps that to index lookups. Access method 403 is the B-tree.
   private static final String RELATIONS =
       """
       SELECT c.oid, (SELECT nspname FROM pg_namespace n WHERE n.oid = relnamespace), relname, relpages,
         relallvisible, reltuples, pg_table_is_visible(c.oid),
-        relispartition OR relhassubclass OR EXISTS (SELECT FROM pg_inherits WHERE inhrelid = c.oid)
+        relispartition OR relhassubclass OR relkind <> 'i' AND (
+          EXISTS (SELECT FROM pg_inherits WHERE inhrelid = c.oid OFFSET 0)
           OR EXISTS (SELECT FROM pg_depend WHERE refclassid = 'pg_class'::regclass
-                     AND refobjid = c.oid AND classid = 'pg_rewrite'::regclass),
+                     AND refobjid = c.oid AND classid = 'pg_rewrite'::regclass OFFSET 0)),
         CASE WHEN relkind = 'i' THEN (SELECT indpred IS NOT NULL FROM pg_index WHERE indexrelid = c.oid) END,
         CASE WHEN relam = 403 THEN pg_get_indexdef(c.oid, 1, false) END,
         current_setting('planfacts.server', true)
-      FROM pg_class c WHERE relname = ANY ((SELECT ?::name[])::name[])
+      FROM unnest((SELECT ?::name[])) AS wanted, LATERAL (
+        SELECT oid, relname, relnamespace, relpages, relallvisible, reltuples, relispartition,
+          relhassubclass, relkind, relam
+        FROM pg_class WHERE relname = wanted OFFSET 0) AS c
       """;
 
   private static final String INDEXES =

@@ -2,10 +2,10 @@ package io.github.planfacts.stories.cold;
 
 import static io.github.planfacts.assertions.PlanAssertions.assertThat;
 import static io.github.planfacts.assertions.PlanAssertions.assertThatFigure;
+import static io.github.planfacts.stories.cold.Keys.SIZE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.planfacts.junit.Claim;
-import io.github.planfacts.junit.Story;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.sql.PgSession;
@@ -50,7 +50,8 @@ abstract class CombinedBitmapsStory extends TalkStory {
     double oneIndex = Scans.blocksRead(plans.get(1));
 
     assertThat(plans.get(1)).hasNoSeqScanOn(Keys.RANDOMIZED);
-    Story.report("no bitmaps: blocks read", oneIndex, "blocks");
+    assertThatFigure("no bitmaps: blocks read", oneIndex, "blocks")
+        .isBetween(SIZE.blocks() / 2, SIZE.blocks());
     assertThatFigure("BitmapAnd: blocks read", Scans.blocksRead(plans.get(0)), "blocks")
         .isAtMost(oneIndex / 5);
   }
