@@ -33,14 +33,14 @@ class ArchitectureTest {
       textBlock =
           """
           .plan       | com.fasterxml.jackson.core..
-          .server     | . .internal org.postgresql.. org.apache.commons.. org.tukaani.. org.opentest4j org.testcontainers.. com.github.dockerjava..
+          .server     | . .internal .internal.script .internal.standin org.postgresql.. org.apache.commons.. org.tukaani.. org.opentest4j org.testcontainers.. com.github.dockerjava..
           .sql        | . .internal.. .plan org.postgresql.. org.opentest4j net.ttddyy..
           .measure    | . .internal.. .plan .server .sql org.apache.commons.statistics.. org.opentest4j
           .assertions | . .internal.. .plan .sql .measure org.assertj.. org.opentest4j
           .guard      | . .internal.. .plan .sql .assertions
           .jooq       | . .sql org.jooq..
           .junit      | . .internal.. .server .sql org.junit.. org.opentest4j org.apache.commons.io..
-          .internal.. | . .plan org.apache.commons.. io.qameta.allure.. com.sun.management
+          .internal.. | . .plan org.postgresql.. org.apache.commons.. io.qameta.allure.. com.sun.management
           """)
   void dataFlowsOneWay(String from, String to) {
     String[] allowed =

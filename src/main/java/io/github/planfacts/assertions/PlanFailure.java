@@ -57,7 +57,7 @@ final class PlanFailure {
   private static String statement(Origin origin) {
     String[] parts =
         Text.withoutPasswords(origin.statement())
-            .split("\n(?=(binds|with|without|analyzing|evicting): )", -1);
+            .split("\n(?=(binds|with|without|analyzing|growing|evicting): )", -1);
     return List.of(parts).stream()
         .map(part -> Text.brief(part, 300))
         .collect(Collectors.joining("      "));

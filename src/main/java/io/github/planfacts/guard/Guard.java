@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 
 /**
  * A claim about a statement's plan, to try under the conditions that break plans in production.
- * Each method is an assertion, and all that it changes is rolled back.
+ * Each method but {@link #reportGrowth} is an assertion, and all that it changes is rolled back.
  *
  * <pre>{@code
  * Guard.of(db, lookup, plan -> plan.looksUpByIndex("orders"))
@@ -32,6 +32,8 @@ import java.util.stream.Stream;
  * }</pre>
  */
 public final class Guard {
+  private static final double REPORTED_GROWTH = 100;
+
   private final Function<Sql, Plan> planner;
   private final Sql sql;
   private final Consumer<PlanAssert> claim;
@@ -143,6 +145,48 @@ public final class Guard {
     return this;
   }
 
+  /**
+   * On a stand-in: an estimate that the claim holds until the tables are {@code factor} times as
+   * large. The plan may change on the way. Without names, every table that the plan scans grows.
+   */
+  public Guard survivesGrowth(double factor, String... tables) {
+    if (!(factor > 1)) {
+      throw new SetupException("Growth is a factor above 1, not " + factor + ".");
+    }
+    GrowthSweep sweep = sweep(factor, tables);
+    if (!holdsQuietly(quietPlan(sql))) {
+      return holdsFor(sql, "today");
+    }
+    Growth growth = sweep.judge(this::holdsQuietly);
+    String size = GrowthSweep.times(factor) + " times the size";
+    boolean holds = growth.claimFailsAt().isEmpty();
+    return conclude(
+        "estimate up to " + size,
+        holds ? "holds" : "fails",
+        holds,
+        "Expected the claim to hold up to %s, but it is estimated to fail at %s.\n%s"
+            .formatted(size, sweep.describe(growth.claimFailsAt().orElse(factor)), growth));
+  }
+
+  /**
+   * On a stand-in: estimates where, up to 100 times the size, the plan changes and the claim fails,
+   * and claims nothing. Without names, every table that the plan scans grows.
+   */
+  public Growth reportGrowth(String... tables) {
+    Journal.record(journal -> journal.verdictRead(this));
+    return sweep(REPORTED_GROWTH, tables).judge(this::holdsQuietly);
+  }
+
+  private GrowthSweep sweep(double most, String... named) {
+    List<String> tables = named.length > 0 ? List.of(named) : tables(quietPlan(sql));
+    GrowthSweep sweep = new GrowthSweep(this::quietPlan, sql, tables, most);
+    if (named.length == 0) {
+      sweep.requireGrowthOf(tables);
+    }
+    Stream.of(named).forEach(table -> sweep.requireGrowthOf(List.of(table)));
+    return sweep;
+  }
+
   private static List<String> tables(Plan plan) {
     List<String> tables =
         plan.nodes().stream()
@@ -152,10 +196,12 @@ public final class Guard {
                     Text.identifier(node.text("Schema").orElseThrow())
                         + "."
                         + Text.identifier(node.relation().orElseThrow()))
+            .distinct()
             .toList();
     if (tables.isEmpty()) {
       throw new SetupException(
-          "The plan scans no table, so there is nothing to analyze:\n" + brief(plan.shape()));
+          "The plan scans no table, so there is nothing to analyze or grow:\n"
+              + brief(plan.shape()));
     }
     return tables;
   }
@@ -204,7 +250,7 @@ public final class Guard {
     return variant.named(sql.name().isEmpty() ? condition : sql.name() + ", " + condition);
   }
 
-  private static String brief(String shape) {
+  static String brief(String shape) {
     return shape.lines().limit(15).map(line -> "  " + line).collect(Collectors.joining("\n"));
   }
 }

@@ -37,7 +37,8 @@ public final class Faults {
     }
   }
 
-  private static String remedy(SQLException cause) {
+  /** Empty unless the fault is the environment's. */
+  public static String remedy(SQLException cause) {
     String state = Objects.toString(cause.getSQLState(), "");
     String message = String.valueOf(cause.getMessage());
     if (cause.getCause() instanceof SocketTimeoutException

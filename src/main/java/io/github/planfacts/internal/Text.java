@@ -77,9 +77,14 @@ public final class Text {
     return costs[to.length()];
   }
 
-  /** SQL, or a log that quotes it, with each {@code PASSWORD '...'} starred out. */
+  /**
+   * SQL, or a log that quotes it, with each {@code PASSWORD '...'} starred out, and each password
+   * in a connection string.
+   */
   public static String withoutPasswords(String sql) {
-    return sql.replaceAll("(?is)(\\bpassword\\s*=?\\s*E?')(?:[^']|'')*+", "$1***");
+    return sql.replaceAll("(?is)(\\bpassword\"?\\s*=?\\s*E?')(?:[^']|'')*+", "$1***")
+        .replaceAll("(?i)(\\bpassword=)(?![?$]|E?')[^\\s'&]+", "$1***")
+        .replaceAll("(://[^\\s:/@']*+:)[^\\s@']++@", "$1***@");
   }
 
   /** A name as a quoted SQL identifier. */

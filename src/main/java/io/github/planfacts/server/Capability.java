@@ -34,7 +34,12 @@ public enum Capability {
   /** planfacts started the server, and so may crash it. */
   CRASH("a server that planfacts started. Use -Dplanfacts.server=embedded"),
   /** The role is a superuser. */
-  SUPERUSER("a superuser role. Connect as one, or use -Dplanfacts.server=embedded");
+  SUPERUSER("a superuser role. Connect as one, or use -Dplanfacts.server=embedded"),
+
+  /** It can hold a stand-in, from {@link Dataset#fromStatistics}. */
+  STAND_IN(
+      18,
+      "PostgreSQL 18 or later on Linux, started by planfacts. Use -Dplanfacts.version=18, with -Dplanfacts.server=container or, on Linux, embedded");
 
   private final int since;
   private final String needs;

@@ -1,6 +1,8 @@
 package io.github.planfacts.server;
 
+import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.List;
 import javax.sql.DataSource;
 
 /**
@@ -15,5 +17,32 @@ public interface Dataset {
   /** A database with nothing in it. */
   static Dataset empty() {
     return EmptyDataset.INSTANCE;
+  }
+
+  /**
+   * What SQL files make, in this order: pg_dump's plain output, or scripts for psql, gzipped or
+   * not. They are streamed, and all goes into the one database. What would reach beyond it, or
+   * names a role or a setting that the server lacks, is passed over and told on the console; a
+   * shell command is an error. Nothing is analyzed unless a file says so.
+   */
+  static Dataset scripts(Path... files) {
+    return scripts(List.of(files));
+  }
+
+  /** The same as {@link #scripts(Path...)}. */
+  static Dataset scripts(List<Path> files) {
+    return FileDataset.of(files, false);
+  }
+
+  /**
+   * A stand-in: a database that plans like the one that {@code pg_dump --no-data --statistics}
+   * dumped, and holds no rows. It can be explained; executed plans and timings are refused. It
+   * needs {@link Capability#STAND_IN}. Another dataset's {@code seed} may call this one's, and then
+   * go on to change the schema.
+   *
+   * <p>Statistics hold sample values of the real data, so guard the dump as you would the data.
+   */
+  static Dataset fromStatistics(Path dump) {
+    return FileDataset.of(List.of(dump), true);
   }
 }

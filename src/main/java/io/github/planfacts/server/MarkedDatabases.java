@@ -2,6 +2,7 @@ package io.github.planfacts.server;
 
 import io.github.planfacts.internal.Faults;
 import io.github.planfacts.internal.Jdbc;
+import io.github.planfacts.internal.Marks;
 import io.github.planfacts.internal.Progress;
 import io.github.planfacts.internal.Text;
 import java.sql.Connection;
@@ -16,13 +17,20 @@ import java.util.concurrent.atomic.AtomicInteger;
  * run is live while a session that bears its name is connected.
  */
 final class MarkedDatabases {
-  private static final String MARK = "Made by planfacts, which will drop it: ";
   private static final String MARKED =
       """
       SELECT datname FROM pg_database
       WHERE datname ~ '^planfacts_[0-9a-f]{16}_[0-9]+$'
         AND shobj_description(oid, 'pg_database') = ? || datname
         AND pg_get_userbyid(datdba) = current_user
+      """;
+
+  private static final String SETTINGS =
+      """
+      SELECT format('SELECT set_config(%L, %L, true); ALTER DATABASE %I SET %I FROM CURRENT',
+        option_name, option_value, ?::text, option_name)
+      FROM pg_db_role_setting JOIN pg_database ON oid = setdatabase, pg_options_to_table(setconfig)
+      WHERE datname = ? AND setrole = 0 AND option_name <> 'role'
       """;
 
   private final Endpoint endpoint;
@@ -51,6 +59,16 @@ final class MarkedDatabases {
 
   String copy(String template) {
     return create("TEMPLATE " + template + (hasOptions ? " STRATEGY FILE_COPY" : ""));
+  }
+
+  /** CREATE DATABASE leaves out what ALTER DATABASE ... SET gave the template. */
+  void copySettings(String template, String clone) throws SQLException {
+    try (Connection admin = endpoint.connect(Map.of())) {
+      // By way of the session, since only the server knows how each setting's lists are quoted.
+      for (String setting : Jdbc.list(admin, row -> row.getString(1), SETTINGS, clone, template)) {
+        Jdbc.execute(admin, setting);
+      }
+    }
   }
 
   /** Ends the sessions that a dataset left open, since a template in use cannot be copied. */
@@ -87,14 +105,14 @@ final class MarkedDatabases {
     execute(
         "Could not create a database",
         "CREATE DATABASE %s %s; COMMENT ON DATABASE %s IS %s"
-            .formatted(name, options, name, Text.literal(MARK + name)));
+            .formatted(name, options, name, Text.literal(Marks.DATABASE + name)));
     return name;
   }
 
   private List<String> dropWhere(String condition) {
     try (Connection admin = endpoint.connect(Map.of())) {
       List<String> names =
-          Jdbc.list(admin, row -> row.getString(1), MARKED + " AND " + condition, MARK);
+          Jdbc.list(admin, row -> row.getString(1), MARKED + " AND " + condition, Marks.DATABASE);
       for (String name : names) {
         Jdbc.execute(admin, "DROP DATABASE IF EXISTS " + name + " WITH (FORCE)");
       }

@@ -7,6 +7,8 @@ import io.github.planfacts.internal.Jdbc;
 import io.github.planfacts.internal.Progress;
 import io.github.planfacts.internal.Text;
 import io.github.planfacts.internal.Versions;
+import io.github.planfacts.internal.standin.Furnishing;
+import io.github.planfacts.internal.standin.StandIn;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collections;
@@ -29,9 +31,11 @@ public final class PostgresServer implements AutoCloseable {
   private final boolean superuser;
   private final MarkedDatabases databases;
   private final @Nullable Connection lease;
-  private final Map<Dataset, String> templates = new HashMap<>();
+  private final Map<Dataset, Template> templates = new HashMap<>();
   private final AtomicBoolean closed = new AtomicBoolean();
   private final Thread exitHook = new Thread(this::release, "planfacts-cleanup");
+
+  private record Template(String name, boolean standIn) {}
 
   PostgresServer(Host host, Map<String, String> startUpSettings) throws SQLException {
     this.host = host;
@@ -68,7 +72,7 @@ public final class PostgresServer implements AutoCloseable {
     return switch (capability) {
       case SUPERUSER -> superuser;
       case CRASH -> host.isOurs();
-      case EVICTION ->
+      case EVICTION, STAND_IN ->
           capability.existsIn(majorVersion)
               && host.isOurs()
               && metadata.getOrDefault("version", "").contains("linux");
@@ -92,8 +96,8 @@ public final class PostgresServer implements AutoCloseable {
     if (dataset.equals(Dataset.empty())) {
       return database(databases.createEmpty());
     }
-    String template = template(dataset);
-    return database(Progress.during("Cloning " + nameOf(dataset), () -> databases.copy(template)));
+    Template template = template(dataset);
+    return Progress.during("Cloning " + nameOf(dataset), () -> copy(template));
   }
 
   /**
@@ -151,23 +155,55 @@ public final class PostgresServer implements AutoCloseable {
     }
   }
 
-  private synchronized String template(Dataset dataset) {
+  private synchronized Template template(Dataset dataset) {
     return templates.computeIfAbsent(
         dataset, unseeded -> Progress.during("Seeding " + nameOf(unseeded), () -> seed(unseeded)));
   }
 
-  private String seed(Dataset dataset) {
+  private Template seed(Dataset dataset) {
     Database template = database(databases.createEmpty());
+    return droppedOnFailure(
+        template,
+        "Could not seed " + nameOf(dataset),
+        () -> {
+          dataset.seed(template.dataSource());
+          boolean standIn = has(Capability.STAND_IN) && isStandIn(template);
+          databases.seal(template.name());
+          return new Template(template.name(), standIn);
+        });
+  }
+
+  private static boolean isStandIn(Database database) throws SQLException {
+    try (Connection connection = database.dataSource().getConnection()) {
+      return StandIn.isOne(connection);
+    }
+  }
+
+  private Database copy(Template template) {
+    Database clone = database(databases.copy(template.name()));
+    return droppedOnFailure(
+        clone,
+        "Could not finish a clone",
+        () -> {
+          if (template.standIn()) {
+            try (Connection connection = clone.dataSource().getConnection()) {
+              Furnishing.furnish(connection);
+            }
+          }
+          databases.copySettings(template.name(), clone.name());
+          return clone;
+        });
+  }
+
+  private static <T> T droppedOnFailure(Database database, String what, Jdbc.Call<T> work) {
     try {
       try {
-        dataset.seed(template.dataSource());
+        return work.call();
       } catch (SQLException e) {
-        throw Faults.of("Could not seed " + nameOf(dataset), e);
+        throw Faults.of(what, e);
       }
-      databases.seal(template.name());
-      return template.name();
     } catch (RuntimeException | Error failure) {
-      try (template) { // Drops the half-made template without hiding why.
+      try (database) { // Drops what is half made without hiding why.
         throw failure;
       }
     }
@@ -199,6 +235,9 @@ public final class PostgresServer implements AutoCloseable {
   }
 
   private static String nameOf(Dataset dataset) {
+    if (dataset instanceof FileDataset) {
+      return dataset.toString();
+    }
     Class<?> type = dataset.getClass();
     return type.isSynthetic() || type.isAnonymousClass() ? "a dataset" : type.getSimpleName();
   }

@@ -59,7 +59,10 @@ final class AutoExplain {
   static Map<String, String> settings(Map<String, String> more) {
     return Stream.concat(SETTINGS.entrySet().stream(), more.entrySet().stream())
         .collect(
-            Collectors.toMap(setting -> "auto_explain." + setting.getKey(), Map.Entry::getValue));
+            Collectors.toMap(
+                setting -> "auto_explain." + setting.getKey(),
+                Map.Entry::getValue,
+                (usual, own) -> own));
   }
 
   /** What the settings were, and the messages that arrived meanwhile. */

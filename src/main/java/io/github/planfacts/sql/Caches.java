@@ -50,6 +50,7 @@ final class Caches {
    */
   static <T> T run(Connection connection, Sql sql, Scope.Body<Jdbc.Call<T>> prepare)
       throws SQLException {
+    requirePresentSize(sql);
     if (sql.evictions().isEmpty()) {
       return Scope.run(connection, sql, scope -> prepare.run(scope).call());
     }
@@ -73,6 +74,13 @@ final class Caches {
             "in the last of %s attempts, %s.\n%s"
                 .formatted(ATTEMPTS, flaw.get().what(), flaw.get().remedy()));
       }
+    }
+  }
+
+  static void requirePresentSize(Sql sql) {
+    if (!sql.growth().isEmpty()) {
+      throw new SetupException(
+          Fact.name(sql.name(), "A grown table has no rows to run on. Use explain."));
     }
   }
 

@@ -59,6 +59,7 @@ final class Callgrind {
   }
 
   Instructions count(Sql sql) throws SQLException {
+    Caches.requirePresentSize(sql);
     ServerShell shell =
         ServerShell.of(connection)
             .orElseThrow(

@@ -38,6 +38,12 @@ final class Explainer {
   private record Output(String rows, Optional<String> lastPlanNotice) {}
 
   Plan explain(Sql sql) throws SQLException {
+    return sql.growth().isEmpty()
+        ? explainAtPresentSize(sql)
+        : Enlargement.during(connection, sql, () -> explainAtPresentSize(sql));
+  }
+
+  private Plan explainAtPresentSize(Sql sql) throws SQLException {
     // The usual guard needs no scope and no text, and each would cost as much as its EXPLAIN.
     if (!sql.hasConditions() && Journal.current().isEmpty() && !Scope.isInTransaction(connection)) {
       Statements.single(sql);

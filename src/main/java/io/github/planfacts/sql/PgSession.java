@@ -8,6 +8,7 @@ import io.github.planfacts.internal.Progress;
 import io.github.planfacts.internal.Text;
 import io.github.planfacts.internal.evidence.Fact;
 import io.github.planfacts.internal.evidence.Journal;
+import io.github.planfacts.internal.standin.StandIn;
 import io.github.planfacts.plan.Plan;
 import java.math.BigDecimal;
 import java.sql.Connection;
@@ -30,6 +31,7 @@ public final class PgSession implements AutoCloseable {
   private final Connection connection;
   private final int ownersNetworkTimeout;
   private final Explainer explainer;
+  private @Nullable Boolean standIn;
 
   private PgSession(Connection connection) throws SQLException {
     if (!connection.isWrapperFor(PGConnection.class)) {
@@ -120,6 +122,7 @@ public final class PgSession implements AutoCloseable {
    * scan of an index also reads catalog pages; for exact buffers, call {@link #rows} first.
    */
   public Plan explainAnalyze(Sql sql) {
+    requireRows(sql, "EXPLAIN ANALYZE");
     return recordedPlan(sql, () -> explainer.analyze(sql));
   }
 
@@ -130,6 +133,7 @@ public final class PgSession implements AutoCloseable {
    * @throws SetupException if the statement now gets a plan of another shape
    */
   public Duration time(Sql sql, Plan shown) {
+    requireRows(sql, "A timing");
     return attempt(
         sql,
         () -> {
@@ -151,6 +155,7 @@ public final class PgSession implements AutoCloseable {
    * server, on Linux.
    */
   public Instructions instructions(Sql sql) {
+    requireRows(sql, "Counting instructions");
     return step(sql, () -> new Callgrind(connection).count(sql));
   }
 
@@ -185,6 +190,7 @@ public final class PgSession implements AutoCloseable {
    */
   public Work work(Action action) {
     Sql reading = Sql.of("the server's counters");
+    requireRows(reading, "Measuring work");
     Statistics before = step(reading, () -> Statistics.read(connection));
     Faults.run("the action", action::run);
     return new Work(before, step(reading, () -> Statistics.read(connection)));
@@ -199,6 +205,15 @@ public final class PgSession implements AutoCloseable {
       }
     } catch (SQLException e) {
       throw Faults.of("Could not close the session", e);
+    }
+  }
+
+  private void requireRows(Sql sql, String measurement) {
+    if (standIn == null) {
+      standIn = attempt(sql, () -> StandIn.isOne(connection));
+    }
+    if (standIn) {
+      throw StandIn.refusal(Fact.name(sql.name(), measurement));
     }
   }
 
@@ -230,7 +245,6 @@ public final class PgSession implements AutoCloseable {
 
   /** Without binds, and without a password that the SQL sets. */
   private static String label(Sql sql) {
-
     return Fact.name(sql.name(), Text.brief(Text.withoutPasswords(sql.text()), 120));
   }
 }

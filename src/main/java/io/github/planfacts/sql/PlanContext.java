@@ -2,6 +2,7 @@ package io.github.planfacts.sql;
 
 import io.github.planfacts.internal.Jdbc;
 import io.github.planfacts.internal.Origin;
+import io.github.planfacts.internal.standin.StandIn;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import java.sql.Connection;
@@ -34,12 +35,13 @@ record PlanContext(
                      AND refobjid = c.oid AND classid = 'pg_rewrite'::regclass OFFSET 0)),
         CASE WHEN relkind = 'i' THEN (SELECT indpred IS NOT NULL FROM pg_index WHERE indexrelid = c.oid) END,
         CASE WHEN relam = 403 THEN pg_get_indexdef(c.oid, 1, false) END,
-        current_setting('planfacts.server', true)
+        current_setting('planfacts.server', true), (SELECT %s)
       FROM unnest((SELECT ?::name[])) AS wanted, LATERAL (
         SELECT oid, relname, relnamespace, relpages, relallvisible, reltuples, relispartition,
           relhassubclass, relkind, relam
         FROM pg_class WHERE relname = wanted OFFSET 0) AS c
-      """;
+      """
+          .formatted(StandIn.IS_ONE);
 
   private static final String INDEXES =
       """
@@ -52,7 +54,11 @@ record PlanContext(
       """;
 
   private record Row(
-      String oid, Origin.Relation relation, boolean hasFamily, @Nullable String serverKind) {}
+      String oid,
+      Origin.Relation relation,
+      boolean hasFamily,
+      @Nullable String serverKind,
+      boolean inStandIn) {}
 
   /** The SQL is searched for the names of views. */
   static PlanContext of(Connection connection, List<Plan> plans, String sql) throws SQLException {
@@ -70,6 +76,10 @@ record PlanContext(
     String version = connection.getMetaData().getDatabaseProductVersion().split(" ", -1)[0];
     String kind =
         rows.stream().findFirst().map(Row::serverKind).map(known -> ", " + known).orElse("");
+    if (rows.stream().anyMatch(Row::inStandIn)) {
+      StandIn.requireIntact(connection, rows.stream().map(Row::oid).toArray(String[]::new));
+      kind += ", a stand-in";
+    }
     boolean fetchedFromHeap =
         nodes.stream().anyMatch(node -> node.number("Heap Fetches").orElse(0) > 0);
     return new PlanContext(
@@ -108,7 +118,8 @@ record PlanContext(
             row.getBoolean(9),
             Objects.toString(row.getString(10), "")),
         row.getBoolean(8),
-        row.getString(11));
+        row.getString(11),
+        row.getBoolean(12));
   }
 
   private static List<Origin.Relation> withFamilies(

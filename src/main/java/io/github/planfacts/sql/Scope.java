@@ -2,6 +2,7 @@ package io.github.planfacts.sql;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.internal.Jdbc;
+import io.github.planfacts.internal.standin.StandIn;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -49,7 +50,7 @@ final class Scope implements AutoCloseable {
   }
 
   /** While it waits for a lock, so does everyone behind it. */
-  private void briefly(String statement) throws SQLException {
+  void briefly(String statement) throws SQLException {
     Jdbc.execute(
         connection,
         "SELECT set_config('lock_timeout', '5s', true) WHERE current_setting('lock_timeout') = '0';"
@@ -58,6 +59,9 @@ final class Scope implements AutoCloseable {
 
   /** To anyone else, ANALYZE gives a warning and does nothing. */
   private void analyze(String table) throws SQLException {
+    if (StandIn.isOne(connection)) {
+      throw StandIn.refusalToUndo("ANALYZE");
+    }
     String quoted = Catalog.resolve(connection, table);
     if (!Jdbc.list(
             connection,

@@ -1,5 +1,6 @@
 package io.github.planfacts.sql;
 
+import io.github.planfacts.SetupException;
 import io.github.planfacts.internal.Text;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Sql {
   private static final int BINDS_SHOWN = 20;
+  private static final double MOST_GROWTH = 1e6;
 
   private final String text;
   private final List<@Nullable Object> binds;
@@ -25,6 +27,7 @@ public final class Sql {
   private final List<String> hiddenIndexes;
   private final Map<String, Eviction> evictions;
   private final List<String> analyzedTables;
+  private final Map<String, Double> growth;
 
   private Sql(
       String text,
@@ -33,7 +36,9 @@ public final class Sql {
       Map<String, String> settings,
       List<String> hiddenIndexes,
       Map<String, Eviction> evictions,
-      List<String> analyzedTables) {
+      List<String> analyzedTables,
+      Map<String, Double> growth) {
+    this.growth = growth;
     this.analyzedTables = analyzedTables;
     this.text = text;
     this.binds = binds;
@@ -50,19 +55,27 @@ public final class Sql {
   public static Sql of(String text, @Nullable Object... binds) {
     List<@Nullable Object> copy = new ArrayList<>(Arrays.asList(binds));
     return new Sql(
-        text, Collections.unmodifiableList(copy), "", Map.of(), List.of(), Map.of(), List.of());
+        text,
+        Collections.unmodifiableList(copy),
+        "",
+        Map.of(),
+        List.of(),
+        Map.of(),
+        List.of(),
+        Map.of());
   }
 
   /** With the name that messages, facts and files give it. */
   public Sql named(String newName) {
-    return new Sql(text, binds, newName, settings, hiddenIndexes, evictions, analyzedTables);
+    return new Sql(
+        text, binds, newName, settings, hiddenIndexes, evictions, analyzedTables, growth);
   }
 
   /** With a setting, such as {@code enable_seqscan}, that wins over the session's. */
   public Sql with(String setting, String value) {
     Map<String, String> more = new LinkedHashMap<>(settings);
     more.put(setting, value);
-    return new Sql(text, binds, name, more, hiddenIndexes, evictions, analyzedTables);
+    return new Sql(text, binds, name, more, hiddenIndexes, evictions, analyzedTables, growth);
   }
 
   /**
@@ -71,7 +84,7 @@ public final class Sql {
    */
   public Sql withoutIndex(String index) {
     List<String> more = Stream.concat(hiddenIndexes.stream(), Stream.of(index)).distinct().toList();
-    return new Sql(text, binds, name, settings, more, evictions, analyzedTables);
+    return new Sql(text, binds, name, settings, more, evictions, analyzedTables, growth);
   }
 
   /** With the plan that is made for its binds, as a prepared statement's first runs get. */
@@ -91,7 +104,21 @@ public final class Sql {
   public Sql afterAnalyze(String table) {
     List<String> more =
         Stream.concat(analyzedTables.stream(), Stream.of(table)).distinct().toList();
-    return new Sql(text, binds, name, settings, hiddenIndexes, evictions, more);
+    return new Sql(text, binds, name, settings, hiddenIndexes, evictions, more, growth);
+  }
+
+  /**
+   * With a stand-in's table, its partitions and its indexes 1 to a million times as large, and the
+   * statistics of its columns unchanged. The plan is an estimate, and can only be explained.
+   * Meanwhile the table is locked against every other session.
+   */
+  public Sql afterGrowth(String table, double factor) {
+    if (!(factor >= 1 && factor <= MOST_GROWTH)) {
+      throw new SetupException("A table can grow 1 to 1,000,000 times, not " + factor + ".");
+    }
+    Map<String, Double> more = new LinkedHashMap<>(growth);
+    more.put(table, factor);
+    return new Sql(text, binds, name, settings, hiddenIndexes, evictions, analyzedTables, more);
   }
 
   /**
@@ -112,7 +139,8 @@ public final class Sql {
         settings,
         hiddenIndexes,
         Collections.unmodifiableMap(more),
-        analyzedTables);
+        analyzedTables,
+        growth);
   }
 
   /** What {@link #evicting} has asked for, by relation. */
@@ -145,6 +173,10 @@ public final class Sql {
     return analyzedTables;
   }
 
+  Map<String, Double> growth() {
+    return growth;
+  }
+
   boolean hasConditions() {
     return !(settings.isEmpty() && hiddenIndexes.isEmpty() && analyzedTables.isEmpty());
   }
@@ -157,6 +189,7 @@ public final class Sql {
         + part("with", settings.entrySet().stream().map(Object::toString))
         + part("without", hiddenIndexes.stream())
         + part("analyzing", analyzedTables.stream())
+        + part("growing", growth.entrySet().stream().map(Object::toString))
         + part("evicting", evictions.entrySet().stream().map(Object::toString));
   }
 

@@ -3,6 +3,7 @@ package io.github.planfacts.sql;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.internal.Jdbc;
 import io.github.planfacts.internal.Text;
+import io.github.planfacts.internal.standin.StandIn;
 import java.sql.Connection;
 import java.sql.SQLException;
 
@@ -22,6 +23,9 @@ final class Vacuum {
   }
 
   static void toAllVisible(Connection connection, String table) throws SQLException {
+    if (StandIn.isOne(connection)) {
+      throw StandIn.refusalToUndo("VACUUM");
+    }
     Jdbc.execute(connection, "VACUUM " + Catalog.resolve(connection, table));
     long unmarked = 0;
     for (Catalog.Stored part : Catalog.storedParts(connection, table)) {

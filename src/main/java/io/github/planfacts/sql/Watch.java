@@ -1,5 +1,6 @@
 package io.github.planfacts.sql;
 
+import io.github.planfacts.internal.standin.StandIn;
 import io.github.planfacts.plan.Plan;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -24,10 +25,14 @@ import org.postgresql.util.ServerErrorMessage;
  * execution, and its messages are taken out before the application can see them.
  */
 final class Watch {
-  private static final Map<Connection, Boolean> LOADED =
+  private static final Map<Connection, Optional<Map<String, String>>> LOADED =
       Collections.synchronizedMap(new WeakHashMap<>());
   private static final Map<String, String> SETTINGS =
       AutoExplain.settings(Map.of("log_nested_statements", "on", "log_timing", "off"));
+  // Counters of a database without rows would pass any budget.
+  private static final Map<String, String> WITHOUT_COUNTERS =
+      AutoExplain.settings(
+          Map.of("log_nested_statements", "on", "log_analyze", "off", "log_buffers", "off"));
 
   private static final String CANCELLED = "57014";
 
@@ -48,15 +53,21 @@ final class Watch {
     this.inTransaction = Scope.isInTransaction(connection);
     this.handsOff =
         parts.stream().map(StatementKind::of).anyMatch(StatementKind.TRANSACTION::equals);
+    Optional<Map<String, String>> settings = handsOff ? Optional.empty() : autoExplainSettings();
     this.settingsBefore =
-        !handsOff && isLoaded() ? Optional.of(set(SETTINGS).before()) : Optional.empty();
+        settings.isPresent() ? Optional.of(set(settings.get()).before()) : Optional.empty();
   }
 
-  private boolean isLoaded() throws SQLException {
+  /** Empty where it cannot be loaded. */
+  private Optional<Map<String, String>> autoExplainSettings() throws SQLException {
     if (!LOADED.containsKey(connection)) {
-      LOADED.put(connection, AutoExplain.load(connection));
+      LOADED.put(
+          connection,
+          AutoExplain.load(connection)
+              ? Optional.of(StandIn.isOne(connection) ? WITHOUT_COUNTERS : SETTINGS)
+              : Optional.empty());
     }
-    return LOADED.getOrDefault(connection, false);
+    return LOADED.getOrDefault(connection, Optional.empty());
   }
 
   /**

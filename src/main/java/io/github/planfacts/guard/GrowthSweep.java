@@ -1,0 +1,182 @@
+package io.github.planfacts.guard;
+
+import io.github.planfacts.SetupException;
+import io.github.planfacts.Verdict;
+import io.github.planfacts.internal.Origin;
+import io.github.planfacts.internal.Text;
+import io.github.planfacts.internal.evidence.Fact;
+import io.github.planfacts.internal.evidence.Journal;
+import io.github.planfacts.plan.Plan;
+import io.github.planfacts.sql.Sql;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
+
+/** Plans a statement over ever larger tables, and finds where its plan and its claim give way. */
+final class GrowthSweep {
+  private static final double PRECISION = 1.02;
+  private static final int TABLES_NAMED = 3;
+
+  private final Function<Sql, Plan> planner;
+  private final Sql sql;
+  private final List<String> tables;
+  private final double most;
+  private final Map<Double, Plan> plans = new HashMap<>();
+
+  /** The planner must record nothing. */
+  GrowthSweep(Function<Sql, Plan> planner, Sql sql, List<String> tables, double most) {
+    this.planner = planner;
+    this.sql = sql;
+    this.tables = tables;
+    this.most = most;
+  }
+
+  /** A table that the plan never reads could grow for ever, and prove nothing. */
+  void requireGrowthOf(List<String> some) {
+    if (largestGrown(planner.apply(grown(some, most))).isEmpty()) {
+      throw new SetupException(
+          "The plan reads no rows of %s, so its growth would prove nothing. Name a table that the plan scans, and that the dump has rows for."
+              .formatted(named(some)));
+    }
+  }
+
+  Growth judge(Predicate<Plan> claim) {
+    String shape = planAt(1).shape();
+    OptionalDouble changes = first(plan -> !plan.shape().equals(shape));
+    OptionalDouble fails = first(claim.negate());
+    List<String> lines = new ArrayList<>();
+    lines.add(
+        Fact.name(
+            sql.name(),
+            "An estimate, from today's statistics with more rows in " + named(tables) + "."));
+    TreeSet<Double> shown = new TreeSet<>(List.of(most));
+    DoubleStream.iterate(1, size -> size < most, size -> size * 10).forEach(shown::add);
+    changes.ifPresent(shown::add);
+    fails.ifPresent(shown::add);
+    String before = "";
+    for (double size : shown) {
+      Plan plan = planAt(size);
+      boolean same = plan.shape().equals(before);
+      lines.add(
+          "At %s the claim %s, with %s"
+              .formatted(
+                  describe(size),
+                  claim.test(plan) ? "holds" : "is false",
+                  same ? "that plan." : "this plan:\n" + Guard.brief(plan.shape())));
+      before = plan.shape();
+      if (!same) {
+        Journal.record(journal -> journal.plan(plan));
+      }
+    }
+    String text = String.join("\n", lines);
+    Journal.record(journal -> journal.note(text));
+    report("the plan changes", changes);
+    report("the claim fails", fails);
+    return new Growth(changes, fails, text);
+  }
+
+  /** Such as "6.8 times the size (6,800,000 rows in orders)". */
+  String describe(double size) {
+    return size == 1
+        ? "today's size"
+        : times(size)
+            + " times the size"
+            + largestGrown(planAt(size))
+                .map(
+                    table -> " (%s rows in %s)".formatted(Text.grouped(table.rows()), table.name()))
+                .orElse("");
+  }
+
+  /** Tries 1, 2, 5, 10, 20 and so on, and then halves the step in which it happened. */
+  private OptionalDouble first(Predicate<Plan> happened) {
+    double below = 1;
+    double above = 1;
+    for (int step = 0; !happened.test(planAt(above)); step++) {
+      if (above >= most) {
+        return OptionalDouble.empty();
+      }
+      below = above;
+      above = Math.min(most, above * (step % 3 == 1 ? 2.5 : 2));
+    }
+    while (above / below > PRECISION) {
+      double middle = Double.parseDouble(times(Math.sqrt(above * below)));
+      if (happened.test(planAt(middle))) {
+        above = middle;
+      } else {
+        below = middle;
+      }
+    }
+    return OptionalDouble.of(above);
+  }
+
+  private Plan planAt(double size) {
+    return plans.computeIfAbsent(size, key -> planner.apply(grown(tables, size)));
+  }
+
+  private Sql grown(List<String> some, double size) {
+    Sql grown =
+        sql.named(
+            (sql.name().isEmpty() ? "" : sql.name() + ", ") + "estimate at " + times(size) + "x");
+    for (String table : some) {
+      grown = grown.afterGrowth(table, size);
+    }
+    return grown;
+  }
+
+  private Optional<Origin.Relation> largestGrown(Plan plan) {
+    Map<List<String>, Long> pagesToday =
+        scanned(planAt(1)).stream()
+            .collect(Collectors.toMap(GrowthSweep::key, Origin.Relation::pages));
+    return scanned(plan).stream()
+        .filter(table -> table.pages() > pagesToday.getOrDefault(key(table), Long.MAX_VALUE))
+        .max(Comparator.comparingDouble(Origin.Relation::rows));
+  }
+
+  private static List<Origin.Relation> scanned(Plan plan) {
+    return Origin.of(plan).map(Origin::relations).orElse(List.of()).stream()
+        .filter(
+            relation ->
+                plan.nodes().stream()
+                    .anyMatch(
+                        node ->
+                            node.relation().equals(Optional.of(relation.name()))
+                                && node.text("Schema").equals(Optional.of(relation.schema()))))
+        .toList();
+  }
+
+  private static List<String> key(Origin.Relation table) {
+    return List.of(table.schema(), table.name());
+  }
+
+  private void report(String what, OptionalDouble size) {
+    Journal.record(
+        journal ->
+            journal.fact(
+                Fact.name(sql.name(), "estimated growth at which " + what),
+                size.isPresent() ? times(size.getAsDouble()) : "",
+                "x",
+                Verdict.REPORTED,
+                size.isPresent() ? "" : "none up to " + times(most)));
+  }
+
+  private static String named(List<String> some) {
+    int more = some.size() - TABLES_NAMED;
+    return some.stream()
+        .limit(TABLES_NAMED)
+        .map(table -> table.replace("\"", ""))
+        .collect(Collectors.joining(", ", "", more > 0 ? " and " + more + " more" : ""));
+  }
+
+  static String times(double size) {
+    return Text.significant(size, 3);
+  }
+}

@@ -1,0 +1,177 @@
+package io.github.planfacts.internal.script;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.io.function.IOConsumer;
+
+/** Plays psql's part for one file and those that it includes: reads, and obeys its commands. */
+final class ScriptReader {
+  private static final int DEEPEST = 32;
+  private static final String ONLY_FOR_PEOPLE =
+      "(un)?restrict|q?echo|warn|timing|pset|[afHtTxC]|o|out|p|print|conninfo|l\\+?|list|d\\w*\\+?|z|s[fv]\\+?";
+  private static final Pattern COPY =
+      Pattern.compile(
+          "(?is)((?:\"[^\"]*\"|\\([^)]*\\)|[^\"(])+?)\\bfrom\\s+('(?:[^']|'')*+'|[^\\s;]+)(.*)");
+  private static final Pattern PROGRAM = Pattern.compile("(?i)\\b(from|to)\\s+program\\s*'");
+
+  private final ScriptLoader loader;
+  private final Remarks remarks;
+  private final Variables variables = new Variables();
+  private int depth;
+  private Optional<Place> restricted = Optional.empty();
+
+  ScriptReader(ScriptLoader loader, Remarks remarks) {
+    this.loader = loader;
+    this.remarks = remarks;
+  }
+
+  void read(ScriptFile file) throws SQLException {
+    Splitter splitter = new Splitter(file, loader::hasStandardStrings, variables);
+    for (Optional<Splitter.Part> next = splitter.next(); next.isPresent(); next = splitter.next()) {
+      if (next.get() instanceof ScriptStatement statement) {
+        take(statement, file);
+      } else if (next.get() instanceof PsqlCommand command) {
+        if (command.name().matches("q|quit")) {
+          splitter.pending().ifPresent(statement -> take(statement, file));
+          return;
+        }
+        obey(command, splitter, file);
+      }
+    }
+    if (depth == 0 && restricted.isPresent()) {
+      throw file.place()
+          .error(
+              "the dump ends without the \\unrestrict that pg_dump writes last, so it was cut short. Get it again; or, if that was meant, delete line %s."
+                  .formatted(restricted.get().line()));
+    }
+  }
+
+  private void take(ScriptStatement statement, ScriptFile file) {
+    loader.take(statement, file, rows -> copyFromScript(statement.place(), file, rows));
+  }
+
+  private static void copyFromScript(Place copy, ScriptFile file, OutputStream rows)
+      throws IOException {
+    if (!file.copyUpToMark(rows)) {
+      throw copy.error(
+          "the rows of this COPY go on to the end of the file. End them with a line of \\. alone, or see whether the file was cut short.");
+    }
+  }
+
+  private void obey(PsqlCommand command, Splitter splitter, ScriptFile file) throws SQLException {
+    String name = command.name();
+    if (name.equals("!") || (name.matches("gx?|o|out|w|write") && command.rest().startsWith("|"))) {
+      throw command.runsAShell();
+    }
+    if (name.equalsIgnoreCase("copy")) {
+      copy(command, file);
+      return;
+    }
+    List<String> arguments = command.arguments(variables);
+    String first = arguments.isEmpty() ? "" : arguments.get(0);
+    switch (name) {
+      case "c", "connect" -> {
+        loader.reconnect(command.place(), arguments);
+        remarks.passedOver("\\connect, to stay in this database", command.place());
+      }
+      case "i", "include", "ir", "include_relative" -> include(command, first, file);
+      case "set" -> variables.set(first, String.join("", arguments.stream().skip(1).toList()));
+      case "unset" -> variables.unset(first);
+      case "encoding" -> arguments.forEach(file::useEncoding);
+      case "g", "gx" -> take(query(command, splitter), file);
+      case "gexec" -> {
+        for (String text : loader.values(query(command, splitter))) {
+          takeAll(text, command, file, rows -> copyFromScript(command.place(), file, rows));
+        }
+      }
+      default -> passOver(command);
+    }
+  }
+
+  private static ScriptStatement query(PsqlCommand command, Splitter splitter) {
+    return splitter
+        .pending()
+        .orElseThrow(() -> command.error("follows no query. Take the semicolon before it away."));
+  }
+
+  private void passOver(PsqlCommand command) {
+    if (!command.name().matches(ONLY_FOR_PEOPLE)) {
+      throw command.error(
+          "is no command that planfacts carries out. Take it out; or run the script with psql, and load a pg_dump of the result.");
+    }
+    if (command.name().endsWith("restrict")) {
+      restricted = Optional.of(command.place()).filter(place -> command.name().equals("restrict"));
+    }
+    remarks.passedOver("\\" + command.name().replace("unrestrict", "restrict"), command.place());
+  }
+
+  private void include(PsqlCommand command, String name, ScriptFile file) throws SQLException {
+    if (++depth > DEEPEST) {
+      throw command.error("is nested over " + DEEPEST + " deep. Does a file include itself?");
+    }
+    try (ScriptFile included = file.open(find(command, name))) {
+      read(included);
+    }
+    depth--;
+  }
+
+  private void copy(PsqlCommand command, ScriptFile file) {
+    if (PROGRAM.matcher(command.rest()).find()) {
+      throw command.runsAShell();
+    }
+    Matcher copy = COPY.matcher(command.rest());
+    if (!copy.matches()) {
+      if (!command.rest().matches("(?is).*[\\s)]to\\s.*")) {
+        throw command.error("needs a table, FROM and a file, on one line.");
+      }
+      remarks.passedOver(Rules.OUTPUT, command.place());
+      return;
+    }
+    String text = "COPY " + copy.group(1) + " FROM STDIN " + copy.group(3);
+    String from = copy.group(2);
+    if (from.equalsIgnoreCase("stdin")) {
+      takeAll(text, command, file, rows -> copyFromScript(command.place(), file, rows));
+      return;
+    }
+    Path path = find(command, from.startsWith("'") ? ScriptStatement.unquoted(from) : from);
+    try (ScriptFile rows = file.open(path)) {
+      takeAll(text, command, rows, rows::copyAll);
+    }
+  }
+
+  /** Takes the statements that a command gave rise to. */
+  private void takeAll(
+      String text, PsqlCommand origin, ScriptFile file, IOConsumer<OutputStream> rows) {
+    Splitter splitter =
+        new Splitter(Lines.of(text, origin.place()), loader::hasStandardStrings, new Variables());
+    for (Optional<Splitter.Part> next = splitter.next(); next.isPresent(); next = splitter.next()) {
+      if (!(next.get() instanceof ScriptStatement statement)) {
+        throw origin.error("has a backslash outside quotes. Take it out.");
+      }
+      loader.take(statement, file, rows);
+    }
+  }
+
+  /** psql looks in the working directory; people run it from the script's, and Maven does not. */
+  private static Path find(PsqlCommand command, String name) {
+    try {
+      Path beside = command.place().file().resolveSibling(name);
+      boolean onlyBeside = command.name().matches("ir|include_relative");
+      Path found = onlyBeside || Files.isRegularFile(beside) ? beside : Path.of(name);
+      if (Files.isRegularFile(found)) {
+        return found;
+      }
+      throw command.error("names " + beside + ", which is no file. Correct the path.");
+    } catch (InvalidPathException e) {
+      throw command.error("names no file: " + e.getMessage());
+    }
+  }
+}

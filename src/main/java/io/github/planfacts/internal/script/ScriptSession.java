@@ -1,0 +1,164 @@
+package io.github.planfacts.internal.script;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.planfacts.SetupException;
+import io.github.planfacts.internal.Jdbc;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import javax.sql.DataSource;
+import org.apache.commons.io.function.IOConsumer;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.copy.PGCopyOutputStream;
+import org.postgresql.core.BaseConnection;
+import org.postgresql.core.Field;
+import org.postgresql.core.NativeQuery;
+import org.postgresql.core.Query;
+import org.postgresql.core.QueryExecutor;
+import org.postgresql.core.ResultCursor;
+import org.postgresql.core.ResultHandlerBase;
+import org.postgresql.core.SqlCommand;
+import org.postgresql.core.TransactionState;
+import org.postgresql.core.Tuple;
+
+/** The connection that a script runs on. */
+final class ScriptSession implements AutoCloseable {
+  private static final int FLAGS =
+      QueryExecutor.QUERY_ONESHOT
+          | QueryExecutor.QUERY_SUPPRESS_BEGIN
+          | QueryExecutor.QUERY_NO_BINARY_TRANSFER;
+
+  private final Connection connection;
+  private final BaseConnection driver;
+  private final boolean ownersAutoCommit;
+  private final Consumer<String> warnings;
+
+  ScriptSession(DataSource source, Consumer<String> warnings) throws SQLException {
+    this.warnings = warnings;
+    connection = source.getConnection();
+    if (!connection.isWrapperFor(BaseConnection.class)) {
+      connection.close();
+      throw new SetupException("The DataSource must give connections of PostgreSQL's JDBC driver.");
+    }
+    driver = connection.unwrap(BaseConnection.class);
+    ownersAutoCommit = connection.getAutoCommit();
+    connection.setAutoCommit(true);
+    // Nobody reads notices, and a trigger that raised one for each row would stall a COPY.
+    execute("SET client_min_messages = warning");
+  }
+
+  Connection connection() {
+    return connection;
+  }
+
+  boolean hasStandardStrings() {
+    return driver.getStandardConformingStrings();
+  }
+
+  boolean isInTransaction() {
+    return driver.getTransactionState() != TransactionState.IDLE;
+  }
+
+  /**
+   * Goes past the driver's parser, which would split and rewrite the text by rules of its own. The
+   * server then refuses a text of two statements, so none runs unseen.
+   */
+  List<Tuple> execute(String... statements) throws SQLException {
+    QueryExecutor executor = driver.getQueryExecutor();
+    Query query =
+        executor.wrap(
+            Arrays.stream(statements)
+                .map(text -> new NativeQuery(text, new int[0], false, SqlCommand.BLANK))
+                .toList());
+    Results results = new Results();
+    executor.execute(query, null, results, 0, 0, FLAGS);
+    return results.rows;
+  }
+
+  /** Every value of a query's result that is not null, row by row. */
+  List<String> values(String query) throws SQLException {
+    List<String> values = new ArrayList<>();
+    for (Tuple row : execute(query)) {
+      for (int column = 0; column < row.fieldCount(); column++) {
+        byte[] value = row.get(column);
+        if (value != null) {
+          values.add(new String(value, UTF_8));
+        }
+      }
+    }
+    return values;
+  }
+
+  /** False after a failure that is excused. The script's transaction, if any, goes on. */
+  boolean attempt(String statement, Predicate<SQLException> excused) throws SQLException {
+    boolean nested = isInTransaction();
+    try {
+      if (nested) {
+        execute("SAVEPOINT planfacts", statement, "RELEASE planfacts");
+      } else {
+        execute(statement);
+      }
+      return true;
+    } catch (SQLException e) {
+      if (!excused.test(e)) {
+        throw e;
+      }
+      if (nested) {
+        execute("ROLLBACK TO planfacts", "RELEASE planfacts");
+      }
+      return false;
+    }
+  }
+
+  void copy(String statement, IOConsumer<OutputStream> rows) throws SQLException {
+    PGCopyOutputStream stream = new PGCopyOutputStream(driver, statement, Packaging.BUFFER);
+    try {
+      rows.accept(stream);
+      stream.endCopy();
+    } catch (IOException e) {
+      throw e.getCause() instanceof SQLException cause ? cause : new SQLException(e);
+    } catch (SetupException unreadable) {
+      // Only so does the server take nothing, without a race with the driver's cancel request.
+      driver.getQueryExecutor().abort();
+      throw unreadable;
+    }
+  }
+
+  /** A pool gets its connection back without the script's settings. */
+  @Override
+  public void close() throws SQLException {
+    try (connection) {
+      if (!driver.isClosed()) {
+        Jdbc.execute(
+            connection,
+            (isInTransaction() ? "ROLLBACK; " : "") + "RESET SESSION AUTHORIZATION; RESET ALL");
+        connection.setAutoCommit(ownersAutoCommit);
+      }
+    }
+  }
+
+  private final class Results extends ResultHandlerBase {
+    List<Tuple> rows = List.of();
+
+    @Override
+    public void handleResultRows(
+        Query query, Field[] fields, List<Tuple> tuples, @Nullable ResultCursor cursor) {
+      rows = tuples;
+    }
+
+    @Override
+    public void handleWarning(SQLWarning warning) {
+      if (!"00000".equals(warning.getSQLState())) {
+        warnings.accept(String.valueOf(warning.getMessage()));
+      }
+    }
+  }
+}

@@ -1,0 +1,48 @@
+package io.github.planfacts.internal.script;
+
+import io.github.planfacts.SetupException;
+import io.github.planfacts.internal.Text;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/**
+ * One statement of a script, without its semicolon.
+ *
+ * @param tokens its tokens outside parentheses, as written; of an INSERT, only the first
+ * @param outline those on one line, for patterns: words in upper case, {@code '} for a string,
+ *     {@code "} for a quoted name and {@code ()} for whatever is in parentheses
+ */
+public record ScriptStatement(String text, List<String> tokens, String outline, Place place)
+    implements Splitter.Part {
+  private static final int SHOWN = 300;
+  private static final Pattern COPY_FROM_SCRIPT = Pattern.compile("COPY .* FROM STD(IN|OUT)\\b.*");
+
+  public boolean is(Pattern outlined) {
+    return outlined.matcher(outline).matches();
+  }
+
+  boolean isFollowedByRows() {
+    return is(COPY_FROM_SCRIPT);
+  }
+
+  /** What a name or a plain string stands for. */
+  public static String unquoted(String token) {
+    String quote = token.isEmpty() ? "" : token.substring(0, 1);
+    return token.length() > 1 && (quote.equals("'") || quote.equals("\""))
+        ? token.substring(1, token.length() - 1).replace(quote + quote, quote)
+        : token.toLowerCase(Locale.ROOT);
+  }
+
+  SetupException error(String causeAndRemedy) {
+    return error(place, causeAndRemedy);
+  }
+
+  SetupException error(Place exactly, String causeAndRemedy) {
+    String start = text.substring(0, Math.min(text.length(), 10 * SHOWN));
+    return exactly.error(
+        Text.withoutPasswords(causeAndRemedy)
+            + "\nStatement: "
+            + Text.brief(Text.withoutPasswords(start), SHOWN));
+  }
+}

@@ -1,0 +1,99 @@
+package io.github.planfacts.internal.standin;
+
+import io.github.planfacts.internal.Jdbc;
+import io.github.planfacts.internal.Progress;
+import io.github.planfacts.internal.Text;
+import io.github.planfacts.internal.script.ScriptStatement;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * How a database sorts text. It decides whether a B-tree serves {@code LIKE 'x%'}, and how a
+ * histogram is read. A stand-in's indexes are empty, so it can change after they were built.
+ */
+record Collation(String provider, String locale) {
+  private static final Collation ANY_LANGUAGE = new Collation("icu", "und");
+  private static final String OUT_OF_BYTE_ORDER =
+      """
+      SELECT EXISTS (
+        SELECT FROM pg_statistic JOIN planfacts_stand_in.sizes ON relation = starelid,
+          LATERAL (SELECT CASE WHEN stakind1 = 2 AND stacoll1 = 100 THEN stavalues1::text
+                               WHEN stakind2 = 2 AND stacoll2 = 100 THEN stavalues2::text END::text[]) AS histogram(bounds)
+        WHERE bounds <> ARRAY(SELECT bound FROM unnest(bounds) AS bound ORDER BY bound COLLATE "C")
+          AND EXISTS (SELECT FROM pg_attribute WHERE attrelid = starelid AND attnum = staattnum
+                      AND atttypid IN ('text'::regtype, 'varchar'::regtype)))
+      """;
+  private static final String ADOPT =
+      """
+      UPDATE pg_database SET datlocprovider = left(provider, 1)::"char", datcollversion = NULL,
+        datcollate = libc, datctype = libc, datlocale = CASE WHEN provider <> 'c' THEN locale END
+      FROM (SELECT replace(?, 'libc', 'c'), ?) AS wanted(provider, locale),
+        LATERAL (SELECT CASE provider WHEN 'c' THEN locale ELSE 'C' END) AS system(libc)
+      WHERE datname = current_database()
+      """;
+
+  /** That of pg_dump's CREATE DATABASE. */
+  static Optional<Collation> of(ScriptStatement create) {
+    Map<String, String> options = new HashMap<>();
+    List<String> tokens = create.tokens();
+    for (int i = 1; i < tokens.size() - 1; i++) {
+      if (tokens.get(i).equals("=")) {
+        options.put(
+            tokens.get(i - 1).toLowerCase(Locale.ROOT),
+            ScriptStatement.unquoted(tokens.get(i + 1)));
+      }
+    }
+    String provider = options.getOrDefault("locale_provider", "libc");
+    return Optional.ofNullable(
+            options.get(provider.equals("libc") ? "lc_collate" : provider + "_locale"))
+        .or(() -> Optional.ofNullable(options.get("locale")))
+        .map(locale -> new Collation(provider, locale));
+  }
+
+  /** Takes the dump's, or else the nearest that can be had, and says so. */
+  static void adopt(Connection connection, Optional<Collation> dumped) throws SQLException {
+    if (dumped.isEmpty()) {
+      boolean linguistic =
+          Jdbc.isTrue(connection, OUT_OF_BYTE_ORDER) && ANY_LANGUAGE.adoptIfKnown(connection);
+      Progress.say(
+          "The dump does not name its locale, so the stand-in sorts %s. Dump with --create to be sure."
+              .formatted(
+                  linguistic
+                      ? "by ICU's common rules, as its histograms are not in byte order"
+                      : "as C does, where a plain index serves LIKE 'x%'"));
+      return;
+    }
+    Collation wanted = dumped.get();
+    if (!wanted.adoptIfKnown(connection)) {
+      Collation near =
+          new Collation("icu", wanted.locale.replaceFirst("[.@].*", "").replace('_', '-'));
+      boolean adopted =
+          !near.locale.matches("C|POSIX")
+              && (near.adoptIfKnown(connection) || ANY_LANGUAGE.adoptIfKnown(connection));
+      Progress.say(
+          "The server lacks the locale %s, so the stand-in sorts %s."
+              .formatted(wanted.locale, adopted ? "by ICU's rules for it" : "as C does"));
+    }
+  }
+
+  private boolean adoptIfKnown(Connection connection) throws SQLException {
+    try {
+      Jdbc.execute(
+          connection,
+          "CREATE COLLATION pg_temp.probe (provider = %s, locale = %s); DROP COLLATION pg_temp.probe"
+              .formatted(Text.literal(provider), Text.literal(locale)));
+    } catch (SQLException unknown) {
+      if (connection.isClosed()) {
+        throw unknown;
+      }
+      return false;
+    }
+    Jdbc.list(connection, row -> 0, ADOPT, provider, locale);
+    return true;
+  }
+}

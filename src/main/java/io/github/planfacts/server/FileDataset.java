@@ -1,0 +1,54 @@
+package io.github.planfacts.server;
+
+import io.github.planfacts.SetupException;
+import io.github.planfacts.internal.Text;
+import io.github.planfacts.internal.script.Remarks;
+import io.github.planfacts.internal.script.ScriptLoader;
+import io.github.planfacts.internal.standin.StatisticsDump;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.Collectors;
+import javax.sql.DataSource;
+
+/**
+ * A dataset from SQL files.
+ *
+ * @param versions each file's size and time, so that a rewritten one gets a template of its own
+ */
+record FileDataset(List<Path> files, List<String> versions, boolean standIn) implements Dataset {
+  static Dataset of(List<Path> files, boolean standIn) {
+    if (files.isEmpty()) {
+      throw new SetupException(
+          "Dataset.scripts needs a file. For no content, use Dataset.empty().");
+    }
+    return new FileDataset(
+        List.copyOf(files), files.stream().map(FileDataset::version).toList(), standIn);
+  }
+
+  private static String version(Path file) {
+    try {
+      return Files.size(file) + " " + Files.getLastModifiedTime(file);
+    } catch (IOException toldWhenSeeded) {
+      return "";
+    }
+  }
+
+  @Override
+  public void seed(DataSource database) throws SQLException {
+    if (standIn) {
+      StatisticsDump.load(files.get(0), database);
+      return;
+    }
+    try (ScriptLoader loader = new ScriptLoader(database, new Remarks(), statement -> false)) {
+      loader.load(files);
+    }
+  }
+
+  @Override
+  public String toString() {
+    return Text.brief(files.stream().map(Path::toString).collect(Collectors.joining(", ")), 120);
+  }
+}

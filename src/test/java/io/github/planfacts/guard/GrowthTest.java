@@ -1,0 +1,104 @@
+package io.github.planfacts.guard;
+
+import static io.github.planfacts.assertions.PlanAssertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.github.planfacts.SetupException;
+import io.github.planfacts.server.Database;
+import io.github.planfacts.sql.PgSession;
+import io.github.planfacts.sql.Sql;
+import io.github.planfacts.support.Dumps;
+import io.github.planfacts.support.Fails;
+import io.github.planfacts.support.OnStandIn;
+import io.github.planfacts.support.TestServer;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class GrowthTest extends OnStandIn {
+  private static final Sql BY_CUSTOMER =
+      Sql.of("SELECT customer FROM totals GROUP BY 1").with("max_parallel_workers_per_gather", "0");
+  private static final Sql COUNT = Sql.of("SELECT count(*) FROM totals").named("count");
+
+  private static double rows(PgSession db, Sql sql) {
+    return db.explain(sql).root().number("Plan Rows").orElseThrow();
+  }
+
+  @Test
+  void tablesPartitionsAndIndexesGrowForOneStatement() {
+    // With every page all-visible, an index-only scan costs by the size of its index alone.
+    Database database = create(standIn(Dumps.LARGE_SHOP.replace("'12000000'", "'13107200'")));
+    PgSession db = open(database);
+    PgSession other = open(database);
+    Sql visits = Sql.of("TABLE visits");
+    Sql keys = Sql.of("SELECT id FROM orders ORDER BY id");
+    double cost = other.explain(keys).root().number("Total Cost").orElseThrow();
+
+    assertThat(rows(db, visits.afterGrowth("visits", 10))).isEqualTo(1.2e9);
+    assertThat(rows(db, BY_CUSTOMER.afterGrowth("totals", 2.5))).isEqualTo(50_000);
+    assertThat(db.explain(keys.afterGrowth("orders", 10)).root().number("Total Cost").orElseThrow())
+        .isBetween(9.9 * cost, 10.1 * cost);
+    assertThatThrownBy(() -> db.explain(Sql.of("SELECT nothing").afterGrowth("visits", 10)))
+        .hasMessageContaining("\"nothing\" does not exist");
+
+    for (PgSession session : List.of(db, other)) {
+      assertThat(rows(session, visits)).isEqualTo(1.2e8);
+      assertThat(session.explain(keys).root().number("Total Cost")).hasValue(cost);
+      assertThat(session.pages("visits")).isEqualTo(531_073);
+    }
+  }
+
+  @Test
+  void aSweepFindsTheFlipAndCallsItAnEstimate() {
+    PgSession db = largeShop();
+
+    Growth growth = Guard.of(db, COUNT, plan -> plan.hasWorkersPlanned(0)).reportGrowth();
+
+    double flip = growth.claimFailsAt().orElseThrow();
+    assertThat(growth.planChangesAt()).hasValue(flip);
+    assertThat(db.explain(COUNT.afterGrowth("totals", flip))).hasWorkersPlanned(1);
+    assertThat(db.explain(COUNT.afterGrowth("totals", flip / 1.02))).hasWorkersPlanned(0);
+    assertThat(growth.toString())
+        .contains("An estimate", "At 10 times the size (200,000 rows in totals) the claim holds")
+        .contains("At 100 times the size (2,000,000 rows in totals) the claim is false", "Gather");
+  }
+
+  @Test
+  void aGuardSurvivesGrowthUpToItsFlipAndNoFurther() {
+    PgSession db = largeShop();
+    Guard serial = Guard.of(db, COUNT, plan -> plan.hasWorkersPlanned(0));
+
+    serial.survivesGrowth(10);
+    Guard.of(db, COUNT, plan -> plan.hasNoSort()).survivesGrowth(100, "totals");
+    Fails.saying(
+        () -> serial.survivesGrowth(100),
+        "[count] Expected the claim to hold up to 100 times the size, but it is estimated to fail at",
+        "rows in totals");
+    Fails.saying(
+        () -> Guard.of(db, COUNT, plan -> plan.hasWorkersPlanned(1)).survivesGrowth(100), "today");
+  }
+
+  @Test
+  void growthThatWouldProveNothingIsRefused() {
+    PgSession db = largeShop();
+    Guard guard = Guard.of(db, COUNT, plan -> plan.hasNoSort());
+
+    assertThatThrownBy(() -> guard.survivesGrowth(10, "totals", "countries"))
+        .isInstanceOf(SetupException.class)
+        .hasMessageContaining("reads no rows of countries");
+    assertThatThrownBy(() -> guard.survivesGrowth(10, "totls"))
+        .hasMessageContaining("Did you mean totals");
+    assertThatThrownBy(() -> guard.survivesGrowth(10, "orders_pkey"))
+        .hasMessageContaining("is no table");
+    assertThatThrownBy(() -> guard.survivesGrowth(1)).hasMessageContaining("above 1");
+    assertThatThrownBy(() -> COUNT.afterGrowth("totals", Double.NaN))
+        .hasMessageContaining("1 to 1,000,000");
+    assertThatThrownBy(() -> db.explain(COUNT.afterGrowth("orders", 200)))
+        .hasMessageContaining("16 TB");
+    assertThatThrownBy(() -> db.rows(COUNT.afterGrowth("totals", 2)))
+        .hasMessageContaining("Use explain");
+    assertThatThrownBy(
+            () -> open(create(TestServer.ITEMS)).explain(Sql.of("TABLE t").afterGrowth("t", 2)))
+        .hasMessageContaining("Only a stand-in's tables");
+  }
+}

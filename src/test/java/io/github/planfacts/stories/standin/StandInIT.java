@@ -1,0 +1,191 @@
+package io.github.planfacts.stories.standin;
+
+import static io.github.planfacts.assertions.PlanAssertions.assertThatFigure;
+
+import io.github.planfacts.guard.Growth;
+import io.github.planfacts.guard.Guard;
+import io.github.planfacts.junit.Claim;
+import io.github.planfacts.junit.PlanTest;
+import io.github.planfacts.junit.Story;
+import io.github.planfacts.plan.Plan;
+import io.github.planfacts.server.Capability;
+import io.github.planfacts.server.Database;
+import io.github.planfacts.server.Dataset;
+import io.github.planfacts.server.PostgresServer;
+import io.github.planfacts.sql.PgSession;
+import io.github.planfacts.sql.Sql;
+import io.github.planfacts.support.Client;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.DisplayName;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A real database's plans, from a copy of it that has no rows. */
+@PlanTest
+class StandInIT {
+  private static final List<Sql> WORKLOAD = Workload.STATEMENTS;
+
+  @TempDir Path folder;
+  private PostgresServer server;
+  private Client pgDump;
+
+  @BeforeEach
+  void needsPgDump(PostgresServer started) {
+    server = started;
+    server.require(Capability.STAND_IN);
+    pgDump = Client.require("pg_dump", server.version());
+  }
+
+  private Path dump(Dataset dataset, String... options) {
+    Path file = folder.resolve(options[options.length - 1].substring(2) + ".sql");
+    try (Database real = server.createDatabase(dataset)) {
+      pgDump.run(
+          real.dataSource(),
+          Stream.concat(Stream.of(options), Stream.of("--file=" + file)).toArray(String[]::new));
+    }
+    return file;
+  }
+
+  private Path statistics(Dataset dataset) {
+    return dump(dataset, "--create", "--no-data", "--statistics");
+  }
+
+  /** On another thread, since hundreds of plans would bury the few that are evidence. */
+  private List<Plan> plans(Dataset dataset, UnaryOperator<Sql> condition) {
+    return CompletableFuture.supplyAsync(
+            () -> {
+              try (Database database = server.createDatabase(dataset);
+                  PgSession db = PgSession.open(database.dataSource())) {
+                return WORKLOAD.stream().map(condition).map(db::explain).toList();
+              }
+            })
+        .join();
+  }
+
+  private List<Plan> plans(Dataset dataset) {
+    return plans(dataset, sql -> sql);
+  }
+
+  private static List<Integer> misses(List<Plan> real, List<Plan> other) {
+    return IntStream.range(0, real.size())
+        .filter(i -> !real.get(i).shape().equals(other.get(i).shape()))
+        .boxed()
+        .toList();
+  }
+
+  private static double percentAlike(List<Plan> real, List<Plan> other) {
+    return 100 - 100.0 * misses(real, other).size() / real.size();
+  }
+
+  private static void tellMisses(List<Plan> real, List<Plan> other) {
+    for (int i : misses(real, other)) {
+      Story.note(
+          "%s: %s\nReal:\n%s\nStand-in:\n%s"
+              .formatted(WORKLOAD.get(i).name(), WORKLOAD.get(i), real.get(i), other.get(i)));
+    }
+  }
+
+  private static double cost(Plan plan) {
+    return plan.root().number("Total Cost").orElseThrow();
+  }
+
+  @Nested
+  @Order(1)
+  @Claim(
+      "The planner takes a table's size from its file, so statistics alone do not bring a database's"
+          + " plans along. With the empty files extended to their real length, they do.")
+  class SamePlans {
+    @Test
+    @DisplayName(
+        "A stand-in has the real plans, where the schema and the statistics alone have not")
+    void shapes() {
+      Path dump = statistics(Shop.FULL);
+      List<Plan> real = plans(Shop.FULL);
+      List<Plan> standIn = plans(Dataset.fromStatistics(dump));
+      tellMisses(real, standIn);
+      long sameCost =
+          IntStream.range(0, real.size())
+              .filter(
+                  i ->
+                      Math.abs(cost(standIn.get(i)) - cost(real.get(i))) <= cost(real.get(i)) / 100)
+              .count();
+
+      assertThatFigure("statements", real.size(), "").isAtLeast(50);
+      assertThatFigure("same shape: stand-in", percentAlike(real, standIn), "%").isAtLeast(95);
+      assertThatFigure("cost within 1%: stand-in", 100.0 * sameCost / real.size(), "%")
+          .isAtLeast(80);
+      assertThatFigure(
+              "same shape: statistics alone", percentAlike(real, plans(Dataset.scripts(dump))), "%")
+          .isAtMost(60);
+      assertThatFigure(
+              "same shape: schema alone",
+              percentAlike(real, plans(Dataset.scripts(dump(Shop.FULL, "--schema-only")))),
+              "%")
+          .isAtMost(60);
+    }
+  }
+
+  @Nested
+  @Order(2)
+  @Claim(
+      "A small database's statistics, at ten times the size, foretell most plans of one that really"
+          + " is ten times as large. It is an estimate: real data also changes its distributions.")
+  class TenTimesTheSize {
+    private static Sql tenfold(Sql sql) {
+      Sql grown = sql;
+      for (String table : Shop.GROWING) {
+        grown = grown.afterGrowth(table, 10);
+      }
+      return grown;
+    }
+
+    @Test
+    @DisplayName("A grown stand-in has more of the large database's plans than the small one has")
+    void shapes() {
+      Dataset small = Dataset.fromStatistics(statistics(Shop.TENTH));
+      List<Plan> real = plans(Shop.FULL);
+      List<Plan> grown = plans(small, TenTimesTheSize::tenfold);
+      tellMisses(real, grown);
+      double ungrown = percentAlike(real, plans(small));
+
+      Story.report("same shape: not grown", ungrown, "%");
+      assertThatFigure("same shape: estimate", percentAlike(real, grown), "%")
+          .isAtLeast(ungrown + 10);
+    }
+
+    @Test
+    @DisplayName("A sweep finds the size from which a count of the orders goes parallel")
+    void flip() {
+      Sql byStatus = Sql.of("SELECT status, count(*) FROM orders GROUP BY 1").named("by status");
+      Growth growth;
+      try (Database small = server.createDatabase(Dataset.fromStatistics(statistics(Shop.TENTH)));
+          PgSession db = PgSession.open(small.dataSource())) {
+        growth = Guard.of(db, byStatus, plan -> plan.hasWorkersPlanned(0)).reportGrowth();
+      }
+      double flip = growth.claimFailsAt().orElse(0);
+
+      assertThatFigure("estimated flip", flip, "x").isBetween(2, 10);
+      assertThatFigure("workers in a real shop a fifth smaller", workers(byStatus, flip * 0.8), "")
+          .isEqualTo(0);
+      assertThatFigure("workers in a real shop a fifth larger", workers(byStatus, flip * 1.2), "")
+          .isAtLeast(1);
+    }
+
+    private double workers(Sql sql, double size) {
+      try (Database real = server.createDatabase(new Shop((int) (Shop.TENTH.customers() * size)));
+          PgSession db = PgSession.open(real.dataSource())) {
+        return db.explain(sql).nodes().stream()
+            .mapToDouble(node -> node.number("Workers Planned").orElse(0))
+            .sum();
+      }
+    }
+  }
+}
