@@ -34,12 +34,18 @@ jobs:
           - { version: 18, story: ColdCacheIT }
           - { version: 19, story: ColdCacheIT }
           - { version: 18, story: BuildComparisonIT }
+          - { version: 18, story: StandInIT }
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-java@v5
         with: { distribution: temurin, java-version: 17, cache: maven }
       - if: ${{ matrix.story == 'BuildComparisonIT' }}
         run: sudo apt-get update && sudo apt-get install -y valgrind
+      - if: ${{ matrix.story == 'StandInIT' }}
+        uses: mamba-org/setup-micromamba@v2
+        with: { environment-name: clients, create-args: postgresql=18.6 }
+      - if: ${{ matrix.story == 'StandInIT' }}
+        run: echo "$MAMBA_ROOT_PREFIX/envs/clients/bin" >>"$GITHUB_PATH"
       - run: ./mvnw -B verify -DskipUnitTests -Dit.test=${{ matrix.story }} -Dplanfacts.version=${{ matrix.version }}
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v4

@@ -32,8 +32,19 @@ class ManualTest {
         .endsWith(firstExample("README.md"));
   }
 
+  @Test
+  void soIsTheExampleOfAStandIn() throws IOException {
+    assertThat(Path.of("src/examples/bare/src/test/java/example/ProductionTest.java"))
+        .content()
+        .endsWith(firstExample("docs/stand-ins.md"));
+  }
+
   @ParameterizedTest
-  @CsvSource({"docs/writing-a-story.md, OrdersIT", "docs/comparing-builds.md, UpgradeIT"})
+  @CsvSource({
+    "docs/writing-a-story.md, OrdersIT",
+    "docs/comparing-builds.md, UpgradeIT",
+    "docs/datasets.md, MigratedIT"
+  })
   void anExampleCompilesAndPasses(String page, String name, @TempDir Path folder) throws Exception {
     Path source = Files.writeString(folder.resolve(name + ".java"), firstExample(page));
     String classPath = System.getProperty("java.class.path") + File.pathSeparator + folder;

@@ -7,16 +7,25 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import com.github.dockerjava.api.DockerClient;
 import com.github.dockerjava.api.model.Container;
 import com.github.dockerjava.api.model.ContainerPort;
+import io.github.planfacts.server.Database;
+import io.github.planfacts.server.Dataset;
 import io.github.planfacts.server.PostgresServer;
 import io.github.planfacts.server.ServerSpec;
+import io.github.planfacts.sql.PgSession;
+import io.github.planfacts.sql.Sql;
 import io.github.planfacts.support.ChildJvm;
+import io.github.planfacts.support.Dumps;
 import io.github.planfacts.support.Eventually;
 import io.github.planfacts.support.TestServer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 import org.testcontainers.DockerClientFactory;
 
 class ContainerCheck {
@@ -61,6 +70,21 @@ class ContainerCheck {
       assertThat(ours()).hasSize(1);
     }
     Eventually.holds(() -> ours().isEmpty());
+  }
+
+  @Test
+  void holdsAStandInThatCanGrow(@TempDir Path folder) throws IOException {
+    Path dump = Files.writeString(folder.resolve("dump.sql"), Dumps.LARGE_SHOP);
+    try (PostgresServer server = ServerSpec.container("postgres:18.6").start();
+        Database database = server.createDatabase(Dataset.fromStatistics(dump));
+        PgSession db = PgSession.open(database.dataSource())) {
+      assertThat(db.bytes("orders")).isEqualTo(100L << 30);
+      assertThat(
+              db.explain(Sql.of("TABLE visits").afterGrowth("visits", 10))
+                  .root()
+                  .number("Plan Rows"))
+          .hasValue(1.2e9);
+    }
   }
 
   @Test

@@ -17,9 +17,12 @@ import org.apache.commons.io.IOUtils;
 
 /** Streams a file as lines of SQL and as rows for COPY, holding one line at a time. */
 final class ScriptFile implements Lines, AutoCloseable {
-  static final int LONGEST = 32 << 20;
+  /** On its way to the server a statement is copied several times, some at two bytes a letter. */
+  static final int LONGEST = (int) Math.min(Runtime.getRuntime().maxMemory() / 16, 512 << 20);
+
   static final String TOO_LONG =
-      "a statement or a line is longer than 32 MB. Look for an open quote; or give the rows to COPY, which has no limit.";
+      "a statement or a line is longer than %s MB, which is a sixteenth of the heap or 512 at most. Look for an open quote; raise -Xmx; or give the rows to COPY, which has no limit."
+          .formatted(LONGEST >> 20);
 
   private final Path path;
   private final InputStream input;

@@ -37,11 +37,15 @@ public final class ScriptLoader implements AutoCloseable {
   public void load(List<Path> files) throws SQLException {
     files.forEach(Packaging::requireFile);
     for (Path path : files) {
+      if (running.isPresent()) {
+        renewSession();
+      }
       try (ScriptFile file = new ScriptFile(path)) {
         new ScriptReader(this, remarks).read(file);
-        reconnect(file.place(), List.of());
+        requireCommitted(file.place());
       }
     }
+    session.flush();
   }
 
   /** Runs a statement that was set aside. */
@@ -59,11 +63,19 @@ public final class ScriptLoader implements AutoCloseable {
   }
 
   void reconnect(Place place, List<String> arguments) throws SQLException {
+    requireCommitted(place);
+    database.connect(arguments);
+    renewSession();
+  }
+
+  private void requireCommitted(Place place) {
     if (session.isInTransaction()) {
       throw place.error(
           "a transaction is still open, and its work would be lost. Add COMMIT, or see whether the file was cut short.");
     }
-    database.connect(arguments);
+  }
+
+  private void renewSession() throws SQLException {
     session.close();
     session = new ScriptSession(source, this::warn);
   }
@@ -89,6 +101,9 @@ public final class ScriptLoader implements AutoCloseable {
         return;
       }
       database.fill(statement);
+      if (statement.outline().startsWith("VACUUM")) {
+        session.flush();
+      }
       if (statement.isFollowedByRows()) {
         session.copy(statement.text(), rows);
       } else {

@@ -52,7 +52,19 @@ final class ScriptSession implements AutoCloseable {
     ownersAutoCommit = connection.getAutoCommit();
     connection.setAutoCommit(true);
     // Nobody reads notices, and a trigger that raised one for each row would stall a COPY.
-    execute("SET client_min_messages = warning");
+    execute("SET client_min_messages = warning", "SET synchronous_commit = off");
+  }
+
+  /** Waits until every commit so far is on disk. Until then VACUUM marks none of their pages. */
+  void flush() throws SQLException {
+    if (!isInTransaction()) {
+      // A commit waits only if it wrote something.
+      execute(
+          "BEGIN READ WRITE",
+          "SET LOCAL synchronous_commit = local",
+          "SELECT pg_catalog.lo_unlink(pg_catalog.lo_create(0))",
+          "COMMIT");
+    }
   }
 
   Connection connection() {

@@ -107,11 +107,12 @@ class ScriptErrorsTest extends OnScripts {
   @Test
   void aStatementHasALimitAndARowHasNone() {
     String megabyte = "x".repeat(1 << 20);
+    int beyond = (ScriptFile.LONGEST >> 20) + 1;
 
-    assertRefused("SELECT 1;\nSELECT '" + (megabyte + "\n").repeat(33) + "';")
-        .hasMessageContainingAll("line 2:", "longer than 32 MB");
-    load("CREATE TABLE t (v text);\nCOPY t FROM stdin;\n" + megabyte.repeat(33) + "\n\\.\n");
-    assertThat(db.number("SELECT length(v) FROM t")).isEqualTo(33 << 20);
+    assertRefused("SELECT 1;\nSELECT '" + (megabyte + "\n").repeat(beyond) + "';")
+        .hasMessageContainingAll("line 2:", "a sixteenth of the heap");
+    load("CREATE TABLE t (v text);\nCOPY t FROM stdin;\n" + megabyte.repeat(beyond) + "\n\\.\n");
+    assertThat(db.number("SELECT length(v) FROM t")).isEqualTo((long) beyond << 20);
   }
 
   @ParameterizedTest

@@ -197,6 +197,14 @@ class ScriptFormsTest extends OnScripts {
   }
 
   @Test
+  void aVacuumRightAfterTheRowsMarksTheirPages() {
+    load("CREATE TABLE t (id int); INSERT INTO t SELECT generate_series(1, 1000); VACUUM t;");
+
+    assertThat(rows("SELECT relpages, relallvisible FROM pg_class WHERE relname = 't'"))
+        .containsExactly("5|5");
+  }
+
+  @Test
   void aPoolGetsItsConnectionBackAsItWas() throws SQLException {
     try (HikariDataSource pool = new HikariDataSource()) {
       pool.setDataSource(database.dataSource());
