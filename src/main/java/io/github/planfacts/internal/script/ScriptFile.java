@@ -95,7 +95,11 @@ final class ScriptFile implements Lines, AutoCloseable {
             .error("this is not text. Unpack it, unless it is gzip, and save it as UTF-8.");
       }
     }
-    return Optional.of(decoded());
+    String text = decoded();
+    if (number == 1 && !text.endsWith("\n") && text.strip().contains("\r")) {
+      throw place().error("its lines end in CR alone. Save it with LF or CRLF.");
+    }
+    return Optional.of(text);
   }
 
   /** Passes on the rows that follow a COPY, in UTF-8. False if their end mark never came. */

@@ -46,6 +46,9 @@ final class ScriptReader {
         obey(command, splitter, file);
       }
     }
+    if (file.linesRead().line() == 0) {
+      remarks.passedOver("an empty file", file.place());
+    }
     if (depth == 0 && restricted.isPresent()) {
       throw file.place()
           .error(

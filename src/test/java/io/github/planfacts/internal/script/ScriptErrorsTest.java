@@ -101,6 +101,8 @@ class ScriptErrorsTest extends OnScripts {
     assertThatThrownBy(() -> load(latin))
         .hasMessageContainingAll("line 2", "Save the file as UTF-8");
     assertRefused("PGDMP\1\16").hasMessageContaining("pg_restore -f");
+    assertRefused("SELECT 1;\rSELECT 2;\r").hasMessageContaining("Save it with LF");
+    assertThat(load("")).contains("an empty file");
     assertRefused("PK\3\4\0\0").hasMessageContaining("this is not text");
   }
 
