@@ -2,6 +2,7 @@ package io.github.planfacts.assertions;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.internal.Failures;
+import io.github.planfacts.internal.Origin;
 import io.github.planfacts.internal.Text;
 import io.github.planfacts.internal.evidence.Journal;
 import io.github.planfacts.plan.Plan;
@@ -119,6 +120,12 @@ public final class CaptureAssert extends ClaimAssert<CaptureAssert, Capture> {
   }
 
   private CaptureAssert count(String what, long measured, PlanChecks.Bound bound) {
+    if (actual.plans().stream()
+        .flatMap(plan -> Origin.of(plan).stream())
+        .anyMatch(Origin::standIn)) {
+      throw new SetupException(
+          "Counting statements is refused on a stand-in: it has no rows, so what the code runs for each row never ran. Count on a dataset with rows.");
+    }
     String expected = bound.words() + " " + what;
     return conclude(
         new Finding(what, String.valueOf(measured), "statements", "expected " + expected),

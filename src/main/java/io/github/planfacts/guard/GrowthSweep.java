@@ -3,6 +3,7 @@ package io.github.planfacts.guard;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.internal.Origin;
+import io.github.planfacts.internal.PlanText;
 import io.github.planfacts.internal.Text;
 import io.github.planfacts.internal.evidence.Fact;
 import io.github.planfacts.internal.evidence.Journal;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -29,23 +31,36 @@ final class GrowthSweep {
   private final Function<Sql, Plan> planner;
   private final Sql sql;
   private final List<String> tables;
+  private final List<Origin.Relation> today;
   private final double most;
   private final Map<Double, Plan> plans = new HashMap<>();
 
-  /** The planner must record nothing. */
-  GrowthSweep(Function<Sql, Plan> planner, Sql sql, List<String> tables, double most) {
+  /** The planner must record nothing. Without names, every scanned table that has rows grows. */
+  GrowthSweep(Function<Sql, Plan> planner, Sql sql, List<String> named, double most) {
     this.planner = planner;
     this.sql = sql;
-    this.tables = tables;
     this.most = most;
+    this.today = scanned(planner.apply(sql));
+    this.tables =
+        named.isEmpty()
+            ? today.stream()
+                .filter(table -> table.rows() > 0)
+                .map(table -> Text.identifier(table.schema()) + "." + Text.identifier(table.name()))
+                .toList()
+            : named;
+    if (tables.isEmpty()) {
+      throw new SetupException(
+          "The plan scans no table that has rows by its statistics, so nothing can grow.");
+    }
+    named.forEach(this::requireScanned);
   }
 
   /** A table that the plan never reads could grow for ever, and prove nothing. */
-  void requireGrowthOf(List<String> some) {
-    if (largestGrown(planner.apply(grown(some, most))).isEmpty()) {
+  private void requireScanned(String table) {
+    if (largestGrown(planner.apply(grown(List.of(table), 2))).isEmpty()) {
       throw new SetupException(
-          "The plan reads no rows of %s, so its growth would prove nothing. Name a table that the plan scans, and that the dump has rows for."
-              .formatted(named(some)));
+          "The plan reads no rows of %s, so its growth would prove nothing. Name a table that the plan scans."
+              .formatted(table));
     }
   }
 
@@ -58,6 +73,11 @@ final class GrowthSweep {
         Fact.name(
             sql.name(),
             "An estimate, from today's statistics with more rows in " + named(tables) + "."));
+    List<String> empty =
+        today.stream().filter(table -> table.rows() <= 0).map(Origin.Relation::name).toList();
+    if (!empty.isEmpty()) {
+      lines.add("What is empty or was never analyzed stays so: " + named(empty) + ".");
+    }
     TreeSet<Double> shown = new TreeSet<>(List.of(most));
     DoubleStream.iterate(1, size -> size < most, size -> size * 10).forEach(shown::add);
     changes.ifPresent(shown::add);
@@ -133,23 +153,21 @@ final class GrowthSweep {
   }
 
   private Optional<Origin.Relation> largestGrown(Plan plan) {
-    Map<List<String>, Long> pagesToday =
-        scanned(planAt(1)).stream()
-            .collect(Collectors.toMap(GrowthSweep::key, Origin.Relation::pages));
+    Map<List<String>, Double> rowsToday =
+        today.stream().collect(Collectors.toMap(GrowthSweep::key, Origin.Relation::rows));
     return scanned(plan).stream()
-        .filter(table -> table.pages() > pagesToday.getOrDefault(key(table), Long.MAX_VALUE))
+        .filter(table -> table.rows() > rowsToday.getOrDefault(key(table), Double.MAX_VALUE))
         .max(Comparator.comparingDouble(Origin.Relation::rows));
   }
 
   private static List<Origin.Relation> scanned(Plan plan) {
+    Set<List<String>> keys =
+        plan.nodes().stream()
+            .filter(node -> PlanText.scansTable(node) && !node.type().equals("Foreign Scan"))
+            .map(node -> List.of(node.text("Schema").orElse(""), node.relation().orElse("")))
+            .collect(Collectors.toSet());
     return Origin.of(plan).map(Origin::relations).orElse(List.of()).stream()
-        .filter(
-            relation ->
-                plan.nodes().stream()
-                    .anyMatch(
-                        node ->
-                            node.relation().equals(Optional.of(relation.name()))
-                                && node.text("Schema").equals(Optional.of(relation.schema()))))
+        .filter(relation -> keys.contains(key(relation)))
         .toList();
   }
 

@@ -153,7 +153,7 @@ public final class Guard {
     if (!(factor > 1)) {
       throw new SetupException("Growth is a factor above 1, not " + factor + ".");
     }
-    GrowthSweep sweep = sweep(factor, tables);
+    GrowthSweep sweep = new GrowthSweep(this::quietPlan, sql, List.of(tables), factor);
     if (!holdsQuietly(quietPlan(sql))) {
       return holdsFor(sql, "today");
     }
@@ -174,17 +174,8 @@ public final class Guard {
    */
   public Growth reportGrowth(String... tables) {
     Journal.record(journal -> journal.verdictRead(this));
-    return sweep(REPORTED_GROWTH, tables).judge(this::holdsQuietly);
-  }
-
-  private GrowthSweep sweep(double most, String... named) {
-    List<String> tables = named.length > 0 ? List.of(named) : tables(quietPlan(sql));
-    GrowthSweep sweep = new GrowthSweep(this::quietPlan, sql, tables, most);
-    if (named.length == 0) {
-      sweep.requireGrowthOf(tables);
-    }
-    Stream.of(named).forEach(table -> sweep.requireGrowthOf(List.of(table)));
-    return sweep;
+    return new GrowthSweep(this::quietPlan, sql, List.of(tables), REPORTED_GROWTH)
+        .judge(this::holdsQuietly);
   }
 
   private static List<String> tables(Plan plan) {
@@ -200,8 +191,7 @@ public final class Guard {
             .toList();
     if (tables.isEmpty()) {
       throw new SetupException(
-          "The plan scans no table, so there is nothing to analyze or grow:\n"
-              + brief(plan.shape()));
+          "The plan scans no table, so there is nothing to analyze:\n" + brief(plan.shape()));
     }
     return tables;
   }

@@ -17,6 +17,7 @@ import java.util.WeakHashMap;
  * @param text the plan as text
  * @param json the plan as the server's own JSON
  * @param server the server's version and kind
+ * @param standIn whether the database is one, and so has no rows
  * @param relations the tables and indexes that the plan names
  * @param indexes those of the tables that the plan filters, which may say why none served
  * @param oldestSession another session whose snapshot can hold VACUUM back, if that may matter
@@ -28,6 +29,7 @@ public record Origin(
     String text,
     String json,
     String server,
+    boolean standIn,
     List<Relation> relations,
     List<Index> indexes,
     Optional<String> oldestSession) {

@@ -8,7 +8,7 @@ import io.github.planfacts.internal.Progress;
 import io.github.planfacts.internal.Text;
 import io.github.planfacts.internal.Versions;
 import io.github.planfacts.internal.standin.Furnishing;
-import io.github.planfacts.internal.standin.StandIn;
+import io.github.planfacts.internal.standin.Review;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collections;
@@ -167,15 +167,15 @@ public final class PostgresServer implements AutoCloseable {
         "Could not seed " + nameOf(dataset),
         () -> {
           dataset.seed(template.dataSource());
-          boolean standIn = has(Capability.STAND_IN) && isStandIn(template);
+          boolean standIn = has(Capability.STAND_IN) && reviewIfStandIn(template);
           databases.seal(template.name());
           return new Template(template.name(), standIn);
         });
   }
 
-  private static boolean isStandIn(Database database) throws SQLException {
+  private static boolean reviewIfStandIn(Database database) throws SQLException {
     try (Connection connection = database.dataSource().getConnection()) {
-      return StandIn.isOne(connection);
+      return Review.ifStandIn(connection);
     }
   }
 

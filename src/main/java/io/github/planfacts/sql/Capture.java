@@ -1,5 +1,6 @@
 package io.github.planfacts.sql;
 
+import io.github.planfacts.internal.Origin;
 import io.github.planfacts.internal.Text;
 import io.github.planfacts.plan.Plan;
 import java.util.ArrayList;
@@ -64,6 +65,9 @@ public final class Capture {
     if (!executions.stream().allMatch(Execution::seesNested)) {
       spots.add(
           "The capture cannot see statements inside functions and triggers, nor counters: the role may not load auto_explain.");
+    }
+    if (plans().stream().flatMap(plan -> Origin.of(plan).stream()).anyMatch(Origin::standIn)) {
+      spots.add("A stand-in has no rows, so what the code runs for each row never ran.");
     }
     if (passedOver > 0) {
       spots.add(

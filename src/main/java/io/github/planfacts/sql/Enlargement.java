@@ -18,26 +18,37 @@ final class Enlargement {
       WITH RECURSIVE family(id) AS (
         SELECT oid FROM pg_class WHERE oid = ?::regclass AND relkind IN ('r', 'm', 'p')
         UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = id)
-      SELECT id FROM family ORDER BY 1
-      """;
-  private static final String WITH_INDEXES =
-      """
-      (SELECT id, factor FROM unnest(?::oid[], ?::float8[]) AS grown(parent, factor),
-         LATERAL (SELECT parent UNION ALL SELECT indexrelid FROM pg_index WHERE indrelid = parent) AS part(id)
-      ) AS wanted
+      SELECT id FROM family JOIN pg_class ON oid = id
+      WHERE relkind IN ('r', 'm') AND reltuples > 0 AND relpages > 0 ORDER BY 1
       """;
   // LOCK refuses a materialized view. This takes the same lock on either, and changes nothing.
   private static final String LOCKS =
       "SELECT format('ALTER TABLE %s OWNER TO %s', oid::regclass, relowner::regrole)"
           + " FROM pg_class WHERE oid = ANY (?::oid[]) ORDER BY oid";
+  // A table's only page, or an index's only leaf, fills up before it needs another.
+  private static final String GROWN =
+      """
+      (SELECT id, factor, least(1e15, ceil(CASE
+          WHEN relkind = 'i' AND relpages <= 2 THEN 1 + reltuples * factor / greatest(reltuples, 300)
+          WHEN relpages = 1 THEN reltuples * factor / greatest(reltuples, 8168 / (
+            SELECT 28 + coalesce(sum(stawidth), 100) FROM pg_statistic WHERE starelid = id AND NOT stainherit))
+          ELSE relpages * factor END)) AS pages
+        FROM unnest(?::oid[], ?::float8[]) AS wanted(parent, factor),
+          LATERAL (SELECT parent UNION ALL SELECT indexrelid FROM pg_index WHERE indrelid = parent) AS part(id)
+          JOIN pg_class ON oid = id
+        WHERE reltuples > 0 AND relpages > 0) AS grown
+      """;
   private static final String FILES =
-      "SELECT least(ceil(relpages * factor), 1e15)::bigint, %s FROM pg_class c JOIN %s ON id = c.oid WHERE relpages > 0"
-          .formatted(SparseFiles.COLUMNS, WITH_INDEXES);
+      "SELECT pages::bigint, %s FROM pg_class c JOIN %s ON id = c.oid"
+          .formatted(SparseFiles.COLUMNS, GROWN);
   private static final String SCALE =
-      "UPDATE pg_class SET relpages = ceil(relpages * factor), reltuples = reltuples * factor,"
-          + " relallvisible = ceil(relallvisible * factor) FROM "
-          + WITH_INDEXES
-          + " WHERE id = oid AND reltuples >= 0 AND relpages > 0";
+      """
+      UPDATE pg_class SET relpages = pages, reltuples = round(reltuples * factor),
+        relallvisible = ceil(pages * least(relallvisible, relpages) / relpages)
+      FROM %s WHERE id = oid
+      """
+          .formatted(GROWN);
+  private static final String TAKE_ROLE = "SELECT set_config('role', ?, true)";
 
   private Enlargement() {}
 
@@ -47,7 +58,7 @@ final class Enlargement {
       throw new SetupException(
           "Only a stand-in's tables can be grown. Use Dataset.fromStatistics, with a dump of this database.");
     }
-    SparseFiles files = new SparseFiles(connection);
+    String role = Jdbc.text(connection, "SHOW role");
     Map<String, Double> factors = factorsByOid(connection, sql);
     Object oids = factors.keySet().toArray(String[]::new);
     Object times = factors.values().toArray(Double[]::new);
@@ -56,6 +67,8 @@ final class Enlargement {
         connection,
         nothing,
         locked -> {
+          Jdbc.text(connection, TAKE_ROLE, "none"); // The test may have taken a lesser one.
+          SparseFiles files = new SparseFiles(connection);
           for (String lock : Jdbc.list(connection, row -> row.getString(1), LOCKS, oids)) {
             locked.briefly(lock);
           }
@@ -70,6 +83,7 @@ final class Enlargement {
                 grown -> {
                   Jdbc.list(connection, row -> 0, SCALE, oids, times);
                   files.apply(resizes);
+                  Jdbc.text(connection, TAKE_ROLE, role);
                   return explain.call();
                 });
           } finally {
@@ -91,7 +105,7 @@ final class Enlargement {
       if (family.isEmpty()) {
         throw new SetupException(
             table.getKey()
-                + " is no table, and cannot grow. Name a table; its indexes grow with it.");
+                + " is no table with rows, and cannot grow. Name one that the dump has rows for; its indexes grow with it.");
       }
       family.forEach(oid -> factors.put(oid, table.getValue()));
     }

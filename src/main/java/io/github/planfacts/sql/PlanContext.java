@@ -11,17 +11,20 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the catalogs say about some plans, taken while their session is at hand. */
 record PlanContext(
     String server,
+    boolean standIn,
     List<Origin.Relation> relations,
     List<Origin.Index> indexes,
     Optional<String> oldestSession) {
   private static final int TABLES_DIAGNOSED = 20;
   private static final int FEW_RELATIONS = 50;
+  private static final Pattern RANGE = Pattern.compile(" (~?[<>]=?~?|!?~~?\\*?|\\^@) ");
 
   // This runs for every plan. The sub-select hides the bind, so that the server keeps one generic
   // plan, and OFFSET 0 keeps that to index lookups. Access method 403 is the B-tree.
@@ -76,14 +79,19 @@ record PlanContext(
     String version = connection.getMetaData().getDatabaseProductVersion().split(" ", -1)[0];
     String kind =
         rows.stream().findFirst().map(Row::serverKind).map(known -> ", " + known).orElse("");
-    if (rows.stream().anyMatch(Row::inStandIn)) {
-      StandIn.requireIntact(connection, rows.stream().map(Row::oid).toArray(String[]::new));
+    boolean standIn = rows.stream().anyMatch(Row::inStandIn);
+    if (standIn) {
+      StandIn.requireIntact(
+          connection,
+          rows.stream().map(Row::oid).toArray(String[]::new),
+          nodes.stream().anyMatch(PlanContext::estimatesARange));
       kind += ", a stand-in";
     }
     boolean fetchedFromHeap =
         nodes.stream().anyMatch(node -> node.number("Heap Fetches").orElse(0) > 0);
     return new PlanContext(
         "PostgreSQL " + version + kind,
+        standIn,
         withFamilies(connection, rows, sql),
         indexes(connection, nodes),
         fetchedFromHeap ? Catalog.oldestSession(connection) : Optional.empty());
@@ -97,11 +105,20 @@ record PlanContext(
             text,
             json,
             server,
+            standIn,
             relations,
             indexes,
             oldestSession)
         .attachTo(plan);
     return plan;
+  }
+
+  /** A join does too, since a merge join is weighed for it. */
+  private static boolean estimatesARange(PlanNode node) {
+    return node.text("Join Type").isPresent()
+        || Stream.of("Filter", "Index Cond", "Recheck Cond")
+            .flatMap(key -> node.text(key).stream())
+            .anyMatch(RANGE.asPredicate());
   }
 
   private static Row row(ResultSet row) throws SQLException {

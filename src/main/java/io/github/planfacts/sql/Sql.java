@@ -110,7 +110,8 @@ public final class Sql {
   /**
    * With a stand-in's table, its partitions and its indexes 1 to a million times as large, and the
    * statistics of its columns unchanged. The plan is an estimate, and can only be explained.
-   * Meanwhile the table is locked against every other session.
+   * Meanwhile the table is locked against every other session. Of two factors for a table, the
+   * later counts.
    */
   public Sql afterGrowth(String table, double factor) {
     if (!(factor >= 1 && factor <= MOST_GROWTH)) {

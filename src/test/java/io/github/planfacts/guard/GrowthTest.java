@@ -79,6 +79,44 @@ class GrowthTest extends OnStandIn {
   }
 
   @Test
+  void aTinyTableFillsItsPageFirstAndAnEmptyOneStaysEmpty() {
+    PgSession db =
+        open(
+            create(
+                standIn(
+                    Dumps.LARGE_SHOP
+                        + "CREATE TABLE inbox (id int); CREATE TABLE tiny (id int PRIMARY KEY);\n"
+                        + Dumps.size("inbox", 0, 0, 0)
+                        + Dumps.size("tiny", 1, 3, 1)
+                        + Dumps.size("tiny_pkey", 2, 3, 0)
+                        + Dumps.column("tiny", "id", 4, -1, ""))));
+    Sql lookup = Sql.of("SELECT * FROM tiny WHERE id = 2");
+
+    assertThat(db.explain(lookup.afterGrowth("tiny", 50))).usesSeqScanOn("tiny");
+    assertThat(db.explain(lookup.afterGrowth("tiny", 1_000))).looksUpByIndex("tiny");
+    assertThat(
+            Guard.of(db, Sql.of("SELECT * FROM inbox, tiny"), plan -> plan.hasNoSort())
+                .reportGrowth()
+                .toString())
+        .contains("more rows in public.tiny.", "stays so: inbox.");
+    assertThatThrownBy(() -> db.explain(lookup.afterGrowth("inbox", 2)))
+        .hasMessageContaining("no table with rows");
+  }
+
+  @Test
+  void aLesserRoleIsPlannedForAndKept() {
+    PgSession db = largeShop();
+    db.execute(
+        """
+        ALTER TABLE countries ENABLE ROW LEVEL SECURITY; CREATE POLICY one ON countries USING (id = 1);
+        SET ROLE pg_read_all_data
+        """);
+
+    assertThat(rows(db, Sql.of("TABLE countries").afterGrowth("countries", 100))).isOne();
+    assertThat(db.number("SELECT (current_user = 'pg_read_all_data')::int")).isOne();
+  }
+
+  @Test
   void growthThatWouldProveNothingIsRefused() {
     PgSession db = largeShop();
     Guard guard = Guard.of(db, COUNT, plan -> plan.hasNoSort());

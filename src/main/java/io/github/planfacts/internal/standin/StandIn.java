@@ -13,9 +13,8 @@ public final class StandIn {
   private static final String RECORD_SIZES =
       """
       CREATE SCHEMA IF NOT EXISTS planfacts_stand_in;
-      CREATE TABLE IF NOT EXISTS planfacts_stand_in.sizes (relation oid PRIMARY KEY, pages int, tuples real);
+      CREATE TABLE IF NOT EXISTS planfacts_stand_in.sizes (relation oid PRIMARY KEY, pages int, tuples real, columns int);
       GRANT USAGE ON SCHEMA planfacts_stand_in TO PUBLIC;
-      GRANT SELECT ON planfacts_stand_in.sizes TO PUBLIC;
       INSERT INTO planfacts_stand_in.sizes
       SELECT oid, relpages, reltuples FROM pg_class
       WHERE oid >= 16384 AND relkind IN ('r', 'm', 'i') AND relpages > 0
@@ -27,17 +26,39 @@ public final class StandIn {
       SELECT oid::regclass FROM pg_class JOIN planfacts_stand_in.sizes ON relation = oid
       WHERE relpages < pages OR reltuples < tuples ORDER BY relkind DESC LIMIT 1
       """;
-  private static final String FLAWS =
+  private static final String RECORD_COLUMNS =
+      "UPDATE planfacts_stand_in.sizes SET columns = (SELECT count(*) FROM pg_statistic WHERE starelid = relation)";
+  // As its owner, since the session's role may read neither the statistics nor the tables. A new
+  // row goes to the last page or beyond, so the holes before that are never read.
+  private static final String FLAW =
       """
-      SELECT c.oid::regclass, CASE
-        WHEN own.relation IS NULL THEN 'new'
-        WHEN relpages < own.pages OR reltuples < own.tuples THEN 'shrunk'
-        WHEN pg_relation_size(c.oid) / current_setting('block_size')::int < own.pages THEN 'short'
-        ELSE '' END
-      FROM pg_class c LEFT JOIN planfacts_stand_in.sizes own ON own.relation = c.oid
-      WHERE c.oid = ANY (?::oid[]) AND (own.relation IS NOT NULL OR EXISTS (
-        SELECT FROM pg_index JOIN planfacts_stand_in.sizes ON relation = indrelid WHERE indexrelid = c.oid))
-      ORDER BY 2 DESC, relkind DESC LIMIT 1
+      CREATE OR REPLACE FUNCTION planfacts_stand_in.flaw(id oid, ends_matter boolean) RETURNS text
+      LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog SET enable_tidscan = on
+      SET enable_seqscan = off SET max_parallel_workers_per_gather = 0 SET jit = off AS $$
+      DECLARE
+        own planfacts_stand_in.sizes := (SELECT s FROM planfacts_stand_in.sizes s WHERE relation = id);
+        now pg_class := (SELECT c FROM pg_class c WHERE oid = id);
+        has_rows boolean;
+      BEGIN
+        IF own.relation IS NULL THEN
+          RETURN (SELECT 'new' FROM pg_index JOIN planfacts_stand_in.sizes ON relation = indrelid WHERE indexrelid = id);
+        ELSIF now.relpages < own.pages OR now.reltuples < own.tuples THEN
+          RETURN 'shrunk';
+        ELSIF pg_relation_size(id) / current_setting('block_size')::int < own.pages THEN
+          RETURN 'short';
+        ELSIF (SELECT count(*) FROM pg_statistic WHERE starelid = id) < own.columns THEN
+          RETURN 'retyped';
+        ELSIF ends_matter AND now.relkind = 'r' AND now.relhasindex THEN
+          EXECUTE format('SELECT true FROM ONLY %s WHERE ctid >= ''(%s,0)'' LIMIT 1', id::regclass, own.pages - 1)
+          INTO has_rows;
+        END IF;
+        RETURN CASE WHEN has_rows THEN 'rows' END;
+      END $$
+      """;
+  private static final String FIRST_FLAW =
+      """
+      SELECT oid::regclass, flaw FROM pg_class, planfacts_stand_in.flaw(oid, ?)
+      WHERE oid = ANY (?::oid[]) AND flaw IS NOT NULL ORDER BY relkind DESC LIMIT 1
       """;
 
   private StandIn() {}
@@ -65,6 +86,12 @@ public final class StandIn {
   /** From now on the database is a stand-in, with the sizes that its catalog now has. */
   static void recordSizes(Connection connection) throws SQLException {
     Jdbc.execute(connection, RECORD_SIZES);
+    Jdbc.execute(
+        connection, FLAW + "; GRANT EXECUTE ON FUNCTION planfacts_stand_in.flaw TO PUBLIC");
+  }
+
+  static void recordColumns(Connection connection) throws SQLException {
+    Jdbc.execute(connection, RECORD_COLUMNS);
   }
 
   static void requireStatistics(Connection connection) throws SQLException {
@@ -73,15 +100,21 @@ public final class StandIn {
     }
   }
 
-  /** Refuses a plan over these relations if it was made for other sizes than the dump's. */
-  public static void requireIntact(Connection connection, String[] oids) throws SQLException {
+  /**
+   * Refuses a plan over these relations if it was made from something else than the dump.
+   *
+   * @param endsMatter whether the planner may have looked up an index's first or last key
+   */
+  public static void requireIntact(Connection connection, String[] oids, boolean endsMatter)
+      throws SQLException {
     record Flaw(String relation, String kind) {}
     for (Flaw flaw :
         Jdbc.list(
             connection,
             row -> new Flaw(row.getString(1), row.getString(2)),
-            FLAWS,
-            (Object) oids)) {
+            FIRST_FLAW,
+            endsMatter,
+            oids)) {
       switch (flaw.kind()) {
         case "shrunk" -> throw shrunk(flaw.relation());
         case "short" ->
@@ -92,7 +125,14 @@ public final class StandIn {
             throw new SetupException(
                 "The index %s was built on a stand-in, so it is empty and looks free. Create it in the dataset's seed, after the dump; there it gets an estimated size."
                     .formatted(flaw.relation()));
-        default -> {}
+        case "retyped" ->
+            throw new SetupException(
+                "The stand-in's %s has lost a column's statistics, as it does when a column is altered or dropped. Take a new database of the dataset."
+                    .formatted(flaw.relation()));
+        default ->
+            throw new SetupException(
+                "Rows were written to the stand-in's %s, and for a range or a join the planner takes them for its least and greatest. Roll them back, or delete them."
+                    .formatted(flaw.relation()));
       }
     }
   }

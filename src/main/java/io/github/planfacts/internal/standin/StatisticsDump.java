@@ -3,7 +3,6 @@ package io.github.planfacts.internal.standin;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.internal.Jdbc;
 import io.github.planfacts.internal.Progress;
-import io.github.planfacts.internal.Text;
 import io.github.planfacts.internal.script.Remarks;
 import io.github.planfacts.internal.script.ScriptLoader;
 import io.github.planfacts.internal.script.ScriptStatement;
@@ -24,7 +23,6 @@ public final class StatisticsDump {
       "SET event_triggers = off; SET search_path = pg_catalog; SET jit = off";
 
   private static final int FIRST_VERSION = 18;
-  private static final int NAMES_SHOWN = 5;
   private static final String HOW_TO_DUMP =
       "Make it with pg_dump --no-data --statistics, of 18 or later, after ANALYZE.";
   private static final Pattern STATISTICS =
@@ -45,12 +43,6 @@ public final class StatisticsDump {
       """;
   private static final String TABLES =
       "SELECT oid::regclass FROM pg_class WHERE oid >= 16384 AND relkind IN ('r', 'm', 'p')";
-  private static final String UNANALYZED =
-      TABLES
-          + " AND relkind <> 'p' AND reltuples <> 0 AND relnamespace <> 'planfacts_stand_in'::regnamespace"
-          + " AND NOT EXISTS (SELECT FROM pg_statistic WHERE starelid = pg_class.oid) ORDER BY 1";
-  private static final String EMPTY_EXTENDED =
-      "SELECT stxname FROM pg_statistic_ext WHERE oid NOT IN (SELECT stxoid FROM pg_statistic_ext_data) ORDER BY 1";
 
   private final Path dump;
   private final Remarks remarks = new Remarks();
@@ -73,7 +65,7 @@ public final class StatisticsDump {
       new SparseFiles(connection).requireHoles();
       Jdbc.execute(connection, OWN_SETTINGS);
       StatisticsDump loading = new StatisticsDump(dump);
-      loading.hasTables = !names(connection, TABLES).isEmpty();
+      loading.hasTables = !Review.names(connection, TABLES).isEmpty();
       loading.restore(template);
       loading.finish(connection, version);
     }
@@ -109,37 +101,17 @@ public final class StatisticsDump {
 
   private void finish(Connection connection, int serverVersion) throws SQLException {
     Jdbc.execute(connection, KEEP_AUTOVACUUM_OUT);
-    if (names(connection, TABLES + " AND reltuples > 0").isEmpty()) {
+    if (Review.names(connection, TABLES + " AND reltuples > 0").isEmpty()) {
       throw new SetupException(
           "By the statistics in " + dump + ", no table has rows. " + HOW_TO_DUMP);
     }
     StandIn.recordSizes(connection);
     Collation.adopt(connection, collation);
-    tell(
-        "The dump has no statistics for the columns of %s, so plans over them are guesses. Run ANALYZE, and dump as a role that may read them.",
-        names(connection, UNANALYZED));
-    tell(
-        "The dump has no content for the extended statistics %s, so their columns are taken as independent.",
-        names(connection, EMPTY_EXTENDED));
     Matcher dumped = VERSION.matcher(sizes.get(0).text());
     if (dumped.find() && Integer.parseInt(dumped.group(1)) != serverVersion) {
       Progress.say(
           "The dump is of PostgreSQL %s, and the stand-in plans as %s does."
               .formatted(dumped.group(1), serverVersion));
     }
-  }
-
-  private static void tell(String remark, List<String> names) {
-    if (!names.isEmpty()) {
-      int more = names.size() - NAMES_SHOWN;
-      Progress.say(
-          remark.formatted(
-              String.join(", ", names.subList(0, Math.min(names.size(), NAMES_SHOWN)))
-                  + (more > 0 ? " and " + Text.grouped(more) + " more" : "")));
-    }
-  }
-
-  private static List<String> names(Connection connection, String query) throws SQLException {
-    return Jdbc.list(connection, row -> row.getString(1), query);
   }
 }

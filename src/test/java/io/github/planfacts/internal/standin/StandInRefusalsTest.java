@@ -65,6 +65,12 @@ class StandInRefusalsTest extends OnStandIn {
           source.capture(() -> application.execute("SELECT * FROM orders WHERE id = ?", 7));
 
       assertThat(capture).looksUpByIndex("orders");
+      assertRefused(
+          () -> assertThat(capture).repeatsNoStatementMoreThan(1), "refused on a stand-in");
+      assertThat(capture.blindSpots())
+          .singleElement()
+          .asString()
+          .contains("for each row never ran");
       Fails.saying(() -> assertThat(capture.plans().get(0)).hasBuffersAtMost(1_000), "a stand-in");
     }
   }
@@ -77,6 +83,7 @@ class StandInRefusalsTest extends OnStandIn {
           ANALYZE countries                 | lost the size of countries
           VACUUM countries                  | lost the size of countries
           TRUNCATE countries                | lost the size of countries
+          ALTER TABLE countries DROP id | lost a column
           CREATE INDEX n ON countries (name) | n was built on a stand-in
           """)
   void aPlanOverWhatWasUndoneIsRefused(String statement, String saying) {
@@ -90,6 +97,20 @@ class StandInRefusalsTest extends OnStandIn {
                 Sql.of("SELECT * FROM countries WHERE name = 'x'").with("enable_seqscan", "off")),
         saying);
     assertThat(db.explain(LOOKUP)).usesIndex("orders_pkey");
+  }
+
+  @Test
+  void soIsARangeOrAJoinWhileATableHoldsRows() {
+    PgSession db = largeShop();
+    String range = "SELECT * FROM orders WHERE customer < 9";
+    db.execute("INSERT INTO orders VALUES (1, 500)");
+
+    assertRefused(() -> db.explain(range), "Rows were written to the stand-in's orders");
+    assertRefused(
+        () -> db.explain("SELECT * FROM orders JOIN visits USING (customer)"), "Rows were");
+    assertThat(db.explain(LOOKUP)).usesIndex("orders_pkey");
+    db.execute("DELETE FROM orders WHERE id = 1");
+    assertThat(db.explain(range).shape()).contains("orders");
   }
 
   @Test

@@ -98,14 +98,22 @@ class StandInTest extends OnStandIn {
           try (PgSession db = PgSession.open(source)) {
             db.execute(
                 "CREATE INDEX orders_total ON orders (total); CREATE TABLE history AS SELECT 1");
+            db.execute(
+                "INSERT INTO countries VALUES (1); ALTER TABLE orders ADD region int; CREATE INDEX lowered ON orders (lower(status))");
           }
         };
 
     assertThat(Console.during(() -> create(migrated)))
-        .contains("orders_total, so its size is an estimate");
+        .contains(
+            "orders_total, so its size is an estimate",
+            "public.orders.region",
+            "expression of public.lowered",
+            "table public.history",
+            "put in public.countries are removed");
     PgSession db = open(create(migrated));
     assertThat(db.pages("orders_total")).isBetween(2_700_000L, 2_800_000L);
     assertThat(db.explain("SELECT * FROM orders WHERE total = 5")).usesIndex("orders_total");
+    assertThat(rows(db, "TABLE countries")).isEmpty();
     assertThat(rows(db, "TABLE history")).containsExactly("1");
   }
 
@@ -176,6 +184,7 @@ class StandInTest extends OnStandIn {
                 + """
                 ALTER DATABASE production SET random_page_cost TO '1.1';
                 CREATE TABLE unread (id int);
+                CREATE FUNCTION newest() RETURNS int STABLE LANGUAGE sql AS 'SELECT max(id) FROM unread';
                 CREATE STATISTICS pair ON customer, status FROM orders;
                 INSERT INTO countries VALUES (1);
                 COPY countries FROM stdin;
@@ -188,7 +197,8 @@ class StandInTest extends OnStandIn {
         .contains(
             "Passed over rows",
             "and 2 more",
-            "columns of public.unread,",
+            "table public.unread,",
+            "function public.newest,",
             "extended statistics pair")
         .contains("The server warned", "is of PostgreSQL 16");
     PgSession db = open(create(dataset));
