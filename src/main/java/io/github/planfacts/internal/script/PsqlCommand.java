@@ -37,11 +37,11 @@ record PsqlCommand(String name, String rest, Place place) implements Splitter.Pa
   }
 
   private String unescaped(String quoted) {
-    try {
-      return quoted.replace("''", "'").translateEscapes();
-    } catch (IllegalArgumentException unknown) {
-      throw error("has an escape that planfacts does not know. Write a backslash as \\\\.");
+    if (quoted.replaceAll("\\\\[ntrbf'\"\\\\]", "").contains("\\")) {
+      throw error(
+          "has an escape that planfacts does not know. Write the character itself, and a backslash as \\\\.");
     }
+    return quoted.replace("''", "'").translateEscapes();
   }
 
   /** The arguments are left out, since those of a connection or a shell may hold a password. */
@@ -50,6 +50,6 @@ record PsqlCommand(String name, String rest, Place place) implements Splitter.Pa
   }
 
   SetupException runsAShell() {
-    return error(Rules.RUNS_A_SHELL);
+    return error(Reach.RUNS_A_SHELL);
   }
 }

@@ -1,33 +1,26 @@
 package io.github.planfacts.internal.script;
 
-import io.github.planfacts.internal.Jdbc;
-import io.github.planfacts.internal.Text;
-import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The database that a script believes it fills, and that ours stands for. */
+/** Which of the databases that a script names is the one that ours stands for. */
 final class ScriptDatabase {
+  /** The database that a script starts in, whose name it need not tell. */
+  private static final String FIRST = "";
+
   private static final Pattern CREATES = Pattern.compile("CREATE DATABASE .+");
-  private static final Pattern SETS =
-      Pattern.compile("ALTER DATABASE \\S+ SET (?!TABLESPACE ).+ .+");
+  private static final Pattern DROPS = Pattern.compile("DROP DATABASE (IF EXISTS )?.+");
+  private static final Pattern FILLS =
+      Pattern.compile("INSERT|COPY .*|CREATE (UNLOGGED )?TABLE .*");
   private static final Pattern NAME_IN_ADDRESS =
       Pattern.compile("dbname\\s*=\\s*(?:'((?:[^'\\\\]|\\\\.)*+)'|([^\\s\"]+))|://[^/]*/([^?\"]+)");
-  // These would keep tests from connecting, from writing or from finishing.
-  private static final String IS_HARMLESS =
-      """
-      SELECT coalesce((SELECT context = 'user' FROM pg_settings WHERE lower(name) = wanted), wanted ~ '[.]')
-        AND wanted !~ '_timeout$|tablespaces?$|_libraries$|^default_transaction_read_only$'
-      FROM (SELECT ?::text) AS setting(wanted)
-      """;
 
   private final Set<String> created = new HashSet<>();
-  private Optional<String> connected = Optional.empty();
+  private String connected = FIRST;
   private Optional<String> filled = Optional.empty();
 
   /** Only the name is read: a host or a user in the command is never used. */
@@ -36,7 +29,7 @@ final class ScriptDatabase {
         .filter(argument -> !argument.startsWith("-reuse-previous"))
         .findFirst()
         .filter(argument -> !argument.equals("-"))
-        .ifPresent(argument -> connected = Optional.of(name(argument)));
+        .ifPresent(argument -> connected = name(argument));
   }
 
   private static String name(String argument) {
@@ -48,51 +41,42 @@ final class ScriptDatabase {
     return argument.matches(".*(=|://).*") ? "another" : argument.replace("\"", "");
   }
 
+  /** Follows a statement that is passed over. */
   void notice(ScriptStatement statement) {
+    Matcher drops = DROPS.matcher(statement.outline());
     if (statement.is(CREATES)) {
       created.add(ScriptStatement.unquoted(statement.tokens().get(2)));
+    } else if (drops.matches()) {
+      String name =
+          ScriptStatement.unquoted(statement.tokens().get(drops.group(1) == null ? 2 : 4));
+      if (filled.equals(Optional.of(name))) {
+        throw statement.error(
+            "the script drops a database that it has filled. Leave out what comes before.");
+      }
     }
   }
 
-  /** The statement is to run, and so belongs to the database that is connected. */
+  /** Follows a statement that is run. A name that the script did not create may be the first's. */
   void fill(ScriptStatement statement) {
-    if (filled.isPresent() && !filled.equals(connected)) {
+    if (!statement.is(FILLS)) {
+      return;
+    }
+    String before = filled.orElse(connected);
+    if (!before.equals(connected) && (!before.equals(FIRST) || created.contains(connected))) {
       throw statement.error(
           "the script fills two databases, %s and %s, and a dataset is one. Make a file of each."
-              .formatted(filled.orElseThrow(), connected.orElse("")));
+              .formatted(before.equals(FIRST) ? "its first" : before, connected));
     }
-    filled = connected;
+    filled = Optional.of(connected);
   }
 
-  /** Whether the statement gave the script's database a setting, which ours now has. */
-  boolean takesSetting(ScriptStatement statement, ScriptSession session) throws SQLException {
-    if (!statement.is(SETS) || !isOwn(ScriptStatement.unquoted(statement.tokens().get(2)))) {
-      return false;
-    }
-    List<String> setting = statement.tokens().subList(4, statement.tokens().size());
-    String name = ScriptStatement.unquoted(setting.get(0)).toLowerCase(Locale.ROOT);
-    String wanted = setting.get(1).equals(".") ? name + "." : name;
-    if (!Jdbc.text(session.connection(), IS_HARMLESS, wanted).equals("t")) {
-      return false;
-    }
-    int afterName = statement.text().indexOf(statement.tokens().get(3), endOfName(statement));
-    return session.attempt(
-        "ALTER DATABASE %s %s"
-            .formatted(
-                Text.identifier(Jdbc.text(session.connection(), "SELECT current_database()")),
-                statement.text().substring(afterName)),
-        refused -> "42501".equals(refused.getSQLState()));
-  }
-
-  private static int endOfName(ScriptStatement statement) {
-    int end = 0;
-    for (String token : statement.tokens().subList(0, 3)) {
-      end = statement.text().indexOf(token, end) + token.length();
-    }
-    return end;
-  }
-
-  private boolean isOwn(String name) {
-    return created.isEmpty() ? connected.orElse(name).equals(name) : created.contains(name);
+  /** Which of these names is the script's own database, as far as can be told by now. */
+  Optional<String> ownAmong(Set<String> names) {
+    String own = filled.orElse(connected);
+    List<String> candidates =
+        names.stream()
+            .filter(name -> own.equals(FIRST) ? !created.contains(name) : name.equals(own))
+            .toList();
+    return candidates.size() == 1 ? Optional.of(candidates.get(0)) : Optional.empty();
   }
 }

@@ -11,7 +11,6 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.Locale;
 import java.util.Optional;
 import org.apache.commons.io.IOUtils;
 
@@ -34,7 +33,8 @@ final class ScriptFile implements Lines, AutoCloseable {
   private int length;
   private long number;
   private boolean crlf;
-  private Charset charset = UTF_8;
+  private Charset declared = UTF_8;
+  private boolean leavesRows;
 
   ScriptFile(Path path) {
     Packaging.requireFile(path);
@@ -60,25 +60,23 @@ final class ScriptFile implements Lines, AutoCloseable {
 
   /** From the next line on. The name is PostgreSQL's. */
   void useEncoding(String name) {
-    String known =
-        name.toUpperCase(Locale.ROOT)
-            .replaceFirst("^(UNICODE|SQL_ASCII|DEFAULT)$", "UTF-8")
-            .replaceFirst("^WIN(\\d+)$", "windows-$1")
-            .replaceFirst("^ISO_8859_", "ISO-8859-")
-            .replaceFirst("^KOI8([RU])$", "KOI8-$1")
-            .replace("LATIN7", "ISO-8859-13");
-    try {
-      charset = marked ? UTF_8 : Charset.forName(known);
-    } catch (IllegalArgumentException unknown) {
-      throw place().error("Java has no encoding " + name + ". Dump with --encoding=UTF8.");
-    }
+    declared = Encodings.named(name, place());
   }
 
   /** Another file, which this one names, and which is read in the same encoding. */
   ScriptFile open(Path other) {
     ScriptFile file = new ScriptFile(other);
-    file.useEncoding(charset.name());
+    file.declared = declared;
     return file;
+  }
+
+  /** Whether the next COPY names its rows' encoding, so that the server converts them. */
+  void leaveRowsAsTheyAre(boolean leave) {
+    leavesRows = leave;
+  }
+
+  private Charset charset() {
+    return marked ? UTF_8 : declared;
   }
 
   @Override
@@ -120,7 +118,7 @@ final class ScriptFile implements Lines, AutoCloseable {
   }
 
   private void write(OutputStream rows) throws IOException {
-    if (charset.equals(UTF_8)) { // The server checks it.
+    if (leavesRows || charset().equals(UTF_8)) { // The server checks it.
       rows.write(line, 0, length);
     } else {
       rows.write(decoded().getBytes(UTF_8));
@@ -135,17 +133,17 @@ final class ScriptFile implements Lines, AutoCloseable {
   }
 
   private String decoded() {
-    String text = new String(line, 0, length, charset);
+    String text = new String(line, 0, length, charset());
     try {
       // The strict way takes more memory, and is needed only if something was replaced.
       return text.indexOf('\uFFFD') < 0
           ? text
-          : charset.newDecoder().decode(ByteBuffer.wrap(line, 0, length)).toString();
+          : charset().newDecoder().decode(ByteBuffer.wrap(line, 0, length)).toString();
     } catch (CharacterCodingException e) {
       throw place()
           .error(
               "this is not %s. Save the file as UTF-8, or begin it with a line like SET client_encoding = 'WIN1252';"
-                  .formatted(charset));
+                  .formatted(charset()));
     }
   }
 

@@ -5,6 +5,7 @@ import java.io.OutputStream;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -17,11 +18,16 @@ public final class ScriptLoader implements AutoCloseable {
   private static final Pattern SCHEMA_WITH_OWNER =
       Pattern.compile("CREATE SCHEMA (IF NOT EXISTS )?(\\S+ )?AUTHORIZATION \\S+");
 
+  private static final Pattern NAMES_ENCODING = Pattern.compile("(?i)\\bENCODING\\s+'");
+
   private final DataSource source;
   private final Remarks remarks;
   private final Predicate<ScriptStatement> setAside;
   private final ScriptDatabase database = new ScriptDatabase();
+  private final DatabaseSettings settings;
+  private final Map<String, String> builtInVariables;
   private ScriptSession session;
+  private boolean hasCreated;
   private Optional<Place> running = Optional.empty();
 
   /** The caller sees each statement first, and those that it sets aside are not run. */
@@ -31,6 +37,9 @@ public final class ScriptLoader implements AutoCloseable {
     this.remarks = remarks;
     this.setAside = setAside;
     this.session = new ScriptSession(source, this::warn);
+    List<String> names = session.values("SELECT current_database(), current_user");
+    this.builtInVariables = Map.of("DBNAME", names.get(0), "USER", names.get(1));
+    this.settings = new DatabaseSettings(names.get(0), remarks);
   }
 
   /** Each file has a session of its own, since a dump leaves its search path empty. */
@@ -41,10 +50,12 @@ public final class ScriptLoader implements AutoCloseable {
         renewSession();
       }
       try (ScriptFile file = new ScriptFile(path)) {
-        new ScriptReader(this, remarks).read(file);
+        new ScriptReader(this, remarks, builtInVariables).read(file);
         requireCommitted(file.place());
       }
     }
+    settings.apply(database, session);
+    settings.tellTheRest();
     session.flush();
   }
 
@@ -76,8 +87,10 @@ public final class ScriptLoader implements AutoCloseable {
   }
 
   private void renewSession() throws SQLException {
+    settings.apply(database, session);
     session.close();
     session = new ScriptSession(source, this::warn);
+    settings.overrideDriver(session);
   }
 
   /**
@@ -95,7 +108,7 @@ public final class ScriptLoader implements AutoCloseable {
         }
         return;
       }
-      Optional<String> setting = Rules.setting(statement);
+      Optional<String> setting = statement.setting();
       if (setting.isPresent()) {
         set(setting.get(), statement, file);
         return;
@@ -105,6 +118,7 @@ public final class ScriptLoader implements AutoCloseable {
         session.flush();
       }
       if (statement.isFollowedByRows()) {
+        file.leaveRowsAsTheyAre(NAMES_ENCODING.matcher(statement.text()).find());
         session.copy(statement.text(), rows);
       } else {
         execute(statement);
@@ -123,36 +137,37 @@ public final class ScriptLoader implements AutoCloseable {
     }
   }
 
-  private boolean admits(ScriptStatement statement) throws SQLException {
+  private boolean admits(ScriptStatement statement) {
     running = Optional.of(statement.place());
-    Rules.refuseShell(statement);
+    Reach.refuseShell(statement);
     database.notice(statement);
-    if (setAside.test(statement) || database.takesSetting(statement, session)) {
+    if (setAside.test(statement) || settings.keeps(statement)) {
       return false;
     }
-    Optional<String> beyond = Rules.beyondTheDatabase(statement);
+    Optional<String> beyond = Reach.beyondTheDatabase(statement);
     beyond.ifPresent(what -> remarks.passedOver(what, statement.place()));
     return beyond.isEmpty();
   }
 
-  /** The driver ends a session whose text is not UTF-8, or whose dates are not written as ISO's. */
+  /** The driver ends a session whose text is not UTF-8, so the file is converted instead. */
   private void set(String setting, ScriptStatement statement, ScriptFile file) throws SQLException {
     if (setting.equals("client_encoding") || setting.equals("names")) {
-      String value = statement.tokens().get(statement.tokens().size() - 1);
+      String value = statement.last();
       file.useEncoding(
           statement.outline().startsWith("RESET")
               ? "UTF8"
               : value.replaceFirst("(?s)\\([^,]*,([^,]*),.*", "$1").replaceAll("['\"\\s]", ""));
     } else if (setting.equals("datestyle")) {
-      // The order of day and month, which is all that matters to input, stays as it was set.
-      session.execute(statement.text(), "SET DateStyle = ISO");
+      session.setKeepingIsoDates(statement.text());
     } else {
       execute(statement);
     }
   }
 
   private void execute(ScriptStatement statement) throws SQLException {
-    Optional<Rules.Excuse> excuse = Rules.excuse(statement);
+    hasCreated |= statement.outline().startsWith("CREATE ");
+    Optional<Excuse> excuse =
+        Excuse.ofOpeningDrop(statement).filter(drop -> !hasCreated).or(() -> Excuse.of(statement));
     if (excuse.isEmpty()) {
       session.execute(statement.text());
     } else if (!session.attempt(statement.text(), excuse.get().covers())) {

@@ -6,10 +6,11 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.Set;
 import org.apache.commons.io.function.IOConsumer;
 
 /** Plays psql's part for one file and those that it includes: reads, and obeys its commands. */
@@ -17,18 +18,16 @@ final class ScriptReader {
   private static final int DEEPEST = 32;
   private static final String ONLY_FOR_PEOPLE =
       "(un)?restrict|q?echo|warn|timing|pset|[afHtTxC]|o|out|p|print|conninfo|l\\+?|list|d\\w*\\+?|z|s[fv]\\+?";
-  private static final Pattern COPY =
-      Pattern.compile(
-          "(?is)((?:\"[^\"]*\"|\\([^)]*\\)|[^\"(])+?)\\bfrom\\s+('(?:[^']|'')*+'|[^\\s;]+)(.*)");
-  private static final Pattern PROGRAM = Pattern.compile("(?i)\\b(from|to)\\s+program\\s*'");
 
   private final ScriptLoader loader;
   private final Remarks remarks;
   private final Variables variables = new Variables();
+  private final Set<String> unwritten = new HashSet<>();
   private int depth;
   private Optional<Place> restricted = Optional.empty();
 
-  ScriptReader(ScriptLoader loader, Remarks remarks) {
+  ScriptReader(ScriptLoader loader, Remarks remarks, Map<String, String> builtInVariables) {
+    builtInVariables.forEach(variables::set);
     this.loader = loader;
     this.remarks = remarks;
   }
@@ -86,7 +85,7 @@ final class ScriptReader {
         remarks.passedOver("\\connect, to stay in this database", command.place());
       }
       case "i", "include", "ir", "include_relative" -> include(command, first, file);
-      case "set" -> variables.set(first, String.join("", arguments.stream().skip(1).toList()));
+      case "set" -> set(command, first, String.join("", arguments.stream().skip(1).toList()));
       case "unset" -> variables.unset(first);
       case "encoding" -> arguments.forEach(file::useEncoding);
       case "g", "gx" -> take(query(command, splitter), file);
@@ -127,27 +126,27 @@ final class ScriptReader {
   }
 
   private void copy(PsqlCommand command, ScriptFile file) {
-    if (PROGRAM.matcher(command.rest()).find()) {
-      throw command.runsAShell();
-    }
-    Matcher copy = COPY.matcher(command.rest());
-    if (!copy.matches()) {
-      if (!command.rest().matches("(?is).*[\\s)]to\\s.*")) {
-        throw command.error("needs a table, FROM and a file, on one line.");
+    ClientCopy copy = ClientCopy.of(command);
+    if (!copy.reads()) {
+      unwritten.add(copy.file());
+      remarks.passedOver(Reach.OUTPUT, command.place());
+    } else if (copy.file().equalsIgnoreCase("stdin")) {
+      takeAll(copy.statement(), command, file, rows -> copyFromScript(command.place(), file, rows));
+    } else if (unwritten.contains(copy.file())) {
+      throw command.error(
+          "reads a file that the script writes, and planfacts writes none. Use INSERT ... SELECT.");
+    } else {
+      try (ScriptFile rows = file.open(find(command, copy.file()))) {
+        takeAll(copy.statement(), command, rows, rows::copyAll);
       }
-      remarks.passedOver(Rules.OUTPUT, command.place());
-      return;
     }
-    String text = "COPY " + copy.group(1) + " FROM STDIN " + copy.group(3);
-    String from = copy.group(2);
-    if (from.equalsIgnoreCase("stdin")) {
-      takeAll(text, command, file, rows -> copyFromScript(command.place(), file, rows));
-      return;
+  }
+
+  private void set(PsqlCommand command, String name, String value) {
+    if (name.equals("AUTOCOMMIT") && value.matches("(?i)off?|0|f\\w*|no?")) {
+      throw command.error("cannot turn AUTOCOMMIT off. Write BEGIN instead.");
     }
-    Path path = find(command, from.startsWith("'") ? ScriptStatement.unquoted(from) : from);
-    try (ScriptFile rows = file.open(path)) {
-      takeAll(text, command, rows, rows::copyAll);
-    }
+    variables.set(name, value);
   }
 
   /** Takes the statements that a command gave rise to. */

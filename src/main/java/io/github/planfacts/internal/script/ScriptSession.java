@@ -36,6 +36,14 @@ final class ScriptSession implements AutoCloseable {
           | QueryExecutor.QUERY_SUPPRESS_BEGIN
           | QueryExecutor.QUERY_NO_BINARY_TRANSFER;
 
+  private static final String NO_NOTICES = "SET client_min_messages = warning";
+  // That log goes into reports, and a failed statement may hold a password.
+  private static final String KEEP_ERRORS_OUT_OF_OUR_LOG =
+      """
+      SELECT set_config('log_min_messages', 'fatal', false)
+      WHERE current_setting('planfacts.server', true) <> 'external' AND current_setting('is_superuser')::bool
+      """;
+
   private final Connection connection;
   private final BaseConnection driver;
   private final boolean ownersAutoCommit;
@@ -51,8 +59,7 @@ final class ScriptSession implements AutoCloseable {
     driver = connection.unwrap(BaseConnection.class);
     ownersAutoCommit = connection.getAutoCommit();
     connection.setAutoCommit(true);
-    // Nobody reads notices, and a trigger that raised one for each row would stall a COPY.
-    execute("SET client_min_messages = warning", "SET synchronous_commit = off");
+    execute(NO_NOTICES, "SET synchronous_commit = off", KEEP_ERRORS_OUT_OF_OUR_LOG);
   }
 
   /** Waits until every commit so far is on disk. Until then VACUUM marks none of their pages. */
@@ -95,6 +102,11 @@ final class ScriptSession implements AutoCloseable {
     return results.rows;
   }
 
+  /** The driver ends a session whose dates are written otherwise. The order of input stays. */
+  void setKeepingIsoDates(String set) throws SQLException {
+    execute(set, "SET DateStyle = ISO");
+  }
+
   /** Every value of a query's result that is not null, row by row. */
   List<String> values(String query) throws SQLException {
     List<String> values = new ArrayList<>();
@@ -131,10 +143,13 @@ final class ScriptSession implements AutoCloseable {
   }
 
   void copy(String statement, IOConsumer<OutputStream> rows) throws SQLException {
+    // The driver reads nothing while it writes, so a message for each row would stall both sides.
+    execute("SET client_min_messages = error");
     PGCopyOutputStream stream = new PGCopyOutputStream(driver, statement, Packaging.BUFFER);
     try {
       rows.accept(stream);
       stream.endCopy();
+      execute(NO_NOTICES);
     } catch (IOException e) {
       throw e.getCause() instanceof SQLException cause ? cause : new SQLException(e);
     } catch (SetupException unreadable) {

@@ -4,6 +4,8 @@ import io.github.planfacts.SetupException;
 import io.github.planfacts.internal.Text;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
@@ -18,12 +20,35 @@ public record ScriptStatement(String text, List<String> tokens, String outline, 
   private static final int SHOWN = 300;
   private static final Pattern COPY_FROM_SCRIPT = Pattern.compile("COPY .* FROM STD(IN|OUT)\\b.*");
 
+  private static final Pattern PASSWORD = Pattern.compile("password", Pattern.CASE_INSENSITIVE);
+  private static final Pattern SETS =
+      Pattern.compile(
+          "(?:RE)?SET (SESSION |LOCAL )?(?!CONSTRAINTS |TRANSACTION( |_ISOLATION|_READ_ONLY|_DEFERRABLE)).+");
+  private static final Pattern SET_CONFIG =
+      Pattern.compile("SELECT (PG_CATALOG \\. )?SET_CONFIG \\(\\)");
+
   public boolean is(Pattern outlined) {
     return outlined.matcher(outline).matches();
   }
 
   boolean isFollowedByRows() {
     return is(COPY_FROM_SCRIPT);
+  }
+
+  /** The name of the setting that it sets, in lower case. */
+  Optional<String> setting() {
+    Matcher sets = SETS.matcher(outline);
+    if (sets.matches()) {
+      return Optional.of(
+          unquoted(tokens.get(sets.group(1) == null ? 1 : 2)).toLowerCase(Locale.ROOT));
+    }
+    return is(SET_CONFIG)
+        ? Optional.of(last().replaceFirst("(?s)\\W*([\\w.]*).*", "$1").toLowerCase(Locale.ROOT))
+        : Optional.empty();
+  }
+
+  String last() {
+    return tokens.get(tokens.size() - 1);
   }
 
   /** What a name or a plain string stands for. */
@@ -38,11 +63,17 @@ public record ScriptStatement(String text, List<String> tokens, String outline, 
     return error(place, causeAndRemedy);
   }
 
+  boolean mentionsPassword() {
+    return PASSWORD.matcher(text).find();
+  }
+
+  /** All after the word "password" is left out, since one can be quoted in many ways. */
   SetupException error(Place exactly, String causeAndRemedy) {
     String start = text.substring(0, Math.min(text.length(), 10 * SHOWN));
     return exactly.error(
         Text.withoutPasswords(causeAndRemedy)
             + "\nStatement: "
-            + Text.brief(Text.withoutPasswords(start), SHOWN));
+            + Text.brief(
+                Text.withoutPasswords(start).replaceFirst("(?is)(password).+", "$1 ..."), SHOWN));
   }
 }

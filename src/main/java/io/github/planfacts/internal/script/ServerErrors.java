@@ -29,15 +29,18 @@ final class ServerErrors {
    */
   static SetupException of(ScriptStatement statement, Place beforeRows, SQLException error) {
     String message = Objects.toString(error.getMessage(), error.toString());
+    if (statement.mentionsPassword()) {
+      message =
+          details(error)
+              .map(ServerErrorMessage::getMessage)
+              .orElse(message)
+              .replaceFirst("(?s)(at or near) .*", "$1 ***");
+    }
     String said = message.substring(0, Math.min(message.length(), LONGEST)).strip();
-    String remedy =
-        routine(error).equals("parse_extension_control_file")
-            ? "Use a server that has the extension: -Dplanfacts.image, or -Dplanfacts.server=installation:DIR."
-            : Faults.remedy(error);
     Matcher row = COPY_LINE.matcher(details(error).map(ServerErrorMessage::getWhere).orElse(""));
     int position = details(error).map(ServerErrorMessage::getPosition).orElse(0);
     Place place =
-        row.find()
+        statement.isFollowedByRows() && row.find()
             ? beforeRows.plus(Long.parseLong(row.group(1)))
             : statement
                 .place()
@@ -49,7 +52,17 @@ final class ServerErrors {
                         .filter(next -> next == '\n')
                         .count());
     return statement.error(
-        place, (said.replaceFirst("\\s*Position: \\d+", "") + "\n" + remedy).strip());
+        place, (said.replaceFirst("\\s*Position: \\d+", "") + "\n" + remedy(error)).strip());
+  }
+
+  private static String remedy(SQLException error) {
+    return switch (routine(error)) {
+      case "parse_extension_control_file" ->
+          "Use a server that has the extension: -Dplanfacts.image, or -Dplanfacts.server=installation:DIR.";
+      case "get_role_oid", "get_rolespec_tuple" ->
+          "A script's roles are not created. Create this one in the dataset's seed, before the script.";
+      default -> Faults.remedy(error);
+    };
   }
 
   private static Optional<ServerErrorMessage> details(SQLException error) {

@@ -49,7 +49,15 @@ class ScriptErrorsTest extends OnScripts {
           \\restrict key~SELECT 1;                          | 3 | it was cut short
           \\if :x~\\endif                                   | 2 | \\if is no command that planfacts carries out
           \\i nowhere.sql                                   | 2 | nowhere.sql, which is no file
-          \\c one~TABLE t;~\\c two~SET work_mem = 64;~TABLE t; | 6 | fills two databases, one and two
+          \\c one~CREATE TABLE u ();~\\c two~TABLE t;~INSERT INTO t VALUES (1); | 6 | fills two databases, one and two
+          CREATE DATABASE two;~\\c two~INSERT INTO t VALUES (1); | 4 | its first and two
+          \\c one~CREATE TABLE u ();~DROP DATABASE IF EXISTS one; | 4 | a database that it has filled
+          CREATE ROLE app LOGIN~CREATE TABLE u ();          | 2 | Add the missing semicolon
+          DROP INDEX typo;                                  | 2 | "typo" does not exist
+          CREATE SCHEMA s AUTHORIZATION r CREATE TABLE u (); | 2 | Create this one in the dataset's seed
+          \\set AUTOCOMMIT off                              | 2 | Write BEGIN instead
+          \\set v 'caf\\303'                                | 2 | has an escape
+          \\copy (TABLE t) TO 'f'~\\copy t FROM f            | 3 | a file that the script writes
           SET work_mem = 'lots';                            | 2 | invalid value for parameter
           SET client_encoding = 'MULE_INTERNAL';            | 2 | Dump with --encoding=UTF8
           GRANT SELECT ON missing TO PUBLIC;                | 2 | "missing" does not exist
@@ -124,6 +132,9 @@ class ScriptErrorsTest extends OnScripts {
       textBlock =
           """
           CREATE USER MAPPING FOR PUBLIC SERVER s OPTIONS (password 'hunter2') oops
+          CREATE USER MAPPING FOR PUBLIC SERVER s OPTIONS (password "hunter2")
+          SELECT nothing('CREATE USER u PASSWORD %L', 'hunter2')
+          DO $$ BEGIN EXECUTE 'SELECT nothing(password $p$hunter2$p$)'; END $$
           SELECT nothing('host=h password=hunter2')
           SELECT nothing('postgresql://me:hunter2@h/db')
           DO $$ BEGIN PERFORM nothing('password=hunter2'); END $$
@@ -132,5 +143,6 @@ class ScriptErrorsTest extends OnScripts {
           """)
   void noPasswordIsInAnError(String script) {
     assertRefused(script).hasNoCause().hasMessageNotContaining("hunter2");
+    assertThat(TestServer.get().log()).doesNotContain("hunter2");
   }
 }

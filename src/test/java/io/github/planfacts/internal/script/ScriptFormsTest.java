@@ -24,6 +24,7 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -202,6 +203,55 @@ class ScriptFormsTest extends OnScripts {
 
     assertThat(rows("SELECT relpages, relallvisible FROM pg_class WHERE relname = 't'"))
         .containsExactly("5|5");
+  }
+
+  @Test
+  void aCleaningDumpDropsWhatIsNotThere() {
+    String told =
+        load(
+            """
+            ALTER TABLE ONLY public.t DROP CONSTRAINT t_pkey;
+            DROP INDEX public.i;
+            DROP FUNCTION app.f();
+            DROP TABLE public.t;
+            BEGIN; SET TRANSACTION ISOLATION LEVEL SERIALIZABLE;
+            CREATE TABLE public.t AS SELECT 1;
+            COMMIT;
+            """);
+
+    assertThat(told).contains("opening drops", "line 1, and 3 more");
+    assertThat(rows("TABLE t")).containsExactly("1");
+  }
+
+  @Test
+  void rowsAreConvertedOnce() throws IOException {
+    Files.writeString(folder.resolve("own.csv"), "é\n", UTF_8);
+    Files.write(folder.resolve("sessions.csv"), new byte[] {(byte) 0x87, 0x40, (byte) 0x81, 0x60});
+
+    load(
+        """
+        SET client_encoding = SJIS; CREATE TABLE t (v text);
+        \\copy t FROM own.csv (ENCODING 'UTF8')
+        \\copy t FROM sessions.csv
+        """);
+
+    assertThat(rows("TABLE t")).containsExactly("é", "①～");
+  }
+
+  @Test
+  @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void aWarningForEachRowDoesNotStallACopy() {
+    load(
+        """
+        CREATE TABLE t (v text);
+        CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE WARNING '%%', NEW; RETURN NEW; END $$;
+        CREATE TRIGGER loud BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION f();
+        COPY t FROM stdin;
+        %s\\.
+        """
+            .formatted(("x".repeat(999) + "\n").repeat(30_000)));
+
+    assertThat(db.number("SELECT count(*) FROM t")).isEqualTo(30_000);
   }
 
   @Test

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A script fills our database, and touches nothing else. */
@@ -51,6 +52,10 @@ class ScriptReachTest extends OnScripts {
               ALTER USER team SUPERUSER;
               GRANT pg_monitor TO team;
               DROP OWNED BY team;
+              UPDATE pg_catalog.pg_database SET datconnlimit = 0 WHERE datname = 'team';
+              WITH old AS (SELECT pid FROM pg_stat_activity WHERE datname = 'team') SELECT pg_terminate_backend(pid) FROM old;
+              DO $$ BEGIN IF current_database() <> 'x' THEN REVOKE CONNECT ON DATABASE team FROM PUBLIC; END IF; END $$;
+              DO 'BEGIN EXECUTE format(''GRANT %I TO team'', ''pg_monitor''); END';
               DO $$ BEGIN CREATE ROLE another; EXCEPTION WHEN duplicate_object THEN NULL; END $$;
               ALTER SYSTEM SET work_mem = '1GB';
               CREATE SUBSCRIPTION s CONNECTION '' PUBLICATION p WITH (connect = false);
@@ -67,7 +72,11 @@ class ScriptReachTest extends OnScripts {
       assertThat(told)
           .doesNotContain("hunter2")
           .contains(
-              "drops a database", "line 3, and 8 more", "manages roles", "ends other sessions")
+              "drops a database",
+              "line 3, and 7 more",
+              "the database setting work_mem",
+              "manages roles",
+              "ends other sessions")
           .contains(
               "DO blocks",
               "changes the server",
@@ -86,18 +95,43 @@ class ScriptReachTest extends OnScripts {
             CREATE DATABASE "My App";
             ALTER DATABASE "My App" SET search_path TO 'a b', public;
             ALTER DATABASE "My App" SET app.tenant = '7';
+            ALTER DATABASE "My App" SET enable_sort = off;
+            ALTER DATABASE "My App" RESET enable_sort;
+            ALTER DATABASE "My App" SET DateStyle = 'SQL, DMY';
+            CREATE DATABASE other;
+            ALTER DATABASE other SET enable_sort = off;
             ALTER DATABASE "My App" SET default_transaction_read_only = on;
             ALTER DATABASE "My App" SET session_preload_libraries = 'missing';
             \\c "My App"
             CREATE SCHEMA "a b";
-            CREATE TABLE t ();
+            CREATE TABLE t AS SELECT '01/02/2024'::date AS day;
             """);
 
     try (Database clone = TestServer.get().createDatabase(Dataset.scripts(script));
         PgSession session = PgSession.open(clone.dataSource())) {
       session.execute("INSERT INTO \"a b\".t DEFAULT VALUES");
-      assertThat(rows(session, "SELECT count(*), current_setting('app.tenant') FROM t"))
-          .containsExactly("1|7");
+      assertThat(
+              rows(
+                  session,
+                  "SELECT count(*), current_setting('app.tenant'), current_setting('enable_sort'), max(day) FROM t"))
+          .containsExactly("2|7|on|2024-02-01");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          ALTER DATABASE app SET enable_sort = off                        | off
+          ALTER DATABASE :"DBNAME" SET enable_sort = off                  | off
+          CREATE DATABASE app; ALTER DATABASE app SET enable_sort = off   | on
+          """)
+  void aScriptThatConnectsNowhereOwnsADatabaseThatItDidNotCreate(String script, String value) {
+    load(script);
+
+    try (PgSession later = PgSession.open(database.dataSource())) {
+      assertThat(rows(later, "SELECT current_setting('enable_sort')")).containsExactly(value);
     }
   }
 
@@ -138,6 +172,7 @@ class ScriptReachTest extends OnScripts {
         "CREATE PROCEDURE p() LANGUAGE sql AS 'COPY t FROM PROGRAM ''touch ran'''; CALL p()",
         "SELECT 'COPY t FROM PRO' || 'GRAM ''touch ran''' \\gexec",
         "\\set p PROGRAM\nCOPY t FROM :p 'touch ran'",
+        "DO $$ BEGIN CREATE FOREIGN TABLE f (v text) SERVER files OPTIONS (program 'touch ran'); END $$",
         "CREATE FOREIGN TABLE f (v text) SERVER files OPTIONS (program 'touch ran')"
       })
   void noShellCommandIsRun(String command) {
@@ -156,16 +191,21 @@ class ScriptReachTest extends OnScripts {
         COPY program FROM stdin;
         \\\\! touch ran
         \\.
-        CREATE FUNCTION f() RETURNS bigint LANGUAGE sql AS $$ SELECT count(*) FROM program $$;
+        CREATE FUNCTION f() RETURNS bigint LANGUAGE sql AS $$ SELECT count(*) AS copy FROM program $$;
+        DO $$ BEGIN
+          -- drop user index
+          RAISE NOTICE 'copy courses from program %; grant it on database now', 1;
+          INSERT INTO program VALUES ('CREATE USER x');
+        END $$;
         GRANT SELECT ON program TO PUBLIC;
         """);
 
-    assertThat(rows("SELECT f()")).containsExactly("2");
+    assertThat(rows("SELECT f()")).containsExactly("3");
   }
 
   @Test
   void aBlockThatMakesRolesAndContentIsRefusedRatherThanLost() {
-    assertRefused("DO $$ BEGIN CREATE ROLE r; CREATE TABLE t (); END $$")
+    assertRefused("DO $$ BEGIN CREATE ROLE r; CREATE SCHEMA s; END $$")
         .hasMessageContaining("Split it in two");
   }
 }
