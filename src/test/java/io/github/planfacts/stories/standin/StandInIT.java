@@ -59,19 +59,20 @@ class StandInIT {
   }
 
   /** On another thread, since hundreds of plans would bury the few that are evidence. */
-  private List<Plan> plans(Dataset dataset, UnaryOperator<Sql> condition) {
+  private List<Plan> plans(Dataset dataset, UnaryOperator<Sql> condition, String... first) {
     return CompletableFuture.supplyAsync(
             () -> {
               try (Database database = server.createDatabase(dataset);
                   PgSession db = PgSession.open(database.dataSource())) {
+                Stream.of(first).forEach(db::execute);
                 return WORKLOAD.stream().map(condition).map(db::explain).toList();
               }
             })
         .join();
   }
 
-  private List<Plan> plans(Dataset dataset) {
-    return plans(dataset, sql -> sql);
+  private List<Plan> plans(Dataset dataset, String... first) {
+    return plans(dataset, sql -> sql, first);
   }
 
   private static List<Integer> misses(List<Plan> real, List<Plan> other) {
@@ -120,6 +121,10 @@ class StandInIT {
 
       assertThatFigure("statements", real.size(), "").isAtLeast(50);
       assertThatFigure("same shape: stand-in", percentAlike(real, standIn), "%").isAtLeast(95);
+      Story.report(
+          "same shape, once the real one has no extended statistics",
+          percentAlike(plans(Shop.FULL, "DROP STATISTICS customers_towns"), standIn),
+          "%");
       assertThatFigure("cost within 1%: stand-in", 100.0 * sameCost / real.size(), "%")
           .isAtLeast(80);
       assertThatFigure(
@@ -158,7 +163,7 @@ class StandInIT {
 
       Story.report("same shape: not grown", ungrown, "%");
       assertThatFigure("same shape: estimate", percentAlike(real, grown), "%")
-          .isAtLeast(ungrown + 10);
+          .isAtLeast(Math.max(80, ungrown + 5));
     }
 
     @Test
