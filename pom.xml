@@ -26,6 +26,7 @@
     <surefire.version>3.5.2</surefire.version>
     <allure.results>${project.basedir}/allure-results</allure.results>
     <allure.report>${project.build.directory}/allure-report</allure.report>
+    <allure.history>${project.build.directory}/allure-history</allure.history>
     <skipTests>false</skipTests>
     <skipITs>${skipTests}</skipITs>
     <skipUnitTests>${skipTests}</skipUnitTests>
@@ -307,22 +308,15 @@
             <configuration>
               <skip>${skipITs}</skip>
               <executable>${java.home}/bin/java</executable>
-              <environmentVariables>
-                <ALLURE_NO_ANALYTICS>true</ALLURE_NO_ANALYTICS>
-                <APP_HOME>${allure.home}</APP_HOME>
-              </environmentVariables>
               <arguments>
+                <argument>-XX:TieredStopAtLevel=1</argument>
                 <argument>-classpath</argument>
-                <argument>${allure.home}/lib/*${path.separator}${allure.home}/lib/config</argument>
-                <argument>io.qameta.allure.CommandLine</argument>
-                <argument>generate</argument>
+                <argument>${allure.home}/lib/*</argument>
+                <argument>${project.build.testSourceDirectory}/io/github/planfacts/report/Report.java</argument>
+                <argument>${allure.home}</argument>
                 <argument>${allure.results}</argument>
-                <argument>--single-file</argument>
-                <argument>--clean</argument>
-                <argument>--name</argument>
-                <argument>planfacts</argument>
-                <argument>--output</argument>
                 <argument>${allure.report}</argument>
+                <argument>${allure.history}</argument>
               </arguments>
             </configuration>
           </execution>
@@ -422,6 +416,7 @@
           <systemPropertyVariables>
             <allure.results.directory>${allure.results}</allure.results.directory>
             <allure.report.directory>${allure.report}</allure.report.directory>
+            <allure.home>${allure.home}</allure.home>
             <org.jooq.no-logo>true</org.jooq.no-logo>
             <org.jooq.no-tips>true</org.jooq.no-tips>
             <maven.home>${maven.home}</maven.home>
@@ -531,6 +526,13 @@
       <id>checks</id>
       <properties>
         <it.test>*Check</it.test>
+        <skipUnitTests>true</skipUnitTests>
+      </properties>
+    </profile>
+    <profile>
+      <id>versions</id>
+      <properties>
+        <it.test>AllVersions</it.test>
         <skipUnitTests>true</skipUnitTests>
       </properties>
     </profile>

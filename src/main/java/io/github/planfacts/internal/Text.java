@@ -87,6 +87,11 @@ public final class Text {
         .replaceAll("(://[^\\s:/@']*+:)[^\\s@']++@", "$1***@");
   }
 
+  /** Leaves out all after the word "password", since one can be quoted in many ways. */
+  public static String upToPassword(String sql) {
+    return withoutPasswords(sql).replaceFirst("(?is)(password).+", "$1 ...");
+  }
+
   /** A name as a quoted SQL identifier. */
   public static String identifier(String name) {
     return '"' + name.replace("\"", "\"\"") + '"';

@@ -219,6 +219,7 @@ final class PlanTestExtension
     TestRecord test =
         new TestRecord(
             stage.story(),
+            stage.subject(),
             AnnotationSupport.findAnnotation(context.getRequiredTestClass(), Claim.class)
                 .map(Claim::value)
                 .orElse(""),

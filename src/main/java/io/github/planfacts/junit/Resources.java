@@ -36,7 +36,11 @@ final class Resources {
                   .flatMap(type -> AnnotationSupport.findAnnotation(type, PlanTest.class).stream())
                   .reduce((outer, inner) -> inner)
                   .orElseThrow();
-          return new Stage(run, innermost, types.stream().map(Class::getSimpleName).toList());
+          return new Stage(
+              run,
+              innermost,
+              classes.get(0).getDisplayName(),
+              types.stream().map(Class::getSimpleName).toList());
         });
   }
 

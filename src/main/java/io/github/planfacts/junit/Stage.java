@@ -32,6 +32,7 @@ final class Stage implements AutoCloseable {
 
   private final Run run;
   private final PlanTest annotation;
+  private final String subject;
   private final List<String> classNames;
   private final Journal journal;
   private @Nullable PostgresServer server;
@@ -39,7 +40,8 @@ final class Stage implements AutoCloseable {
   private @Nullable DataSource dataSource;
 
   /** The class's name comes last, after those that it is nested in. */
-  Stage(Run run, PlanTest annotation, List<String> classNames) {
+  Stage(Run run, PlanTest annotation, String subject, List<String> classNames) {
+    this.subject = subject;
     this.run = run;
     this.annotation = annotation;
     this.classNames = classNames;
@@ -48,6 +50,10 @@ final class Stage implements AutoCloseable {
 
   String story() {
     return String.join(".", classNames);
+  }
+
+  String subject() {
+    return subject;
   }
 
   String source() {

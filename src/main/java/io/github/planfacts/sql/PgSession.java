@@ -57,6 +57,7 @@ public final class PgSession implements AutoCloseable {
 
   /** Runs SQL for its effect, which stays. Binds are as in {@link Sql#of}. */
   public void execute(String sql, @Nullable Object... binds) {
+    Journal.record(journal -> journal.statement(sql));
     step(
         Sql.of(sql),
         () -> {
@@ -165,6 +166,7 @@ public final class PgSession implements AutoCloseable {
    * @throws SetupException if it could not, naming the session that held it back
    */
   public void vacuum(String table) {
+    Journal.record(journal -> journal.statement("VACUUM " + table));
     step(
         Sql.of("VACUUM " + table),
         () -> {

@@ -119,7 +119,8 @@ class DatasetBenchmark {
                   count -> "$1" + (long) Math.ceil(Double.parseDouble(count.group(2)) * factor)));
     }
     // Each turn has a dataset of its own, and so pays for its template.
-    Supplier<Database> ours = () -> server.createDatabase(Dataset.fromStatistics(dump)::seed);
+    Supplier<Database> ours =
+        () -> server.createDatabase(source -> Dataset.fromStatistics(dump).seed(source));
 
     try (Database empty = server.createDatabase(Dataset.empty());
         PgSession db = PgSession.open(empty.dataSource())) {

@@ -26,6 +26,7 @@ import org.junit.jupiter.api.TestInstance;
 @PlanTest(
     source =
         "Matthias Dötsch, \"Perf: Specialize ExecIndexOnlyScan() like ExecSeqScan()\", pgsql-hackers, 14 October 2026")
+@DisplayName("Comparing builds")
 class BuildComparisonIT {
   private static final long RANGE = 1_000_000;
   private static BuildComparison builds;

@@ -30,6 +30,7 @@ import org.junit.jupiter.api.Test;
 
 /** Three ways in which a check of a plan passes while the application is slow. */
 @PlanTest(dataset = QueryGuardsIT.Tickets.class)
+@DisplayName("Query guards")
 class QueryGuardsIT {
   /** 100,000 tickets, one in a thousand open. */
   static final class Tickets implements Dataset {

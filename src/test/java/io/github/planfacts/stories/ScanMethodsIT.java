@@ -44,6 +44,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
       "track_io_timing=on"
     })
 @ExtendWith(ScanMethodFiles.class)
+@DisplayName("Scan methods")
 class ScanMethodsIT {
 
   @BeforeEach

@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import org.apache.commons.io.function.Uncheck;
 
 /**
  * Puts a test's evidence on its Allure result. The only class that touches Allure, which is
@@ -36,7 +36,7 @@ public final class AllureReport {
     if (Allure.getLifecycle().getCurrentTestCase().isEmpty()) {
       return; // Allure is on the class path, but its JUnit adapter is not.
     }
-    Allure.getLifecycle().updateTestCase(result -> describe(result, test));
+    Allure.getLifecycle().updateTestCase(result -> describe(result, test, charts(journal)));
     journal.files().forEach(AllureReport::attach);
     for (Journal.PlanFiles plan : journal.plans()) {
       Allure.step(
@@ -49,7 +49,7 @@ public final class AllureReport {
     }
   }
 
-  private static void describe(TestResult result, TestRecord test) {
+  private static void describe(TestResult result, TestRecord test, List<byte[]> charts) {
     // Without the server in it, a pass on one version would hide a failure on another.
     String identity = result.getHistoryId() + test.server();
     result.setHistoryId(UUID.nameUUIDFromBytes(identity.getBytes(UTF_8)).toString());
@@ -60,49 +60,19 @@ public final class AllureReport {
     String[] story = test.story().split("\\.", 2);
     List<Label> labels = new ArrayList<>(result.getLabels());
     labels.removeIf(label -> List.of("suite", "host", "thread").contains(label.getName()));
-    labels.add(new Label().setName("parentSuite").setValue(story[0]));
+    labels.add(new Label().setName("parentSuite").setValue(test.subject()));
     if (story.length > 1) {
       labels.add(new Label().setName("suite").setValue(story[1]));
     }
     result.setLabels(labels);
-    result.setDescriptionHtml(description(test));
+    result.setDescriptionHtml(Description.html(test, charts));
   }
 
-  private static String description(TestRecord test) {
-    String source = test.source().isEmpty() ? "" : "Source: " + test.source();
-    String paragraphs =
-        Stream.of(List.of(test.claim()), test.notes(), List.of(source))
-            .flatMap(List::stream)
-            .filter(text -> !text.isEmpty())
-            .map(text -> "<p>" + Markup.escape(text) + "</p>")
-            .collect(Collectors.joining());
-    if (test.facts().isEmpty()) {
-      return paragraphs;
-    }
-    return test.facts().stream()
-        .map(
-            fact ->
-                row(
-                    "td",
-                    fact.name(),
-                    fact.published(),
-                    fact.measured() + " " + fact.unit(),
-                    fact.verdictWord(),
-                    fact.detail()))
-        .collect(
-            Collectors.joining(
-                "",
-                paragraphs + "<table>" + row("th", "fact", "published", "measured", "verdict", ""),
-                "</table>"));
-  }
-
-  private static String row(String tag, String... cells) {
-    return Stream.of(cells)
-        .map(
-            cell ->
-                "<%s align='left' style='padding:2px 12px 2px 0'>%s</%s>"
-                    .formatted(tag, Markup.escape(cell), tag))
-        .collect(Collectors.joining("", "<tr>", "</tr>"));
+  private static List<byte[]> charts(Journal journal) {
+    return journal.files().values().stream()
+        .filter(file -> file.toString().endsWith(".svg"))
+        .map(file -> Uncheck.apply(Files::readAllBytes, file))
+        .toList();
   }
 
   private static String headline(Journal.PlanFiles files) {

@@ -9,12 +9,15 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Journal {
   private static final ThreadLocal<@Nullable Journal> CURRENT = new ThreadLocal<>();
+  private static final int MOST_STATEMENTS = 200;
+  private static final int LONGEST_STATEMENT = 5_000;
 
   private final ResultsFolder results;
   private final String folder;
@@ -31,6 +36,7 @@ public final class Journal {
   private final Map<String, List<Double>> samples = new LinkedHashMap<>();
   private final Map<String, Path> files = new LinkedHashMap<>();
   private final Map<String, StringBuilder> logs = new HashMap<>();
+  private final Set<String> statements = new LinkedHashSet<>();
   private final List<Fact> facts = new ArrayList<>();
   private final Map<Object, String> unreadVerdicts = new LinkedHashMap<>();
   private final List<String> notes = new ArrayList<>();
@@ -135,8 +141,30 @@ public final class Journal {
     logs.computeIfAbsent(name, key -> new StringBuilder(header)).append(row);
   }
 
+  /** Keeps SQL that has no plan to show it, once. It may be called while a time is taken. */
+  public void statement(String sql) {
+    if (statements.size() < MOST_STATEMENTS) {
+      statements.add(sql);
+    }
+  }
+
+  /** Writes the files that were only gathered so far. */
   public void saveLogs() {
     logs.forEach((name, rows) -> file(name, rows.toString()));
+    if (!statements.isEmpty()) {
+      file(
+          "statements.sql",
+          statements.stream()
+              .map(
+                  sql ->
+                      Text.upToPassword(sql.substring(0, Math.min(sql.length(), LONGEST_STATEMENT)))
+                              .strip()
+                          + ";\n")
+              .collect(Collectors.joining("\n")));
+    }
+    if (!samples.isEmpty()) {
+      file("samples.svg", new SpreadChart(samples).svg());
+    }
   }
 
   public void fact(String name, String measured, String unit, Verdict verdict, String detail) {

@@ -67,13 +67,11 @@ public record ScriptStatement(String text, List<String> tokens, String outline, 
     return PASSWORD.matcher(text).find();
   }
 
-  /** All after the word "password" is left out, since one can be quoted in many ways. */
   SetupException error(Place exactly, String causeAndRemedy) {
     String start = text.substring(0, Math.min(text.length(), 10 * SHOWN));
     return exactly.error(
         Text.withoutPasswords(causeAndRemedy)
             + "\nStatement: "
-            + Text.brief(
-                Text.withoutPasswords(start).replaceFirst("(?is)(password).+", "$1 ..."), SHOWN));
+            + Text.brief(Text.upToPassword(start), SHOWN));
   }
 }

@@ -4,6 +4,7 @@ import io.github.planfacts.junit.PlanTest;
 import io.github.planfacts.server.Capability;
 import io.github.planfacts.server.PostgresServer;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.DisplayName;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Order;
 
@@ -13,6 +14,7 @@ import org.junit.jupiter.api.Order;
  * -Dit.test='ColdCacheIT$PlainOrBitmap'}.
  */
 @PlanTest(version = TalkStory.VERSION)
+@DisplayName("Cold caches")
 class ColdCacheIT {
   @BeforeAll
   static void needsEviction(PostgresServer server) {

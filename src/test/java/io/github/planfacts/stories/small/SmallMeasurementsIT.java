@@ -1,6 +1,7 @@
 package io.github.planfacts.stories.small;
 
 import io.github.planfacts.junit.PlanTest;
+import org.junit.jupiter.api.DisplayName;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Order;
 
@@ -9,6 +10,7 @@ import org.junit.jupiter.api.Order;
  * Run one with {@code ./mvnw verify -DskipUnitTests -Dit.test='SmallMeasurementsIT$Brin'}.
  */
 @PlanTest(dataset = Orders.class, version = Figures.VERSION, source = Figures.SOURCE)
+@DisplayName("Small measurements")
 class SmallMeasurementsIT {
   @Nested
   @Order(1)

@@ -30,6 +30,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A real database's plans, from a copy of it that has no rows. */
 @PlanTest
+@DisplayName("Stand-ins")
 class StandInIT {
   private static final List<Sql> WORKLOAD = Workload.STATEMENTS;
 

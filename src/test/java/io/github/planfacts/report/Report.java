@@ -1,0 +1,185 @@
+package io.github.planfacts.report;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import java.io.File;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/**
+ * Builds the report from Allure's results, be they one run's or several runs' together. Maven runs
+ * it from source on Allure's class path, so that merging needs no build; hence it is one file.
+ */
+public final class Report {
+  private static final String INCONCLUSIVE = "Inconclusive: ";
+  private static final String CATEGORIES =
+      """
+      [{"name": "False claim", "matchedStatuses": ["failed"], "messageRegex": "(?!%1$s).*"},
+       {"name": "Broken set-up", "matchedStatuses": ["broken"]},
+       {"name": "Inconclusive", "matchedStatuses": ["failed", "skipped"], "messageRegex": "%1$s.*"},
+       {"name": "Skipped", "matchedStatuses": ["skipped"], "messageRegex": "(?!%1$s).*"}]
+      """
+          .formatted(INCONCLUSIVE);
+  private static final List<String> VERDICTS =
+      List.of("hold", "false", "with a broken set-up", "inconclusive", "skipped");
+  // The report is one file, so its history can be had only from inside it.
+  private static final Pattern HISTORY =
+      Pattern.compile("d\\('history/([\\w-]+\\.json)','([^']*+)'\\)");
+
+  private Report() {}
+
+  /** One test's result, with each value under its JSON pointer. */
+  private record Result(Path file, Map<String, String> values) {
+    static Result read(Path file) throws IOException {
+      Map<String, String> values = new HashMap<>();
+      try (JsonParser json = new JsonFactory().createParser(file.toFile())) {
+        for (JsonToken token = json.nextToken(); token != null; token = json.nextToken()) {
+          if (token.isScalarValue()) {
+            values.put(json.getParsingContext().pathAsPointer().toString(), json.getText());
+          }
+        }
+      }
+      return new Result(file, values);
+    }
+
+    String get(String pointer) {
+      return values.getOrDefault(pointer, "");
+    }
+
+    Optional<String> server() {
+      return values.keySet().stream()
+          .filter(
+              pointer -> pointer.matches("/parameters/\\d+/name") && get(pointer).equals("server"))
+          .map(pointer -> get(pointer.replace("/name", "/value")))
+          .findFirst();
+    }
+
+    int verdict() {
+      return get("/statusDetails/message").startsWith(INCONCLUSIVE)
+          ? VERDICTS.indexOf("inconclusive")
+          : Math.floorMod(
+              List.of("passed", "failed", "broken").indexOf(get("/status")), VERDICTS.size());
+    }
+  }
+
+  /** Takes the folders of Allure, its results, the report and the history. */
+  public static void main(String[] folders) throws IOException, InterruptedException {
+    Path results = Path.of(folders[1]);
+    Path report = Path.of(folders[2]);
+    Path history = Path.of(folders[3]);
+    Files.createDirectories(results);
+    List<Result> tests = new ArrayList<>();
+    for (Path file : list(results, "*-result.json")) {
+      tests.add(Result.read(file));
+    }
+    keepSetUpsApart(tests);
+    Files.writeString(results.resolve("categories.json"), CATEGORIES);
+    writeServers(tests, results.resolve("environment.properties"));
+    restoreHistory(history, results);
+    generate(Path.of(folders[0]), results, report);
+    Matcher saved = HISTORY.matcher(Files.readString(report.resolve("index.html")));
+    while (saved.find()) {
+      Files.write(history.resolve(saved.group(1)), Base64.getDecoder().decode(saved.group(2)));
+    }
+  }
+
+  /**
+   * A class that failed before its tests has no server, and would pass for a retry of another's.
+   */
+  private static void keepSetUpsApart(List<Result> tests) throws IOException {
+    for (Result test : tests) {
+      if (test.server().isEmpty() && !test.get("/historyId").isEmpty()) {
+        String id = "\"historyId\":\"%s\"";
+        Files.writeString(
+            test.file(),
+            Files.readString(test.file())
+                .replace(id.formatted(test.get("/historyId")), id.formatted(test.get("/uuid"))));
+      }
+    }
+  }
+
+  /** Of a test that ran twice on one server, the later run counts, as it does for Allure. */
+  private static void writeServers(List<Result> tests, Path file) throws IOException {
+    Map<String, Result> latest = new HashMap<>();
+    tests.stream()
+        .sorted(Comparator.comparing(test -> test.get("/start")))
+        .forEach(
+            test -> latest.put(test.get(test.server().isEmpty() ? "/uuid" : "/historyId"), test));
+    Map<String, Map<Integer, Integer>> counts = new TreeMap<>();
+    for (Result test : latest.values()) {
+      counts
+          .computeIfAbsent(
+              test.server().orElse("Stopped before a test began"), server -> new TreeMap<>())
+          .merge(test.verdict(), 1, Integer::sum);
+    }
+    Properties servers = new Properties();
+    counts.forEach(
+        (server, verdicts) ->
+            servers.setProperty(
+                server,
+                verdicts.entrySet().stream()
+                    .map(count -> count.getValue() + " " + VERDICTS.get(count.getKey()))
+                    .collect(Collectors.joining(", "))));
+    try (Writer out = Files.newBufferedWriter(file)) {
+      servers.store(out, null);
+    }
+  }
+
+  private static void restoreHistory(Path history, Path results) throws IOException {
+    Files.createDirectories(history);
+    Path restored = Files.createDirectories(results.resolve("history"));
+    for (Path file : list(history, "*.json")) {
+      Files.copy(file, restored.resolve(file.getFileName()), StandardCopyOption.REPLACE_EXISTING);
+    }
+  }
+
+  private static void generate(Path allure, Path results, Path report)
+      throws IOException, InterruptedException {
+    Path lib = allure.resolve("lib");
+    ProcessBuilder command =
+        new ProcessBuilder(
+            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+            "-XX:TieredStopAtLevel=1",
+            "-classpath",
+            lib + File.separator + "*" + File.pathSeparator + lib.resolve("config"),
+            "io.qameta.allure.CommandLine",
+            "generate",
+            results.toString(),
+            "--single-file",
+            "--clean",
+            "--name",
+            "planfacts",
+            "--output",
+            report.toString());
+    command.environment().put("APP_HOME", allure.toString());
+    command.environment().put("ALLURE_NO_ANALYTICS", "true");
+    if (command.inheritIO().start().waitFor() != 0) {
+      throw new IOException("Allure could not build the report; its reason is above.");
+    }
+  }
+
+  private static List<Path> list(Path folder, String glob) throws IOException {
+    List<Path> files = new ArrayList<>();
+    try (DirectoryStream<Path> found = Files.newDirectoryStream(folder, glob)) {
+      found.forEach(files::add);
+    }
+    return files;
+  }
+}

@@ -1,0 +1,184 @@
+package io.github.planfacts.report;
+
+import static io.github.planfacts.assertions.PlanAssertions.assertThat;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.github.planfacts.junit.Claim;
+import io.github.planfacts.junit.PlanTest;
+import io.github.planfacts.junit.Published;
+import io.github.planfacts.junit.Story;
+import io.github.planfacts.measure.Timing;
+import io.github.planfacts.measure.Variant;
+import io.github.planfacts.sql.PgSession;
+import io.github.planfacts.sql.Sql;
+import io.github.planfacts.support.ChildJvm;
+import io.github.planfacts.support.RunTests;
+import io.github.planfacts.support.Shell;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.DisplayName;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The report of two versions, as a browser shows it. Screenshots go to target/screenshots. */
+class ReportCheck {
+  private static final String MARKUP = "<img src=x onerror=\"document.title='ran'\">";
+
+  @TempDir static Path folder;
+
+  /** A test for each way to end. */
+  @PlanTest(source = "A. Author, \"A Title\"")
+  @DisplayName("A subject")
+  @Claim("An index serves " + MARKUP + ".")
+  static class Sample {
+    @Test
+    @Published(fact = "lookup: rows", value = "77")
+    void holds(PgSession db) {
+      db.execute("CREATE TABLE t AS SELECT generate_series(1, 1000) AS id");
+      Sql lookup = Sql.of("SELECT * FROM t WHERE id = 1").named("lookup");
+      assertThat(db.explainAnalyze(lookup)).hasRows(1);
+      Timing.of(db, lookup, lookup.named(MARKUP)).report("lookup", MARKUP);
+    }
+
+    @Test
+    void falseOn16(PgSession db) {
+      assertThat(db.number("SELECT current_setting('server_version_num')::int"))
+          .isGreaterThan(170_000);
+    }
+
+    @Test
+    void inconclusive(PgSession db) {
+      AtomicInteger run = new AtomicInteger();
+      Variant erratic = Variant.of("erratic", () -> Thread.sleep(run.getAndIncrement() % 2 * 60L));
+      assertThat(
+              Timing.of(erratic, Variant.of("steady", () -> Thread.sleep(10)))
+                  .faster("erratic", "steady"))
+          .holds();
+    }
+
+    @Nested
+    class Unprepared {
+      @BeforeAll
+      static void prepare(PgSession db) {
+        Story.require(db.number("SELECT 1") == 0, "It was not prepared.");
+      }
+
+      @Test
+      void neverRuns() {
+        throw new AssertionError("It ran.");
+      }
+    }
+  }
+
+  @BeforeAll
+  static void runOnTwoVersionsAndReportTwice() throws Exception {
+    assumeTrue(Shell.succeeds("command -v chromium"), "Needs chromium on the PATH");
+    for (String version : List.of("16", "18")) {
+      Map<String, String> settings =
+          Map.of(
+              "planfacts.server",
+              "embedded",
+              "planfacts.version",
+              version,
+              "planfacts.reps",
+              "6",
+              "planfacts.results",
+              folder.resolve("files").toString(),
+              "allure.results.directory",
+              folder.resolve("results").toString());
+      try (ChildJvm run =
+          ChildJvm.start(settings, RunTests.WithAllure.class, Sample.class.getName())) {
+        assertThat(run.awaitExit()).as(run::output).isOne();
+      }
+      try (ChildJvm report =
+          ChildJvm.start(
+              Map.of(),
+              Report.class,
+              System.getProperty("allure.home"),
+              folder.resolve("results").toString(),
+              folder.resolve("report").toString(),
+              folder.resolve("history").toString())) {
+        assertThat(report.awaitExit()).as(report::output).isZero();
+      }
+    }
+  }
+
+  /** The page's markup once its scripts have run, without those. */
+  private static String page(String name, String route) throws IOException {
+    Path screenshots = Files.createDirectories(Path.of("target/screenshots").toAbsolutePath());
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                "chromium",
+                "--headless",
+                "--disable-gpu",
+                "--disable-quic",
+                "--no-first-run",
+                "--disable-background-networking",
+                "--disable-component-update",
+                "--disable-sync",
+                "--user-data-dir=" + Files.createTempDirectory(folder, "profile"),
+                "--window-size=1600,1000",
+                "--virtual-time-budget=5000",
+                "--screenshot=" + screenshots.resolve(name + ".png"),
+                "--dump-dom",
+                folder.resolve("report/index.html").toUri() + "#" + route));
+    if (System.getProperty("user.name").equals("root")) {
+      command.add("--no-sandbox"); // It will not start as root otherwise.
+    }
+    return Shell.run(new ProcessBuilder(command)).replaceAll("(?s)<script.*?</script>", "");
+  }
+
+  private static String words(String page) {
+    return page.replaceAll("<[^>]*+>", " ").replaceAll("\\s+", " ");
+  }
+
+  private static String data(String name) throws IOException {
+    Matcher data =
+        Pattern.compile("d\\('" + name + "','([^']*+)'")
+            .matcher(Files.readString(folder.resolve("report/index.html")));
+    assertThat(data.find()).as(name).isTrue();
+    return new String(Base64.getDecoder().decode(data.group(1)), UTF_8);
+  }
+
+  @Test
+  void theFirstPageTellsWhatHoldsOnEachServerAndSortsTheRest() throws IOException {
+    assertThat(words(page("overview", "")))
+        .contains("A subject")
+        .contains("PostgreSQL 16.14, embedded 1 hold, 1 false, 1 inconclusive")
+        .contains("PostgreSQL 18.6, embedded 2 hold, 1 inconclusive")
+        .contains("False claim 1", "Broken set-up 2", "Inconclusive 2");
+  }
+
+  @Test
+  void aStoryHasItsClaimSourceFiguresChartAndSql() throws IOException {
+    Matcher holds =
+        Pattern.compile("\"name\":\"holds[^\"]*\",\"uid\":\"(\\w+)\",\"parentUid\":\"(\\w+)\"")
+            .matcher(data("data/suites.json"));
+    assertThat(holds.find()).isTrue();
+
+    String page = page("story", "suites/" + holds.group(2) + "/" + holds.group(1) + "/");
+
+    assertThat(words(page))
+        .contains("An index serves &lt;img", "Source: A. Author", "holds lookup: rows 77 1 rows")
+        .contains("statements.sql", "lookup: Seq Scan on t");
+    assertThat(page).contains("<img alt=\"A chart").doesNotContain("<title>ran", "<img src=\"x\"");
+  }
+
+  @Test
+  void historyCarriesOver() throws IOException {
+    assertThat(data("widgets/history-trend.json")).containsPattern("\"total\":8.*\"total\":4");
+  }
+}

@@ -1,0 +1,75 @@
+package io.github.planfacts.versions;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.planfacts.internal.Progress;
+import io.github.planfacts.internal.Setting;
+import io.github.planfacts.internal.Versions;
+import io.github.planfacts.support.ChildJvm;
+import io.github.planfacts.support.RunTests;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DisplayName;
+import org.junit.jupiter.api.Test;
+
+/** Runs the counter facts on each version in turn, into one report and one table. */
+@DisplayName("The table of versions")
+class AllVersions {
+  private static final Path FOLDER = Path.of("target/versions");
+  private static final List<String> MAJORS = List.of("14", "15", "16", "17", "18", "19");
+  private static final String[] STORIES =
+      Stream.of(
+              "ScanMethodsIT",
+              "small.SmallMeasurementsIT",
+              "cold.ColdCacheIT",
+              "QueryGuardsIT",
+              "standin.StandInIT")
+          .map(name -> "io.github.planfacts.stories." + name)
+          .toArray(String[]::new);
+
+  @Test
+  @DisplayName("No counter fact is false on any version")
+  void counters() throws Exception {
+    VersionTable table = new VersionTable();
+    List<String> failed = new ArrayList<>();
+    for (String major : MAJORS) {
+      Path results = FOLDER.resolve(major);
+      Files.deleteIfExists(results.resolve("facts.csv"));
+      try (ChildJvm run =
+          ChildJvm.start(settings(major, results), RunTests.WithAllure.class, STORIES)) {
+        Progress.say("Running the counter facts on " + major + ", into " + results);
+        if (run.awaitExit(Duration.ofHours(3)) != 0) {
+          failed.add(major);
+        }
+        assertThat(results.resolve("facts.csv")).as(run::output).exists();
+        Progress.say("Claims: " + run.awaitLine("[planfacts] Claims: "));
+      }
+      table.add(Versions.exact(major), results.resolve("facts.csv"));
+      Files.writeString(FOLDER.resolve("table.md"), table.markdown());
+    }
+    Progress.say("Table:   " + FOLDER.resolve("table.md").toAbsolutePath());
+
+    assertThat(failed).as("The versions on which a story failed; see their summary.txt").isEmpty();
+  }
+
+  private static Map<String, String> settings(String version, Path results) {
+    Map<String, String> settings = new HashMap<>();
+    for (Setting setting : Setting.values()) {
+      setting
+          .value()
+          .filter(value -> setting != Setting.URL)
+          .ifPresent(value -> settings.put(setting.property(), value));
+    }
+    settings.put("planfacts.version", version);
+    settings.put("planfacts.timings", "off");
+    settings.put("planfacts.results", results.toString());
+    settings.put("allure.results.directory", System.getProperty("allure.results.directory"));
+    return settings;
+  }
+}
