@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Base64;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -57,6 +58,11 @@ public final class ServerShell {
     // COPY would escape the line breaks and backslashes of plain text.
     String encoded = Base64.getEncoder().encodeToString(input.getBytes(UTF_8));
     return copy("SELECT '" + encoded + "'", "base64 -d | { " + command + "; }");
+  }
+
+  /** For more than fits a command line. They must hold no user's text, and no backslash. */
+  public Result runUntilOneFails(List<String> commands) throws SQLException {
+    return copy("SELECT " + Text.literal(String.join("; ", commands)), "sh -e");
   }
 
   /** Writes no WAL, as a table for the output would. */

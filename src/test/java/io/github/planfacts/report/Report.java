@@ -5,7 +5,6 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import java.io.File;
 import java.io.IOException;
-import java.io.Writer;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,7 +16,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Properties;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -91,7 +89,7 @@ public final class Report {
     }
     keepSetUpsApart(tests);
     Files.writeString(results.resolve("categories.json"), CATEGORIES);
-    writeServers(tests, results.resolve("environment.properties"));
+    writeServers(tests, results.resolve("environment.xml"));
     restoreHistory(history, results);
     generate(Path.of(folders[0]), results, report);
     Matcher saved = HISTORY.matcher(Files.readString(report.resolve("index.html")));
@@ -129,17 +127,17 @@ public final class Report {
               test.server().orElse("Stopped before a test began"), server -> new TreeMap<>())
           .merge(test.verdict(), 1, Integer::sum);
     }
-    Properties servers = new Properties();
+    StringBuilder servers = new StringBuilder("<environment>");
     counts.forEach(
         (server, verdicts) ->
-            servers.setProperty(
-                server,
-                verdicts.entrySet().stream()
-                    .map(count -> count.getValue() + " " + VERDICTS.get(count.getKey()))
-                    .collect(Collectors.joining(", "))));
-    try (Writer out = Files.newBufferedWriter(file)) {
-      servers.store(out, null);
-    }
+            servers.append(
+                "<parameter><key>%s</key><value>%s</value></parameter>"
+                    .formatted(
+                        server.replace("&", "&amp;").replace("<", "&lt;"),
+                        verdicts.entrySet().stream()
+                            .map(count -> count.getValue() + " " + VERDICTS.get(count.getKey()))
+                            .collect(Collectors.joining(", ")))));
+    Files.writeString(file, servers + "</environment>");
   }
 
   private static void restoreHistory(Path history, Path results) throws IOException {

@@ -30,6 +30,7 @@ class AllVersions {
               "cold.ColdCacheIT",
               "QueryGuardsIT",
               "standin.StandInIT")
+          .filter(name -> name.contains(System.getProperty("versions.stories", "")))
           .map(name -> "io.github.planfacts.stories." + name)
           .toArray(String[]::new);
 

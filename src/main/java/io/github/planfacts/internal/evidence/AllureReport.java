@@ -64,6 +64,11 @@ public final class AllureReport {
     if (story.length > 1) {
       labels.add(new Label().setName("suite").setValue(story[1]));
     }
+    // Behaviors then has the same tests by server.
+    if (labels.stream().noneMatch(label -> List.of("epic", "feature").contains(label.getName()))) {
+      labels.add(new Label().setName("epic").setValue(test.server()));
+      labels.add(new Label().setName("feature").setValue(test.subject()));
+    }
     result.setLabels(labels);
     result.setDescriptionHtml(Description.html(test, charts));
   }

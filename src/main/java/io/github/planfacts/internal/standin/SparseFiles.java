@@ -24,7 +24,7 @@ public final class SparseFiles {
 
   private static final int FILES_PER_COMMAND = 500;
   private static final String HAS_HOLES =
-      "f=planfacts_hole_$$; truncate -s 16777216 $f && du -k $f | cut -f 1; rm -f $f";
+      "f=planfacts_hole_$$; truncate -s 16777216 $f && du -k $f; rm -f $f";
   private static final String MADE_BY_US =
       """
       SELECT coalesce(shobj_description(oid, 'pg_database'), '') = ? || datname
@@ -69,9 +69,9 @@ public final class SparseFiles {
   /** Elsewhere a stand-in would take all the disk that its original does. */
   void requireHoles() throws SQLException {
     String kilobytes = shell.run(HAS_HOLES).output();
-    if (!kilobytes.matches("\\d{1,3}")) {
+    if (!kilobytes.matches("\\d{1,3}\\s.*")) {
       throw new SetupException(
-          "A stand-in needs the program truncate, and a disk with sparse files, but an empty one of 16 MB gave: %s. Choose another disk with -Dplanfacts.workDir=DIR."
+          "A stand-in needs the programs truncate and du, and a disk with sparse files, but an empty one of 16 MB gave: %s. Choose another disk with -Dplanfacts.workDir=DIR."
               .formatted(Text.brief(kilobytes, 200)));
     }
   }
@@ -95,16 +95,16 @@ public final class SparseFiles {
             .add(resize.path() + (segment == 0 ? "" : "." + segment));
       }
     }
-    StringBuilder script = new StringBuilder();
+    List<String> script = new ArrayList<>();
     filesByCommand.forEach(
         (command, files) -> {
           for (int from = 0; from < files.size(); from += FILES_PER_COMMAND) {
             List<String> some =
                 files.subList(from, Math.min(files.size(), from + FILES_PER_COMMAND));
-            script.append(command).append(' ').append(String.join(" ", some)).append('\n');
+            script.add(command + " " + String.join(" ", some));
           }
         });
-    ServerShell.Result result = shell.run("sh -e", script.toString());
+    ServerShell.Result result = shell.runUntilOneFails(script);
     if (!result.succeeded()) {
       throw new SetupException(
           "Could not size the stand-in's files: %s\nEach gigabyte takes a file. Choose another disk with -Dplanfacts.workDir=DIR."
