@@ -331,7 +331,9 @@
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <trimStackTrace>true</trimStackTrace>
           <failIfNoTests>true</failIfNoTests>
-          <argLine>-Xmx512m -Dmaven.offline=${settings.offline}</argLine>
+          <!-- The tests are short, so the optimizing compiler would cost more than it saves. -->
+          <argLine>-Xmx512m -XX:TieredStopAtLevel=1 -Dmaven.offline=${settings.offline}</argLine>
+          <forkCount>2</forkCount>
           <!-- The planfacts settings steer the stories; the library's tests must not see them. -->
           <promoteUserPropertiesToSystemProperties>false</promoteUserPropertiesToSystemProperties>
           <excludedEnvironmentVariables>
@@ -541,6 +543,52 @@
       <properties>
         <it.test>*Benchmark</it.test>
         <skipUnitTests>true</skipUnitTests>
+      </properties>
+    </profile>
+    <!-- ./mvnw -Pmutation test-compile pitest:mutationCoverage -->
+    <profile>
+      <id>mutation</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.pitest</groupId>
+            <artifactId>pitest-maven</artifactId>
+            <version>1.30.2</version>
+            <dependencies>
+              <dependency>
+                <groupId>org.pitest</groupId>
+                <artifactId>pitest-junit5-plugin</artifactId>
+                <version>1.2.3</version>
+              </dependency>
+            </dependencies>
+            <configuration>
+              <targetClasses>${mutation.classes}</targetClasses>
+              <targetTests>
+                <test>io.github.planfacts.plan.*Test</test>
+                <test>io.github.planfacts.assertions.*Test</test>
+                <test>io.github.planfacts.measure.*Test</test>
+                <test>io.github.planfacts.guard.GuardTest</test>
+                <test>io.github.planfacts.sql.CaptureTest*</test>
+              </targetTests>
+              <classpathDependencyExcludes>
+                <exclude>io.qameta.allure:allure-jupiter</exclude>
+                <exclude>io.qameta.allure:allure-junit-platform</exclude>
+              </classpathDependencyExcludes>
+              <!-- A mutant's first test may have to start the server. -->
+              <timeoutConstant>15000</timeoutConstant>
+              <threads>2</threads>
+              <outputFormats>HTML,XML</outputFormats>
+              <jvmArgs>
+                <arg>-Xmx512m</arg>
+                <arg>-XX:TieredStopAtLevel=1</arg>
+                <arg>-Dmaven.home=${maven.home}</arg>
+              </jvmArgs>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+      <properties>
+        <mutation.classes>io.github.planfacts.plan.*,io.github.planfacts.assertions.*,io.github.planfacts.measure.*</mutation.classes>
       </properties>
     </profile>
   </profiles>

@@ -22,7 +22,8 @@ class LocalServerTest {
 
   @Test
   void listensOnLoopbackOnlyBehindAGeneratedPassword() {
-    try (Database database = server.createDatabase(Dataset.empty());
+    try (PostgresServer untuned = ServerSpec.embedded(TestServer.VERSION).start();
+        Database database = untuned.createDatabase(Dataset.empty());
         PgSession db = PgSession.open(database.dataSource())) {
       String password = ((PGSimpleDataSource) database.dataSource()).getPassword();
 
@@ -33,7 +34,7 @@ class LocalServerTest {
                           + " current_setting('unix_socket_directories'), current_setting('fsync')")))
           .containsExactly(List.of("127.0.0.1", "", "on"));
       assertThat(password).hasSize(32);
-      assertThat(server.metadata() + server.log() + database).doesNotContain(password);
+      assertThat(untuned.metadata() + untuned.log() + database).doesNotContain(password);
       assertThatThrownBy(() -> PgSession.open(TestServer.as("postgres", "guess", database)))
           .hasMessageContaining("password authentication failed");
     }

@@ -29,7 +29,21 @@ public final class TestServer {
       };
 
   private static final class Started {
-    static final PostgresServer SERVER = ServerSpec.embedded(VERSION).start();
+    static final PostgresServer SERVER = start();
+
+    /** Each test clones a database and logs in often; syncs and hashing were most of its time. */
+    private static PostgresServer start() {
+      PostgresServer server = ServerSpec.embedded(VERSION).with("fsync", "off").start();
+      try (Database database = server.createDatabase(Dataset.empty());
+          PgSession db = PgSession.open(database.dataSource())) {
+        // The setting exists from 16.
+        db.execute(
+            "SELECT set_config(name, '1', false) FROM pg_settings WHERE name = 'scram_iterations'");
+        String password = ((PGSimpleDataSource) database.dataSource()).getPassword();
+        db.execute("ALTER ROLE CURRENT_USER PASSWORD '" + password + "'");
+      }
+      return server;
+    }
   }
 
   private TestServer() {}

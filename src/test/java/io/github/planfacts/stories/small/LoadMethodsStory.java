@@ -58,7 +58,8 @@ abstract class LoadMethodsStory {
         db.work(
             () -> {
               try (Connection connection = database.getConnection()) {
-                load(connection, method, 200_000).run();
+                // Round trips change no counter, and would be most of this test's time.
+                load(connection, method, 200_000, 200).run();
               }
             });
 
@@ -79,7 +80,7 @@ abstract class LoadMethodsStory {
       Timing timing =
           Timing.of(
               List.of(COPY, BATCHES, SINGLE).stream()
-                  .map(method -> Variant.of(method, load(connection, method, 20_000)))
+                  .map(method -> Variant.of(method, load(connection, method, 20_000, 1)))
                   .map(variant -> variant.after(() -> db.execute("TRUNCATE loaded")))
                   .toArray(Variant[]::new));
 
@@ -93,7 +94,7 @@ abstract class LoadMethodsStory {
   /**
    * One transaction, sent as text as psql would send it. The text is made before the action runs.
    */
-  private static Action load(Connection connection, String method, int rows) {
+  private static Action load(Connection connection, String method, int rows, int insertsPerTrip) {
     if (method.equals(COPY)) {
       String data = rows(0, rows, "%d\t%032x\n", "");
       return () ->
@@ -111,8 +112,8 @@ abstract class LoadMethodsStory {
     return () -> {
       try (Statement statement = connection.createStatement()) {
         statement.execute("BEGIN");
-        for (String insert : inserts) {
-          statement.execute(insert);
+        for (int sent = 0; sent < inserts.size(); sent += insertsPerTrip) {
+          statement.execute(String.join(";", inserts.subList(sent, sent + insertsPerTrip)));
         }
         statement.execute("COMMIT");
       }

@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.EnumSource;
  * How often the real sampling and its early stopping go wrong, on seeded noise. docs/method.md has
  * the figures that this prints.
  */
-class CalibrationTest {
+class CalibrationCheck {
   private static final int TRIALS = 4_000;
 
   /** A machine, as the factor by which it stretches each sample in turn. All have 3% of jitter. */

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class ManualTest {
+class ManualCheck {
   private static String firstExample(String page) throws IOException {
     String text = Files.readString(Path.of(page));
     int start = text.indexOf("```java\n") + "```java\n".length();
