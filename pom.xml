@@ -545,7 +545,7 @@
         <skipUnitTests>true</skipUnitTests>
       </properties>
     </profile>
-    <!-- ./mvnw -Pmutation test-compile pitest:mutationCoverage -->
+    <!-- For .ci/mutation, which picks the classes and their tests. -->
     <profile>
       <id>mutation</id>
       <build>
@@ -562,21 +562,12 @@
               </dependency>
             </dependencies>
             <configuration>
-              <targetClasses>${mutation.classes}</targetClasses>
-              <targetTests>
-                <test>io.github.planfacts.plan.*Test</test>
-                <test>io.github.planfacts.assertions.*Test</test>
-                <test>io.github.planfacts.measure.*Test</test>
-                <test>io.github.planfacts.guard.GuardTest</test>
-                <test>io.github.planfacts.sql.CaptureTest*</test>
-              </targetTests>
               <classpathDependencyExcludes>
                 <exclude>io.qameta.allure:allure-jupiter</exclude>
                 <exclude>io.qameta.allure:allure-junit-platform</exclude>
               </classpathDependencyExcludes>
               <!-- A mutant's first test may have to start the server. -->
-              <timeoutConstant>15000</timeoutConstant>
-              <threads>2</threads>
+              <timeoutConstant>12000</timeoutConstant>
               <outputFormats>HTML,XML</outputFormats>
               <jvmArgs>
                 <arg>-Xmx512m</arg>
@@ -587,9 +578,6 @@
           </plugin>
         </plugins>
       </build>
-      <properties>
-        <mutation.classes>io.github.planfacts.plan.*,io.github.planfacts.assertions.*,io.github.planfacts.measure.*</mutation.classes>
-      </properties>
     </profile>
   </profiles>
 </project>

@@ -31,7 +31,7 @@ record NodeChecks(Plan plan, Scans scans, PlanChecks checks) {
     boolean walksIndex = others.stream().anyMatch(node -> node.type().matches("Index.*|Bitmap.*"));
     return checks.result(
         new PlanChecks.Measured("lookup in " + table, PlanChecks.types(ofTable), ""),
-        others.isEmpty() && ofTable.stream().anyMatch(node -> !PlanText.neverExecuted(node)),
+        others.isEmpty() && ofTable.stream().anyMatch(PlanText::mayHaveRun),
         "an indexed lookup in " + table,
         () ->
             ofTable.isEmpty()
@@ -44,7 +44,7 @@ record NodeChecks(Plan plan, Scans scans, PlanChecks checks) {
 
   PlanChecks.Result partitions(String table, long expected) {
     List<PlanNode> ofTable = scans.ofTable(table);
-    List<PlanNode> ran = ofTable.stream().filter(node -> !PlanText.neverExecuted(node)).toList();
+    List<PlanNode> ran = ofTable.stream().filter(PlanText::mayHaveRun).toList();
     long scanned =
         ran.stream().map(node -> List.of(node.text("Schema"), node.relation())).distinct().count();
     return checks.result(
@@ -76,7 +76,7 @@ record NodeChecks(Plan plan, Scans scans, PlanChecks checks) {
     List<PlanNode> found = where(test);
     return checks.result(
         new PlanChecks.Measured(description, String.valueOf(found.size()), "nodes"),
-        wanted ? found.stream().anyMatch(node -> !PlanText.neverExecuted(node)) : found.isEmpty(),
+        wanted ? found.stream().anyMatch(PlanText::mayHaveRun) : found.isEmpty(),
         wanted ? Scans.withArticle(description) : "no " + description,
         () -> "the plan has " + (found.isEmpty() ? "none" : Scans.describe(found)),
         about(found));

@@ -73,7 +73,7 @@ final class PlanChecks {
     boolean holds =
         using.stream()
             .anyMatch(
-                node -> method.nodeTypes().contains(node.type()) && !PlanText.neverExecuted(node));
+                node -> method.nodeTypes().contains(node.type()) && PlanText.mayHaveRun(node));
     List<PlanNode> found = using.isEmpty() ? scans.all() : using;
     return result(
         new Measured("scan using " + index, types(using), ""),
@@ -89,9 +89,8 @@ final class PlanChecks {
         ofTable.stream().filter(node -> node.type().equals("Seq Scan")).toList();
     boolean holds =
         wanted
-            ? sequential.stream().anyMatch(node -> !PlanText.neverExecuted(node))
-            : sequential.isEmpty()
-                && ofTable.stream().anyMatch(node -> !PlanText.neverExecuted(node));
+            ? sequential.stream().anyMatch(PlanText::mayHaveRun)
+            : sequential.isEmpty() && ofTable.stream().anyMatch(PlanText::mayHaveRun);
     List<PlanNode> found = sequential.isEmpty() ? ofTable : sequential;
     return result(
         new Measured("scan of " + table, types(ofTable), ""),
@@ -214,7 +213,7 @@ final class PlanChecks {
       boolean aboutHeapFetches) {
     List<PlanNode> nodes =
         candidates.stream()
-            .filter(node -> counter.read().apply(node).isPresent() && !PlanText.neverExecuted(node))
+            .filter(node -> counter.read().apply(node).isPresent() && PlanText.mayHaveRun(node))
             .toList();
     String expected = bound.words() + " " + counter.name();
     if (nodes.isEmpty()) {

@@ -31,15 +31,8 @@ final class PlanFailure {
   record Subject(List<PlanNode> nodes, List<String> plannerSwitches, boolean heapFetches) {}
 
   String message(String expected, String found, Subject subject) {
-    String name = Origin.nameOf(plan);
     List<String> lines = new ArrayList<>();
-    lines.add(
-        (name.isEmpty() ? "" : "[" + name + "] ")
-            + "Expected "
-            + expected
-            + ", but "
-            + found
-            + ".");
+    lines.add(Text.about(Origin.nameOf(plan), "Expected " + expected + ", but " + found + "."));
     origin.ifPresent(known -> lines.add("  " + statement(known)));
     lines.addAll(tree(subject.nodes()));
     List<Origin.Relation> tables =

@@ -118,8 +118,7 @@ final class Scans {
         ? "no scan of a table"
         : nodes.stream()
             .limit(NODES_NAMED)
-            .map(
-                node -> withArticle(node + (PlanText.neverExecuted(node) ? " that never ran" : "")))
+            .map(node -> withArticle(node + (PlanText.mayHaveRun(node) ? "" : " that never ran")))
             .collect(Collectors.joining(" and ", "", more));
   }
 

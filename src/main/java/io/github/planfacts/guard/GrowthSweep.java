@@ -45,7 +45,7 @@ final class GrowthSweep {
         named.isEmpty()
             ? today.stream()
                 .filter(table -> table.rows() > 0)
-                .map(table -> Text.identifier(table.schema()) + "." + Text.identifier(table.name()))
+                .map(table -> Text.identifier(table.schema(), table.name()))
                 .toList()
             : named;
     if (tables.isEmpty()) {
@@ -143,9 +143,7 @@ final class GrowthSweep {
   }
 
   private Sql grown(List<String> some, double size) {
-    Sql grown =
-        sql.named(
-            (sql.name().isEmpty() ? "" : sql.name() + ", ") + "estimate at " + times(size) + "x");
+    Sql grown = Guard.named(sql, "estimate at " + times(size) + "x");
     for (String table : some) {
       grown = grown.afterGrowth(table, size);
     }

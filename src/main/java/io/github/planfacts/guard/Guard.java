@@ -184,9 +184,8 @@ public final class Guard {
             .filter(PlanText::scansTable)
             .map(
                 node ->
-                    Text.identifier(node.text("Schema").orElseThrow())
-                        + "."
-                        + Text.identifier(node.relation().orElseThrow()))
+                    Text.identifier(
+                        node.text("Schema").orElseThrow(), node.relation().orElseThrow()))
             .distinct()
             .toList();
     if (tables.isEmpty()) {
@@ -230,14 +229,13 @@ public final class Guard {
               "");
         });
     if (!holds) {
-      Failures.raiseForGuard(
-          new AssertionError((sql.name().isEmpty() ? "" : "[" + sql.name() + "] ") + failure));
+      Failures.raiseForGuard(new AssertionError(Text.about(sql.name(), failure)));
     }
     return this;
   }
 
-  private Sql named(Sql variant, String condition) {
-    return variant.named(sql.name().isEmpty() ? condition : sql.name() + ", " + condition);
+  static Sql named(Sql sql, String condition) {
+    return sql.named(sql.name().isEmpty() ? condition : sql.name() + ", " + condition);
   }
 
   static String brief(String shape) {

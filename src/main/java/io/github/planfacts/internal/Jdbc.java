@@ -55,13 +55,26 @@ public final class Jdbc {
     }
   }
 
-  public static boolean isTrue(Connection connection, String sql) throws SQLException {
-    return list(connection, row -> row.getBoolean(1), sql).get(0);
+  public static boolean isTrue(Connection connection, String sql, Object... binds)
+      throws SQLException {
+    return list(connection, row -> row.getBoolean(1), sql, binds).get(0);
+  }
+
+  /** The first column. */
+  public static List<String> texts(Connection connection, String sql, Object... binds)
+      throws SQLException {
+    return list(connection, row -> row.getString(1), sql, binds);
   }
 
   /** The first column of the first row. */
   public static String text(Connection connection, String sql, Object... binds)
       throws SQLException {
-    return list(connection, row -> row.getString(1), sql, binds).get(0);
+    return texts(connection, sql, binds).get(0);
+  }
+
+  /** The same, which must be a whole number and not null. */
+  public static long number(Connection connection, String sql, Object... binds)
+      throws SQLException {
+    return Long.parseLong(text(connection, sql, binds));
   }
 }

@@ -59,14 +59,15 @@ public final class PlanText {
     return node.relation().isPresent() && node.type().endsWith("Scan");
   }
 
-  public static boolean neverExecuted(PlanNode node) {
-    return node.number("Actual Loops").orElse(1) == 0;
+  /** False only where an executed plan says that the node never ran. */
+  public static boolean mayHaveRun(PlanNode node) {
+    return node.number("Actual Loops").orElse(1) != 0;
   }
 
   private static String rows(PlanNode node) {
     List<String> parts = new ArrayList<>();
     node.number("Plan Rows").ifPresent(rows -> parts.add(Text.grouped(rows) + " estimated"));
-    if (neverExecuted(node)) {
+    if (!mayHaveRun(node)) {
       parts.add("never executed");
     } else {
       node.number("Actual Rows").ifPresent(rows -> parts.add(Text.grouped(rows) + " actual"));

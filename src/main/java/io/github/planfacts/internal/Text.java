@@ -92,9 +92,19 @@ public final class Text {
     return withoutPasswords(sql).replaceFirst("(?is)(password).+", "$1 ...");
   }
 
+  /** A message behind its subject's name in brackets, if that has one. */
+  public static String about(String name, String message) {
+    return name.isEmpty() ? message : "[" + name + "] " + message;
+  }
+
   /** A name as a quoted SQL identifier. */
   public static String identifier(String name) {
     return '"' + name.replace("\"", "\"\"") + '"';
+  }
+
+  /** A relation with its schema, both quoted. */
+  public static String identifier(String schema, String name) {
+    return identifier(schema) + "." + identifier(name);
   }
 
   /** Text as an SQL literal, whatever {@code standard_conforming_strings} is. */

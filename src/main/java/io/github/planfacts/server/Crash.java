@@ -22,7 +22,7 @@ final class Crash {
     long deadline = System.nanoTime() + Config.timeout().toNanos();
     try (Connection victim = host.endpoint().connect(Map.of());
         Connection witness = host.endpoint().connect(Map.of())) {
-      host.kill(Long.parseLong(Jdbc.text(victim, "SELECT pg_backend_pid()")));
+      host.kill(Jdbc.number(victim, "SELECT pg_backend_pid()"));
       // Until it loses its session, a new connection could still reach the old processes.
       while (witness.isValid(0)) {
         if (System.nanoTime() - deadline > 0) {

@@ -65,7 +65,7 @@ final class MarkedDatabases {
   void copySettings(String template, String clone) throws SQLException {
     try (Connection admin = endpoint.connect(Map.of())) {
       // By way of the session, since only the server knows how each setting's lists are quoted.
-      for (String setting : Jdbc.list(admin, row -> row.getString(1), SETTINGS, clone, template)) {
+      for (String setting : Jdbc.texts(admin, SETTINGS, clone, template)) {
         Jdbc.execute(admin, setting);
       }
     }
@@ -111,8 +111,7 @@ final class MarkedDatabases {
 
   private List<String> dropWhere(String condition) {
     try (Connection admin = endpoint.connect(Map.of())) {
-      List<String> names =
-          Jdbc.list(admin, row -> row.getString(1), MARKED + " AND " + condition, Marks.DATABASE);
+      List<String> names = Jdbc.texts(admin, MARKED + " AND " + condition, Marks.DATABASE);
       for (String name : names) {
         Jdbc.execute(admin, "DROP DATABASE IF EXISTS " + name + " WITH (FORCE)");
       }

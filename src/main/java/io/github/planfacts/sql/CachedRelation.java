@@ -95,11 +95,7 @@ final class CachedRelation {
   void evictFromPageCache() throws SQLException {
     // A path is made of the server's own numbers, so the shell sees no text of a user's.
     for (String path :
-        Jdbc.list(
-            connection,
-            row -> row.getString(1),
-            "SELECT pg_relation_filepath(part) " + PARTS,
-            (Object) parts)) {
+        Jdbc.texts(connection, "SELECT pg_relation_filepath(part) " + PARTS, (Object) parts)) {
       String program = Text.literal(DROP_FROM_PAGE_CACHE.formatted(path));
       try {
         Jdbc.execute(connection, "COPY (SELECT WHERE false) TO PROGRAM " + program);
@@ -141,6 +137,6 @@ final class CachedRelation {
   }
 
   private long number(String sql) throws SQLException {
-    return Long.parseLong(Jdbc.text(connection, sql, (Object) parts));
+    return Jdbc.number(connection, sql, (Object) parts);
   }
 }

@@ -171,8 +171,7 @@ final class Caches {
   }
 
   private long setting(String name) throws SQLException {
-    return Long.parseLong(
-        Jdbc.text(connection, "SELECT setting FROM pg_settings WHERE name = ?", name));
+    return Jdbc.number(connection, "SELECT setting FROM pg_settings WHERE name = ?", name);
   }
 
   private static SetupException refusal(Sql sql, String why) {

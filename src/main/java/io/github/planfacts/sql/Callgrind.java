@@ -105,10 +105,9 @@ final class Callgrind {
     if (!sql.evictions().values().stream().allMatch(Eviction.OFF::equals)) {
       throw failure(sql, "single-user mode has buffers of its own. Leave out evicting.");
     }
-    List<String> lines =
-        new ArrayList<>(Jdbc.list(connection, row -> row.getString(1), SESSION_SETTINGS));
+    List<String> lines = new ArrayList<>(Jdbc.texts(connection, SESSION_SETTINGS));
     String statement = withLiterals(sql);
-    lines.addAll(Jdbc.list(connection, row -> row.getString(1), OWN_SETTINGS, statement));
+    lines.addAll(Jdbc.texts(connection, OWN_SETTINGS, statement));
     lines.add("BEGIN");
     sql.settings()
         .forEach(

@@ -39,9 +39,8 @@ final class Catalog {
       return quoted;
     }
     List<String> visible =
-        Jdbc.list(
+        Jdbc.texts(
             connection,
-            row -> row.getString(1),
             "SELECT relname FROM pg_class WHERE oid >= 16384 AND pg_table_is_visible(oid)");
 
     throw new SetupException(
@@ -72,16 +71,14 @@ final class Catalog {
   static long bytes(Connection connection, String relation) throws SQLException {
     long bytes = 0;
     for (Stored part : storedParts(connection, relation)) {
-      bytes +=
-          Long.parseLong(
-              Jdbc.text(connection, "SELECT pg_relation_size(?::regclass)", part.name()));
+      bytes += Jdbc.number(connection, "SELECT pg_relation_size(?::regclass)", part.name());
     }
     return bytes;
   }
 
   /** The other session that does most to hold VACUUM back. */
   static Optional<String> oldestSession(Connection connection) throws SQLException {
-    return Jdbc.list(connection, row -> row.getString(1), OLDEST_SESSION).stream().findFirst();
+    return Jdbc.texts(connection, OLDEST_SESSION).stream().findFirst();
   }
 
   /** Drops an index, or the constraint that it belongs to, with whatever depends on it. */

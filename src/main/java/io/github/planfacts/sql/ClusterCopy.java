@@ -49,7 +49,7 @@ final class ClusterCopy implements AutoCloseable {
 
   /** Copies what is committed, and recovers the copy, so that no later run has to. */
   void fill() throws SQLException {
-    for (String relation : Jdbc.list(connection, row -> row.getString(1), NOT_COPYABLE)) {
+    for (String relation : Jdbc.texts(connection, NOT_COPYABLE)) {
       throw new SetupException(
           "Instructions are counted on a copy of the database, which cannot hold %s. Use logged, permanent tables in the default tablespace."
               .formatted(relation));

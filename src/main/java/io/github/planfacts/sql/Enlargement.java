@@ -69,7 +69,7 @@ final class Enlargement {
         locked -> {
           Jdbc.text(connection, TAKE_ROLE, "none"); // The test may have taken a lesser one.
           SparseFiles files = new SparseFiles(connection);
-          for (String lock : Jdbc.list(connection, row -> row.getString(1), LOCKS, oids)) {
+          for (String lock : Jdbc.texts(connection, LOCKS, oids)) {
             locked.briefly(lock);
           }
           List<SparseFiles.Resize> resizes =
@@ -97,11 +97,7 @@ final class Enlargement {
     Map<String, Double> factors = new LinkedHashMap<>();
     for (Map.Entry<String, Double> table : sql.growth().entrySet()) {
       List<String> family =
-          Jdbc.list(
-              connection,
-              row -> row.getString(1),
-              FAMILY,
-              Catalog.resolve(connection, table.getKey()));
+          Jdbc.texts(connection, FAMILY, Catalog.resolve(connection, table.getKey()));
       if (family.isEmpty()) {
         throw new SetupException(
             table.getKey()

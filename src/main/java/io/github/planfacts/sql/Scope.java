@@ -63,12 +63,10 @@ final class Scope implements AutoCloseable {
       throw StandIn.refusalToUndo("ANALYZE");
     }
     String quoted = Catalog.resolve(connection, table);
-    if (!Jdbc.list(
-            connection,
-            row -> row.getBoolean(1),
-            "SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = ?::regclass",
-            quoted)
-        .get(0)) {
+    if (!Jdbc.isTrue(
+        connection,
+        "SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = ?::regclass",
+        quoted)) {
       throw new SetupException("Only its owner can analyze " + table + ". Connect as that role.");
     }
     briefly("ANALYZE " + quoted);

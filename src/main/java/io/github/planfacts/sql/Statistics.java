@@ -69,7 +69,7 @@ record Statistics(
             ? List.of()
             : Jdbc.list(connection, row -> new ClientIo(row.getLong(1), row.getLong(2)), CLIENT_IO);
     return new Statistics(
-        Long.parseLong(Jdbc.text(connection, "SELECT pg_current_wal_insert_lsn() - '0/0'")),
+        Jdbc.number(connection, "SELECT pg_current_wal_insert_lsn() - '0/0'"),
         clientIo.stream().findFirst(),
         Jdbc.list(connection, Statistics::relation, RELATIONS).stream()
             .collect(Collectors.toMap(Relation::oid, relation -> relation)));

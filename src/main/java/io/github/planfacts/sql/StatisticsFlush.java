@@ -46,7 +46,7 @@ final class StatisticsFlush {
   private static void awaitOthers(Connection connection, boolean idleReports) throws SQLException {
     long start = System.nanoTime();
     while (true) {
-      List<String> others = Jdbc.list(connection, row -> row.getString(1), UNREPORTED, idleReports);
+      List<String> others = Jdbc.texts(connection, UNREPORTED, idleReports);
       if (others.isEmpty()) {
         return;
       }

@@ -19,7 +19,7 @@ final class Vacuum {
     }
     String pagesInUse =
         "SELECT coalesce((max(ctid)::text::point)[0]::bigint + 1, 0) FROM ONLY " + table.name();
-    return Math.max(0, Long.parseLong(Jdbc.text(connection, pagesInUse)) - table.allVisible());
+    return Math.max(0, Jdbc.number(connection, pagesInUse) - table.allVisible());
   }
 
   static void toAllVisible(Connection connection, String table) throws SQLException {

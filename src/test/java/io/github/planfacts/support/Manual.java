@@ -1,5 +1,7 @@
 package io.github.planfacts.support;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -13,10 +15,12 @@ public final class Manual {
   private Manual() {}
 
   public static List<Path> pages() {
-    try (Stream<Path> docs = Uncheck.get(() -> Files.list(Path.of("docs")))) {
+    try (Stream<Path> docs = Files.list(Path.of("docs"))) {
       return Stream.concat(Stream.of(Path.of("README.md")), docs.sorted())
           .filter(file -> file.toString().endsWith(".md"))
           .toList();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 

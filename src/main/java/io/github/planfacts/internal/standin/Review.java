@@ -59,7 +59,7 @@ public final class Review {
     Jdbc.execute(connection, StatisticsDump.OWN_SETTINGS);
     StandIn.requireStatistics(connection);
     removeRows(connection);
-    long pageBytes = Long.parseLong(Jdbc.text(connection, "SHOW block_size"));
+    long pageBytes = Jdbc.number(connection, "SHOW block_size");
     tell(
         "The dump lacks the index %s, so its size is an estimate.",
         Index.sizeNewOnes(connection, pageBytes));
@@ -102,6 +102,6 @@ public final class Review {
   }
 
   static List<String> names(Connection connection, String query) throws SQLException {
-    return Jdbc.list(connection, row -> row.getString(1), query);
+    return Jdbc.texts(connection, query);
   }
 }

@@ -113,7 +113,6 @@ public final class SparseFiles {
   }
 
   private static long setting(Connection connection, String name) throws SQLException {
-    return Long.parseLong(
-        Jdbc.text(connection, "SELECT setting FROM pg_settings WHERE name = ?", name));
+    return Jdbc.number(connection, "SELECT setting FROM pg_settings WHERE name = ?", name);
   }
 }

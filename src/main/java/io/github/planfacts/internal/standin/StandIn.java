@@ -95,7 +95,7 @@ public final class StandIn {
   }
 
   static void requireStatistics(Connection connection) throws SQLException {
-    for (String relation : Jdbc.list(connection, row -> row.getString(1), SHRUNK)) {
+    for (String relation : Jdbc.texts(connection, SHRUNK)) {
       throw shrunk(relation);
     }
   }
