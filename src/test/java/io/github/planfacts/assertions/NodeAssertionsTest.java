@@ -9,6 +9,7 @@ import io.github.planfacts.sql.Sql;
 import io.github.planfacts.support.Fails;
 import io.github.planfacts.support.OnItems;
 import io.github.planfacts.support.TestServer;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class NodeAssertionsTest extends OnItems {
@@ -78,5 +79,43 @@ class NodeAssertionsTest extends OnItems {
         "no sort",
         "t_pkey");
     Fails.saying(() -> assertThat(scan).hasNoSort(), "no sort");
+  }
+
+  @Test
+  void aJoinsEstimateIsJudgedToo() {
+    Plan plan = db.explainAnalyze("SELECT * FROM t a JOIN t b ON a.k = b.k + 20000");
+
+    Fails.saying(() -> assertThat(plan).hasEstimatesWithin(100), "that of a Hash Join is off");
+  }
+
+  @Test
+  void aScanThatEndsAtItsFirstMatchIsNoBadEstimate() {
+    String outer = "SELECT * FROM t a WHERE id = 1 AND ";
+    Plan subplan = db.explainAnalyze(outer + "EXISTS (SELECT FROM t)");
+    Plan semiJoin = db.explainAnalyze(loops(outer + "EXISTS (SELECT FROM t b WHERE b.k >= a.k)"));
+
+    assertThat(semiJoin.shape()).startsWith("Nested Loop (Semi)");
+    assertThat(subplan).hasEstimatesWithin(1);
+    assertThat(semiJoin).hasEstimatesWithin(1);
+  }
+
+  @Test
+  void butOneThatRanToItsEndIs() {
+    Plan innerSide =
+        db.explainAnalyze(
+            loops("SELECT * FROM t a LEFT JOIN t b ON b.k + 0 = 1 AND b.k > a.k WHERE a.id = 2"));
+    Plan outerSide =
+        db.explainAnalyze(
+            loops(
+                "SELECT * FROM t a WHERE k + 0 = 1 AND EXISTS (SELECT FROM t b WHERE b.k >= a.k)"));
+    Plan belowASort = db.explainAnalyze("SELECT * FROM t WHERE k + 0 = 1 ORDER BY status");
+
+    for (Plan plan : List.of(innerSide, outerSide, belowASort)) {
+      Fails.saying(() -> assertThat(plan).hasEstimatesWithin(50), "a Seq Scan on t is off by");
+    }
+  }
+
+  private static Sql loops(String sql) {
+    return Sql.of(sql).with("enable_material", "off");
   }
 }

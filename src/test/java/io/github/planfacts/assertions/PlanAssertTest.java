@@ -234,6 +234,10 @@ class PlanAssertTest extends OnItems {
 
     failureOf(() -> assertThat(plan).hasNoSeqScanOn("x"))
         .isEqualTo("Expected no Seq Scan on x, but the plan has a Seq Scan on x.\n> Seq Scan on x");
+    assertThat(
+            Plan.fromJson(
+                "{\"Plan\": {\"Node Type\": \"Seq Scan\", \"Relation Name\": \"x\", \"Schema\": \"s\"}}"))
+        .usesSeqScanOn("s.x");
   }
 
   @Test
@@ -252,5 +256,19 @@ class PlanAssertTest extends OnItems {
     failureOf(() -> heap.isBetween(41_668, 50_000)).contains("41,668 to");
     failureOf(() -> heap.isAtLeast(41_668)).contains("at least");
     failureOf(() -> heap.isAtMost(41_666)).contains("at most");
+  }
+
+  @Test
+  void aShapeTellsSubplansAndWhatIsScanned() {
+    Plan plan =
+        db.explain(
+            "WITH c AS MATERIALIZED (SELECT 1) SELECT * FROM c UNION ALL SELECT * FROM generate_series(1, 2)");
+
+    assertThat(plan.toString().lines())
+        .containsExactly(
+            "Append",
+            "  InitPlan: Result",
+            "  CTE Scan on c",
+            "  Function Scan on generate_series");
   }
 }

@@ -6,14 +6,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.assertions.PlanAssertions;
+import io.github.planfacts.sql.Capture;
+import io.github.planfacts.sql.CapturingDataSource;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
+import io.github.planfacts.support.Console;
 import io.github.planfacts.support.Fails;
 import io.github.planfacts.support.Given;
 import io.github.planfacts.support.OnItems;
-import java.io.ByteArrayOutputStream;
-import java.io.PrintStream;
-import java.nio.charset.StandardCharsets;
 import org.junit.jupiter.api.Test;
 
 class GuardTest extends OnItems {
@@ -96,25 +96,32 @@ class GuardTest extends OnItems {
   @Test
   void reportOnlyFailsNothingYetStillKnowsWhatIsFalse() {
     Guard unindexed = lookup(Sql.of("SELECT * FROM t WHERE k = 1"));
-    PrintStream console = System.out;
-    ByteArrayOutputStream printed = new ByteArrayOutputStream();
-    System.setOut(new PrintStream(printed, true, StandardCharsets.UTF_8));
-    try {
-      Given.setting("planfacts.guards", "report", unindexed::holdsForCustomPlan);
-      Given.setting("planfacts.guards", "report", () -> lookup(BY_AMOUNT).failsWithout("t_amount"));
-      Fails.saying(
-          () ->
-              Given.setting(
-                  "planfacts.guards",
-                  "report",
-                  () -> PlanAssertions.assertSoftly(() -> assertThat(1).isEven())),
-          "even");
-    } finally {
-      System.setOut(console);
-    }
 
-    assertThat(printed.toString(StandardCharsets.UTF_8))
-        .containsOnlyOnce("Reported only: ")
-        .contains("Seq Scan on t");
+    String printed =
+        reportingOnly(
+            () -> {
+              unindexed.holdsForCustomPlan();
+              lookup(BY_AMOUNT).failsWithout("t_amount");
+            });
+
+    assertThat(printed).containsOnlyOnce("Reported only: ").contains("Seq Scan on t");
+  }
+
+  @Test
+  void reportOnlyCoversCapturesAndNoOtherClaims() {
+    Capture nothing = CapturingDataSource.wrap(database.dataSource()).capture(() -> {});
+
+    assertThat(reportingOnly(() -> PlanAssertions.assertThat(nothing).hasStatements(1)))
+        .contains("Reported only: ");
+    Fails.saying(
+        () -> reportingOnly(() -> PlanAssertions.assertThatFigure("one", 1, "").isEqualTo(2)),
+        "Expected 2");
+    Fails.saying(
+        () -> reportingOnly(() -> PlanAssertions.assertSoftly(() -> assertThat(1).isEven())),
+        "even");
+  }
+
+  private static String reportingOnly(Runnable claims) {
+    return Console.during(() -> Given.setting("planfacts.guards", "report", claims));
   }
 }

@@ -150,6 +150,19 @@ class CaptureTest extends OnCapturedPool {
   }
 
   @Test
+  void aCaptureThatLacksAPlanMatchesNoBaseline() {
+    Capture capture =
+        capture(
+            connection -> {
+              Jdbc.text(connection, BY_ID, 1);
+              Jdbc.execute(connection, "BEGIN; SELECT * FROM t; COMMIT");
+            });
+
+    assertThatThrownBy(() -> assertThat(capture).matchesBaseline("incomplete"))
+        .hasMessageContaining("has no plan for");
+  }
+
+  @Test
   void otherThreadsAreLeftOutUnlessAskedFor() {
     Action elsewhere =
         () -> {
