@@ -7,6 +7,7 @@ import io.github.planfacts.internal.evidence.Journal;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.LongPredicate;
+import java.util.function.LongToDoubleFunction;
 import java.util.stream.LongStream;
 
 /** Finds where two variants of a sweep change places. */
@@ -45,14 +46,13 @@ final class Crossings {
   Crossing byTime() {
     Comparison atStart = sweep.at(start).timing().faster(first, second);
     Comparison atEnd = sweep.at(end).timing().faster(second, first);
-    List<Verdict> verdicts = List.of(atStart.verdict(), atEnd.verdict());
-    Verdict verdict = Verdict.HOLDS;
-    if (verdicts.contains(Verdict.BROKEN)) {
-      verdict = Verdict.BROKEN;
-    } else if (verdicts.contains(Verdict.INCONCLUSIVE)) {
-      verdict = Verdict.INCONCLUSIVE;
-    }
-    return timed(verdict, atStart.name() + ": " + atStart + "; " + atEnd.name() + ": " + atEnd);
+    return timed(
+        both(atStart.verdict(), atEnd.verdict()),
+        atStart.name() + ": " + atStart + "; " + atEnd.name() + ": " + atEnd);
+  }
+
+  static Verdict both(Verdict one, Verdict other) {
+    return one == Verdict.HOLDS || other == Verdict.BROKEN ? other : one;
   }
 
   Crossing byTimeUnclaimed() {
@@ -66,22 +66,28 @@ final class Crossings {
     OptionalLong lastWin = lastBefore(firstLoss, value -> compare(value).lower() >= Timing.MARGIN);
     Crossing crossing = reported("time", lastWin, firstLoss, verdict, ends);
     if (lastWin.isPresent() && firstLoss.isPresent()) {
-      report(
-          Fact.name(crossing.name(), "estimate"), OptionalLong.of(evenPoint(lastWin.getAsLong())));
+      long even =
+          evenPoint(sweep.points(), lastWin.getAsLong(), value -> 1 / compare(value).speedUp());
+      report(Fact.name(crossing.name(), "estimate"), OptionalLong.of(even));
     }
     return crossing;
   }
 
-  /** Where the two times are equal, on a straight line between the points either side. */
-  private long evenPoint(long lastWin) {
-    long after = points().filter(value -> value > lastWin && share(value) >= 1).min().orElseThrow();
-    long before = points().filter(value -> value < after).max().orElseThrow();
+  /**
+   * Where the two times are equal, on a straight line between the points either side.
+   *
+   * @param share the first variant's time over the second's
+   */
+  static long evenPoint(List<Long> points, long lastWin, LongToDoubleFunction share) {
+    long after =
+        points.stream()
+            .filter(value -> value > lastWin && share.applyAsDouble(value) >= 1)
+            .findFirst()
+            .orElseThrow();
+    long before = points.get(points.indexOf(after) - 1);
+    double below = share.applyAsDouble(before);
     return before
-        + Math.round((after - before) * (1 - share(before)) / (share(after) - share(before)));
-  }
-
-  private double share(long value) {
-    return 1 / compare(value).speedUp();
+        + Math.round((after - before) * (1 - below) / (share.applyAsDouble(after) - below));
   }
 
   /** The lowest value in (from, to] that passes the test, given that from fails and to passes. */

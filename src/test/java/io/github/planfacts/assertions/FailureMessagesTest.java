@@ -79,7 +79,9 @@ class FailureMessagesTest extends OnItems {
 
   @Test
   void aLargePlanShowsTheNodeAtFaultWhereverItIs() {
-    Plan plan = db.explain("SELECT * FROM t WHERE id = 1 UNION ALL ".repeat(20) + "SELECT * FROM t WHERE k = 5");
+    Plan plan =
+        db.explain(
+            "SELECT * FROM t WHERE id = 1 UNION ALL ".repeat(20) + "SELECT * FROM t WHERE k = 5");
 
     Fails.saying(
         () -> assertThat(plan).hasNoSeqScanOn("t"), ">   Seq Scan on t", "... and 21 more nodes");

@@ -50,6 +50,7 @@ class BuildComparisonTest {
     assertThatThrownBy(() -> assertThat(query).isFasterByAtLeast(20))
         .isInstanceOf(AssertionError.class)
         .hasMessageContaining("at least 1.25x");
+    assertThat(query.noiseFloor().name()).isEqualTo("slowed: baseline's twin against baseline");
     assertThat(builds.toString()).containsPattern("slowed .*% +24 +slower\n\\(A/A\\) ");
   }
 

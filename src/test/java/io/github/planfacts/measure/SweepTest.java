@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.planfacts.Verdict;
+import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.support.Given;
 import io.github.planfacts.support.OnItems;
@@ -12,6 +13,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.LongFunction;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.opentest4j.TestAbortedException;
 
 class SweepTest extends OnItems {
@@ -23,7 +26,7 @@ class SweepTest extends OnItems {
         (int) buffers);
   }
 
-  private Sweep buffers(Long... points) {
+  static Sweep buffers(PgSession db, Long... points) {
     return Sweep.over(
         db,
         "n",
@@ -33,7 +36,7 @@ class SweepTest extends OnItems {
 
   @Test
   void findsTheExactCrossingByBuffersBetweenPoints() {
-    Crossing crossing = buffers(100L, 1L, 10L).crossingByBuffers("rising", "flat");
+    Crossing crossing = buffers(db, 100L, 1L, 10L).crossingByBuffers("rising", "flat");
 
     assertThat(crossing).exists();
     assertThat(crossing.lastWin()).hasValue(36);
@@ -43,10 +46,10 @@ class SweepTest extends OnItems {
   @Test
   void aCrossingOutsideTheSweepOrTheOtherWayRoundDoesNotExist() {
     assertThatThrownBy(
-            () -> assertThat(buffers(1L, 10L).crossingByBuffers("rising", "flat")).exists())
+            () -> assertThat(buffers(db, 1L, 10L).crossingByBuffers("rising", "flat")).exists())
         .isInstanceOf(AssertionError.class)
         .hasMessageEndingWith("n=1: 1 buffers against 37; n=10: 10 buffers against 37.");
-    assertThat(buffers(1L, 100L).crossingByBuffers("flat", "rising").verdict())
+    assertThat(buffers(db, 1L, 100L).crossingByBuffers("flat", "rising").verdict())
         .isEqualTo(Verdict.BROKEN);
   }
 
@@ -92,12 +95,15 @@ class SweepTest extends OnItems {
         "planfacts.timings",
         "off",
         () -> {
-          Sweep sweep = buffers(1L, 100L);
+          Sweep sweep = buffers(db, 1L, 100L);
           assertThat(sweep.crossingByBuffers("rising", "flat")).exists();
           assertThatThrownBy(() -> sweep.crossingByTime("rising", "flat"))
               .isInstanceOf(TestAbortedException.class);
           assertThatThrownBy(() -> Timing.of(db, touching(1).named("a")))
               .isInstanceOf(TestAbortedException.class);
+          assertThatThrownBy(() -> Timing.of(Variant.of("a", () -> {})))
+              .isInstanceOf(TestAbortedException.class);
+          assertThatThrownBy(() -> CacheMatrix.of("t")).isInstanceOf(TestAbortedException.class);
         });
   }
 
@@ -124,5 +130,25 @@ class SweepTest extends OnItems {
                 Sweep.reportScans(
                     db, "k", List.of(1L, 2L), k -> Sql.of("SELECT * FROM t WHERE k = ?", k)))
         .hasMessageContaining("no index can be forced");
+  }
+
+  @Test
+  void theEstimateLiesOnTheLineBetweenTheLastPointBelowEvenAndTheNext() {
+    Map<Long, Double> shares = Map.of(0L, 0.1, 10L, 0.5, 20L, 0.99, 60L, 1.03, 100L, 3.0);
+
+    assertThat(Crossings.evenPoint(List.of(0L, 10L, 20L, 60L, 100L), 10, shares::get))
+        .isEqualTo(30);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "HOLDS, HOLDS, HOLDS",
+    "HOLDS, INCONCLUSIVE, INCONCLUSIVE",
+    "HOLDS, BROKEN, BROKEN",
+    "INCONCLUSIVE, BROKEN, BROKEN"
+  })
+  void aCrossingHasTheVerdictOfItsWorseEnd(Verdict one, Verdict other, Verdict verdict) {
+    assertThat(List.of(Crossings.both(one, other), Crossings.both(other, one)))
+        .containsOnly(verdict);
   }
 }

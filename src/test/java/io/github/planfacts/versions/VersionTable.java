@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
@@ -22,10 +23,17 @@ final class VersionTable {
   private static final double NOTABLE = 1.05;
   private static final String NOT_RUN = "-";
 
+  /** What hangs on the moment of a crash, or on ANALYZE's sample. */
+  private static final Pattern CHANCE =
+      Pattern.compile(
+          "crash \\d+: kept|commits lost|.*: switches to .*|same shape.*|cost within .*");
+
   enum Kind {
     DIFFERS("Differences"),
     SLIGHTLY("Differences under 5%"),
-    SAME("The same wherever measured");
+    BY_CHANCE("Varying from run to run, whatever the version"),
+    SAME("The same wherever measured"),
+    ALONE("Measured on one version");
 
     final String title;
 
@@ -42,7 +50,7 @@ final class VersionTable {
     String name() {
       return fact
           + (occurrence > 1 ? " (" + occurrence + ")" : "")
-          + (unit.isEmpty() ? "" : ", " + unit);
+          + (fact.endsWith(unit) ? "" : ", " + unit);
     }
   }
 
@@ -74,12 +82,14 @@ final class VersionTable {
     }
   }
 
-  private static Kind kind(Map<String, Cell> cells) {
+  private static Kind kind(Key key, Map<String, Cell> cells) {
     List<String> values = cells.values().stream().map(Cell::measured).distinct().toList();
     if (cells.values().stream().anyMatch(Cell::failed)) {
       return Kind.DIFFERS;
+    } else if (CHANCE.matcher(key.fact()).matches()) {
+      return Kind.BY_CHANCE;
     } else if (values.size() == 1) {
-      return Kind.SAME;
+      return cells.size() == 1 ? Kind.ALONE : Kind.SAME;
     } else if (!values.stream().allMatch(value -> value.matches("\\d+(\\.\\d+)?"))) {
       return Kind.DIFFERS;
     }
@@ -90,7 +100,7 @@ final class VersionTable {
 
   private Stream<List<String>> rows(Kind kind) {
     return facts.entrySet().stream()
-        .filter(fact -> kind(fact.getValue()) == kind)
+        .filter(fact -> kind(fact.getKey(), fact.getValue()) == kind)
         .sorted(Comparator.comparing(fact -> fact.getKey().story()))
         .map(
             fact ->
@@ -107,12 +117,11 @@ final class VersionTable {
   }
 
   String markdown() {
-    StringBuilder text = new StringBuilder();
+    StringBuilder text = new StringBuilder("# Fact by version\n");
     for (Kind kind : Kind.values()) {
-      text.append("## %s (%s)\n\n".formatted(kind.title, rows(kind).count()));
+      text.append("\n## %s (%s)\n\n".formatted(kind.title, rows(kind).count()));
       text.append(line(header())).append("|---".repeat(header().size())).append("|\n");
       rows(kind).map(VersionTable::line).forEach(text::append);
-      text.append('\n');
     }
     return text.toString();
   }

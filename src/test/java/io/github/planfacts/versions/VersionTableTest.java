@@ -29,6 +29,7 @@ class VersionTableTest {
             S,n<5|scan,Seq Scan,,holds
             S,fetches,1,rows,holds
             S,sum,5,,holds
+            S,commits lost,31,,reported
             """));
     table.add(
         "19",
@@ -40,7 +41,8 @@ class VersionTableTest {
             S,n<5|scan,Index Scan,,holds
             S,fetches,0,rows,holds
             S,sum,5,,broken
-            S,waits,3,,reported
+            S,waits,3,waits,reported
+            S,commits lost,200,,reported
             S,a time,,,skipped
             """));
 
@@ -53,8 +55,11 @@ class VersionTableTest {
             "| S | a test | - | inconclusive |",
             "## Differences under 5% (1)",
             "| S | pages | 100 | 104 |",
-            "## The same wherever measured (2)",
+            "## Varying from run to run, whatever the version (1)",
+            "| S | commits lost | 31 | 200 |",
+            "## The same wherever measured (1)",
             "| S | pages (2) | 7 | 7 |",
+            "## Measured on one version (1)",
             "| S | waits | - | 3 |");
   }
 }
