@@ -534,9 +534,19 @@
     <profile>
       <id>versions</id>
       <properties>
-        <it.test>AllVersions</it.test>
         <skipUnitTests>true</skipUnitTests>
       </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <!-- Not as a property, which -Dit.test would replace, and then only one version would run. -->
+              <test>AllVersions</test>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <profile>
       <id>benchmark</id>

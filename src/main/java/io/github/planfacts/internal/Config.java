@@ -5,6 +5,8 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The settings that the library itself reads, typed and with their defaults. */
 public final class Config {
@@ -28,6 +30,32 @@ public final class Config {
       }
     }
     Arrays.stream(Setting.values()).forEach(Setting::value);
+  }
+
+  /** The given settings that change what a story measures or how it is judged; may be empty. */
+  public static String experiment() {
+    return Stream.of(
+            Setting.SETTINGS,
+            Setting.TIMINGS,
+            Setting.GUARDS,
+            Setting.BASELINES,
+            Setting.SCALE,
+            Setting.UNDER_TEST,
+            Setting.ROWS,
+            Setting.REPS,
+            Setting.SWEEP_REPS,
+            Setting.RANGE_WIDTH,
+            Setting.SWEEP)
+        .flatMap(
+            setting ->
+                setting
+                    .value()
+                    .map(
+                        value ->
+                            setting.property().substring(Setting.PREFIX.length()) + "=" + value)
+                    .stream())
+        .map(Text::withoutPasswords)
+        .collect(Collectors.joining(", "));
   }
 
   public static Map<String, String> sessionSettings() {

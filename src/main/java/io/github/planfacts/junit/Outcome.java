@@ -14,12 +14,12 @@ final class Outcome {
   private Outcome() {}
 
   static Fact of(String name, Optional<Throwable> thrown, List<Fact> facts) {
+    if (thrown.map(TestAbortedException.class::isInstance).orElse(true) && wasOnlyReported(facts)) {
+      return new Fact(
+          name, "", "", "", Verdict.BROKEN, "Not failed, since planfacts.guards=report");
+    }
     if (thrown.isEmpty()) {
-      boolean reportedOnly =
-          Config.reportOnly() && facts.stream().anyMatch(fact -> fact.verdict() == Verdict.BROKEN);
-      return reportedOnly
-          ? new Fact(name, "", "", "", Verdict.BROKEN, "Not failed, since planfacts.guards=report")
-          : new Fact(name, "", "", "", Verdict.HOLDS, "");
+      return new Fact(name, "", "", "", Verdict.HOLDS, "");
     }
     Throwable cause = thrown.get();
     if (!(cause instanceof AssertionError || cause instanceof TestAbortedException)) {
@@ -30,6 +30,11 @@ final class Outcome {
       verdict = Verdict.INCONCLUSIVE;
     }
     return new Fact(name, "", "", "", verdict, firstLine(cause));
+  }
+
+  /** Whether a claim was false, and {@code planfacts.guards=report} let the test go on. */
+  static boolean wasOnlyReported(List<Fact> facts) {
+    return Config.reportOnly() && facts.stream().anyMatch(fact -> fact.verdict() == Verdict.BROKEN);
   }
 
   static String firstLine(Throwable cause) {

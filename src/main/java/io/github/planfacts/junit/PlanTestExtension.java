@@ -149,12 +149,33 @@ final class PlanTestExtension
       ReflectiveInvocationContext<Method> method,
       ExtensionContext context)
       throws Throwable {
-    Journal journal = stage(context).journal();
+    recordOutsideTests(invocation, method, context, stage(context).journal());
+  }
+
+  @Override
+  public void interceptAfterAllMethod(
+      Invocation<Void> invocation,
+      ReflectiveInvocationContext<Method> method,
+      ExtensionContext context)
+      throws Throwable {
+    Journal journal = run(context).journal(stage(context).folder("afterAll"), Map.of());
+    recordOutsideTests(invocation, method, context, journal);
+    if (Outcome.wasOnlyReported(journal.facts())) {
+      conclude(context, method.getExecutable().getName(), Optional.empty(), journal);
+    }
+  }
+
+  /** No test will run to tell of a failure here, so it gets a record of its own. */
+  private static void recordOutsideTests(
+      Invocation<Void> invocation,
+      ReflectiveInvocationContext<Method> method,
+      ExtensionContext context,
+      Journal journal)
+      throws Throwable {
     Journal before = Journal.use(journal);
     try {
       invocation.proceed();
     } catch (Throwable failure) {
-      // No test will run to say so.
       conclude(context, method.getExecutable().getName(), Optional.of(failure), journal);
       throw failure;
     } finally {

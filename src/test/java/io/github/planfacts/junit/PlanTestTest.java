@@ -2,7 +2,6 @@ package io.github.planfacts.junit;
 
 import static io.github.planfacts.assertions.PlanAssertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.platform.engine.discovery.DiscoverySelectors.selectClass;
 
 import io.github.planfacts.measure.Timing;
 import io.github.planfacts.measure.Variant;
@@ -11,13 +10,11 @@ import io.github.planfacts.server.PostgresServer;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.support.FactsFile;
-import io.github.planfacts.support.Given;
 import io.github.planfacts.support.SharedServer;
 import io.github.planfacts.support.TestServer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -28,35 +25,10 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.platform.engine.TestExecutionResult;
-import org.junit.platform.testkit.engine.EngineTestKit;
 import org.junit.platform.testkit.engine.Events;
 
 /** Runs small suites, some of which are meant to fail, and looks at what they leave. */
-class PlanTestTest {
-  @TempDir Path results;
-
-  private Events run(Class<?> suite, Map<String, String> more) {
-    Map<String, String> settings = new HashMap<>(Map.of("planfacts.server", "embedded"));
-    settings.put("planfacts.results", results.toString());
-    settings.putAll(more);
-    return Given.settings(
-        settings,
-        () ->
-            EngineTestKit.engine("junit-jupiter")
-                .selectors(selectClass(suite))
-                .execute()
-                .allEvents());
-  }
-
-  private static List<String> failures(Events events) {
-    return events.failed().stream()
-        .map(event -> event.getRequiredPayload(TestExecutionResult.class))
-        .map(result -> result.getThrowable().orElseThrow().getMessage())
-        .toList();
-  }
-
+class PlanTestTest extends OnSuites {
   static final class CountedItems implements Dataset {
     static final AtomicInteger SEEDS = new AtomicInteger();
 

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -62,11 +63,18 @@ public final class Report {
     }
 
     Optional<String> server() {
+      return parameter("server");
+    }
+
+    Optional<String> parameter(String name) {
       return values.keySet().stream()
-          .filter(
-              pointer -> pointer.matches("/parameters/\\d+/name") && get(pointer).equals("server"))
+          .filter(pointer -> pointer.matches("/parameters/\\d+/name") && get(pointer).equals(name))
           .map(pointer -> get(pointer.replace("/name", "/value")))
           .findFirst();
+    }
+
+    boolean isRed() {
+      return get("/status").matches("failed|broken");
     }
 
     int verdict() {
@@ -113,31 +121,58 @@ public final class Report {
     }
   }
 
-  /** Of a test that ran twice on one server, the later run counts, as it does for Allure. */
+  /**
+   * Of a test that ran twice on one server under the same settings, the later run counts, as it
+   * does for Allure.
+   */
   private static void writeServers(List<Result> tests, Path file) throws IOException {
     Map<String, Result> latest = new HashMap<>();
     tests.stream()
         .sorted(Comparator.comparing(test -> test.get("/start")))
         .forEach(
             test -> latest.put(test.get(test.server().isEmpty() ? "/uuid" : "/historyId"), test));
-    Map<String, Map<Integer, Integer>> counts = new TreeMap<>();
+    Map<String, List<Result>> byServer = new TreeMap<>();
     for (Result test : latest.values()) {
-      counts
+      byServer
           .computeIfAbsent(
-              test.server().orElse("Stopped before a test began"), server -> new TreeMap<>())
-          .merge(test.verdict(), 1, Integer::sum);
+              test.server().orElse("Without a named server"), server -> new ArrayList<>())
+          .add(test);
     }
-    StringBuilder servers = new StringBuilder("<environment>");
-    counts.forEach(
-        (server, verdicts) ->
-            servers.append(
-                "<parameter><key>%s</key><value>%s</value></parameter>"
-                    .formatted(
-                        server.replace("&", "&amp;").replace("<", "&lt;"),
-                        verdicts.entrySet().stream()
-                            .map(count -> count.getValue() + " " + VERDICTS.get(count.getKey()))
-                            .collect(Collectors.joining(", ")))));
-    Files.writeString(file, servers + "</environment>");
+    String settings =
+        latest.values().stream()
+            .flatMap(test -> test.parameter("settings").stream())
+            .distinct()
+            .sorted()
+            .map(given -> "; with " + given)
+            .collect(Collectors.joining());
+
+    // The first page shows five rows, so the sum and the servers with failures come first.
+    StringBuilder rows = new StringBuilder(row("In all", counts(latest.values()) + settings));
+    byServer.entrySet().stream()
+        .sorted(Comparator.comparing(server -> server.getValue().stream().noneMatch(Result::isRed)))
+        .forEach(server -> rows.append(row(server.getKey(), counts(server.getValue()))));
+    Files.writeString(file, "<environment>" + rows + "</environment>");
+  }
+
+  private static String counts(Collection<Result> tests) {
+    return tests.stream()
+        .collect(Collectors.groupingBy(Result::verdict, TreeMap::new, Collectors.counting()))
+        .entrySet()
+        .stream()
+        .map(count -> count.getValue() + " " + VERDICTS.get(count.getKey()))
+        .collect(Collectors.joining(", "));
+  }
+
+  private static String row(String key, String value) {
+    return "<parameter><key>%s</key><value>%s</value></parameter>"
+        .formatted(escaped(key), escaped(value));
+  }
+
+  private static String escaped(String text) {
+    return text.replace("&", "&amp;")
+        .replace("<", "&lt;")
+        .replace(">", "&gt;")
+        .replaceAll("\\p{Cntrl}", " ");
   }
 
   private static void restoreHistory(Path history, Path results) throws IOException {

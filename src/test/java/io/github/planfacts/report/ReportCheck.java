@@ -32,7 +32,10 @@ import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The report of two versions, as a browser shows it. Screenshots go to target/screenshots. */
+/**
+ * The report of two versions, one under two settings, as a browser shows it. Screenshots go to
+ * target/screenshots.
+ */
 class ReportCheck {
   private static final String MARKUP = "<img src=x onerror=\"document.title='ran'\">";
 
@@ -56,6 +59,11 @@ class ReportCheck {
     void falseOn16(PgSession db) {
       assertThat(db.number("SELECT current_setting('server_version_num')::int"))
           .isGreaterThan(170_000);
+    }
+
+    @Test
+    void falseButOnlyReported(PgSession db) {
+      assertThat(db.explain("SELECT 1")).hasNoSeqScanOn("t");
     }
 
     @Test
@@ -83,17 +91,22 @@ class ReportCheck {
   }
 
   @BeforeAll
-  static void runOnTwoVersionsAndReportTwice() throws Exception {
+  static void runAndReportThreeTimes() throws Exception {
     assumeTrue(Shell.succeeds("command -v chromium"), "Needs chromium on the PATH");
-    for (String version : List.of("16", "18")) {
+    for (List<String> given :
+        List.of(List.of("18", "4MB"), List.of("16", "4MB"), List.of("16", "5MB"))) {
       Map<String, String> settings =
           Map.of(
               "planfacts.server",
               "embedded",
               "planfacts.version",
-              version,
+              given.get(0),
               "planfacts.reps",
               "6",
+              "planfacts.guards",
+              "report",
+              "planfacts.settings",
+              "work_mem=" + given.get(1),
               "planfacts.results",
               folder.resolve("files").toString(),
               "allure.results.directory",
@@ -157,9 +170,11 @@ class ReportCheck {
   void theFirstPageTellsWhatHoldsOnEachServerAndSortsTheRest() throws IOException {
     assertThat(words(page("overview", "")))
         .contains("A subject")
-        .contains("PostgreSQL 16.14, embedded 1 hold, 1 false, 1 inconclusive")
-        .contains("PostgreSQL 18.6, embedded 2 hold, 1 inconclusive")
-        .contains("False claim 1", "Broken set-up 2", "Inconclusive 2");
+        .contains(
+            "In all 4 hold, 5 false, 3 with a broken set-up, 3 inconclusive; with settings=work_mem=4MB, guards=report")
+        .contains("PostgreSQL 16.14, embedded 2 hold, 4 false, 2 inconclusive")
+        .contains("PostgreSQL 18.6, embedded 2 hold, 1 false, 1 inconclusive")
+        .contains("False claim 5", "Broken set-up 3", "Inconclusive 3");
   }
 
   @Test
@@ -179,6 +194,7 @@ class ReportCheck {
 
   @Test
   void historyCarriesOver() throws IOException {
-    assertThat(data("widgets/history-trend.json")).containsPattern("\"total\":8.*\"total\":4");
+    assertThat(data("widgets/history-trend.json"))
+        .containsPattern("\"total\":15.*\"total\":10.*\"total\":5");
   }
 }

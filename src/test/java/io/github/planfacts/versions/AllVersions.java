@@ -2,9 +2,11 @@ package io.github.planfacts.versions;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.planfacts.internal.Config;
 import io.github.planfacts.internal.Progress;
 import io.github.planfacts.internal.Setting;
 import io.github.planfacts.internal.Versions;
+import io.github.planfacts.junit.Story;
 import io.github.planfacts.support.ChildJvm;
 import io.github.planfacts.support.RunTests;
 import java.nio.file.Files;
@@ -14,7 +16,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.DisplayName;
 import org.junit.jupiter.api.Test;
 
@@ -23,40 +25,52 @@ import org.junit.jupiter.api.Test;
 class AllVersions {
   private static final Path FOLDER = Path.of("target/versions");
   private static final List<String> MAJORS = List.of("14", "15", "16", "17", "18", "19");
-  private static final String[] STORIES =
-      Stream.of(
-              "ScanMethodsIT",
-              "small.SmallMeasurementsIT",
-              "cold.ColdCacheIT",
-              "QueryGuardsIT",
-              "standin.StandInIT")
-          .filter(name -> name.contains(System.getProperty("versions.stories", "")))
-          .map(name -> "io.github.planfacts.stories." + name)
-          .toArray(String[]::new);
+  private static final List<String> STORIES =
+      List.of(
+          "ScanMethodsIT",
+          "small.SmallMeasurementsIT",
+          "cold.ColdCacheIT",
+          "QueryGuardsIT",
+          "standin.StandInIT");
 
   @Test
   @DisplayName("No counter fact is false on any version")
   void counters() throws Exception {
+    FileUtils.deleteDirectory(FOLDER.toFile());
+    String[] stories = chosenStories();
     VersionTable table = new VersionTable();
     List<String> failed = new ArrayList<>();
     for (String major : MAJORS) {
       Path results = FOLDER.resolve(major);
-      Files.deleteIfExists(results.resolve("facts.csv"));
       try (ChildJvm run =
-          ChildJvm.start(settings(major, results), RunTests.WithAllure.class, STORIES)) {
+          ChildJvm.start(settings(major, results), RunTests.WithAllure.class, stories)) {
         Progress.say("Running the counter facts on " + major + ", into " + results);
         if (run.awaitExit(Duration.ofHours(3)) != 0) {
           failed.add(major);
         }
-        assertThat(results.resolve("facts.csv")).as(run::output).exists();
+        Story.require(
+            Files.exists(results.resolve("facts.csv")), "The run left no facts:\n" + run.output());
         Progress.say("Claims: " + run.awaitLine("[planfacts] Claims: "));
       }
       table.add(Versions.exact(major), results.resolve("facts.csv"));
-      Files.writeString(FOLDER.resolve("table.md"), table.markdown());
+      Files.writeString(FOLDER.resolve("table.md"), table.markdown(Config.experiment()));
     }
     Progress.say("Table:   " + FOLDER.resolve("table.md").toAbsolutePath());
 
     assertThat(failed).as("The versions on which a story failed; see their summary.txt").isEmpty();
+  }
+
+  private static String[] chosenStories() {
+    String wanted = System.getProperty("versions.stories", "");
+    List<String> chosen = STORIES.stream().filter(name -> name.contains(wanted)).toList();
+    Story.require(
+        !chosen.isEmpty() && System.getProperty("it.test") == null,
+        "Under -Pversions, leave out -Dit.test, and pick with -Dversions.stories one of "
+            + STORIES
+            + ".");
+    return chosen.stream()
+        .map(name -> "io.github.planfacts.stories." + name)
+        .toArray(String[]::new);
   }
 
   private static Map<String, String> settings(String version, Path results) {
@@ -69,6 +83,7 @@ class AllVersions {
     }
     settings.put("planfacts.version", version);
     settings.put("planfacts.timings", "off");
+    settings.remove("planfacts.guards"); // A false fact must fail its version.
     settings.put("planfacts.results", results.toString());
     settings.put("allure.results.directory", System.getProperty("allure.results.directory"));
     return settings;

@@ -116,8 +116,10 @@ final class VersionTable {
     return Stream.concat(Stream.of("Story", "Fact"), versions.stream()).toList();
   }
 
-  String markdown() {
+  /** The settings are those that the runs were given, if any. */
+  String markdown(String settings) {
     StringBuilder text = new StringBuilder("# Fact by version\n");
+    text.append(settings.isEmpty() ? "" : "\nWith " + escaped(settings) + ".\n");
     for (Kind kind : Kind.values()) {
       text.append("\n## %s (%s)\n\n".formatted(kind.title, rows(kind).count()));
       text.append(line(header())).append("|---".repeat(header().size())).append("|\n");
@@ -128,7 +130,11 @@ final class VersionTable {
 
   private static String line(List<String> cells) {
     return cells.stream()
-        .map(cell -> cell.replaceAll("\\s+", " ").replaceAll("[|<*`\\\\]", "\\\\$0"))
+        .map(VersionTable::escaped)
         .collect(Collectors.joining(" | ", "| ", " |\n"));
+  }
+
+  private static String escaped(String text) {
+    return text.replaceAll("\\s+", " ").replaceAll("[|<*`\\\\]", "\\\\$0");
   }
 }

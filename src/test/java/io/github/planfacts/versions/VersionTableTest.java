@@ -46,8 +46,9 @@ class VersionTableTest {
             S,a time,,,skipped
             """));
 
-    assertThat(table.markdown().lines().filter(line -> line.matches("(##|\\| S ).*")))
+    assertThat(table.markdown("rows=5").lines().filter(line -> line.matches("(With|##|\\| S ).*")))
         .containsExactly(
+            "With rows=5.",
             "## Differences (4)",
             "| S | n\\<5\\|scan | Seq Scan | Index Scan |",
             "| S | fetches, rows | 1 | 0 |",

@@ -2,12 +2,17 @@ package io.github.planfacts.internal.evidence;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.github.planfacts.Verdict;
+import io.github.planfacts.internal.Config;
 import io.github.planfacts.internal.PlanText;
 import io.github.planfacts.internal.Text;
 import io.github.planfacts.plan.PlanNode;
 import io.qameta.allure.Allure;
+import io.qameta.allure.listener.TestLifecycleListener;
 import io.qameta.allure.model.Label;
 import io.qameta.allure.model.Parameter;
+import io.qameta.allure.model.Status;
+import io.qameta.allure.model.StatusDetails;
 import io.qameta.allure.model.TestResult;
 import java.io.IOException;
 import java.io.InputStream;
@@ -25,12 +30,30 @@ import org.apache.commons.io.function.Uncheck;
  * Puts a test's evidence on its Allure result. The only class that touches Allure, which is
  * optional.
  */
-public final class AllureReport {
+public final class AllureReport implements TestLifecycleListener {
+  private static final String FALSE_CLAIM = "planfactsFalseClaim";
+
   // Allure sandboxes HTML attachments, so there are none.
   private static final Map<String, String> TYPES =
       Map.of(".svg", "image/svg+xml", ".csv", "text/csv", ".json", "application/json");
 
-  private AllureReport() {}
+  /** For Allure, which finds this class as a service. */
+  public AllureReport() {}
+
+  /** Under {@code planfacts.guards=report} JUnit passes a false claim; the report must not. */
+  @Override
+  public void beforeTestWrite(TestResult result) {
+    if (result.getStatus() == Status.PASSED || result.getStatus() == Status.SKIPPED) {
+      result.getLabels().stream()
+          .filter(label -> FALSE_CLAIM.equals(label.getName()))
+          .findFirst()
+          .ifPresent(
+              label ->
+                  result
+                      .setStatus(Status.FAILED)
+                      .setStatusDetails(new StatusDetails().setMessage(label.getValue())));
+    }
+  }
 
   public static void publish(TestRecord test, Journal journal) {
     if (Allure.getLifecycle().getCurrentTestCase().isEmpty()) {
@@ -50,11 +73,15 @@ public final class AllureReport {
   }
 
   private static void describe(TestResult result, TestRecord test, List<byte[]> charts) {
-    // Without the server in it, a pass on one version would hide a failure on another.
-    String identity = result.getHistoryId() + test.server();
+    // Otherwise a pass on one version, or under other settings, would hide a failure.
+    String settings = Config.experiment();
+    String identity = result.getHistoryId() + test.server() + settings;
     result.setHistoryId(UUID.nameUUIDFromBytes(identity.getBytes(UTF_8)).toString());
     List<Parameter> parameters = new ArrayList<>(result.getParameters());
     parameters.add(new Parameter().setName("server").setValue(test.server()));
+    if (!settings.isEmpty()) {
+      parameters.add(new Parameter().setName("settings").setValue(settings));
+    }
     result.setParameters(parameters);
 
     String[] story = test.story().split("\\.", 2);
@@ -68,6 +95,9 @@ public final class AllureReport {
     if (labels.stream().noneMatch(label -> List.of("epic", "feature").contains(label.getName()))) {
       labels.add(new Label().setName("epic").setValue(test.server()));
       labels.add(new Label().setName("feature").setValue(test.subject()));
+    }
+    if (test.outcome().verdict() == Verdict.BROKEN) {
+      labels.add(new Label().setName(FALSE_CLAIM).setValue(test.outcome().detail()));
     }
     result.setLabels(labels);
     result.setDescriptionHtml(Description.html(test, charts));
