@@ -50,12 +50,13 @@ class ContainerCheck {
 
   @Test
   void hasTheSettingsOfALocalServerAndListensOnLoopback() {
-    try (PostgresServer server = ServerSpec.container(IMAGE).start()) {
+    try (PostgresServer server = ServerSpec.container(IMAGE).start();
+        PostgresServer local = ServerSpec.embedded(TestServer.VERSION).start()) {
       assertThat(server.metadata()).containsEntry("shm_size", "1073741824").containsKey("digest");
       assertThat(server.metadata())
           .usingRecursiveComparison()
           .ignoringFields("version", "digest", "image", "binaries", "shm_size")
-          .isEqualTo(TestServer.get().metadata());
+          .isEqualTo(local.metadata());
       assertThat(ours().get(0).getPorts())
           .extracting(ContainerPort::getIp)
           .containsExactly("127.0.0.1");

@@ -2,10 +2,16 @@ package io.github.planfacts.measure;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.planfacts.Verdict;
 import io.github.planfacts.plan.Plan;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The parts of a comparison of builds that need no server. */
 class BuildDetailsTest {
@@ -47,5 +53,72 @@ class BuildDetailsTest {
 
     assertThat(ScanFunctions.sizes(symbols, List.of(plan)))
         .isEqualTo(Map.of("IndexOnlyNext", 18L, "ExecIndexOnlyScanWithQual", 32L));
+  }
+
+  /** An Append of Seq Scans, each with these keys. */
+  private static Plan append(String... scans) {
+    return Plan.fromJson(
+        Stream.of(scans)
+            .map(scan -> "{'Node Type': 'Seq Scan', 'Relation Name': " + scan + "}")
+            .collect(Collectors.joining(",", "{'Plan': {'Node Type': 'Append', 'Plans': [", "]}}"))
+            .replace('\'', '"'));
+  }
+
+  @Test
+  void aDiffKeepsTheCommonLinesAtBothEnds() {
+    assertThat(
+            Differences.ofShapes(append("'a'", "'b'", "'z'"), append("'a'", "'c'", "'d'", "'z'")))
+        .contains(
+            """
+              Append
+                Seq Scan on a
+            -   Seq Scan on b
+            +   Seq Scan on c
+            +   Seq Scan on d
+                Seq Scan on z\
+            """);
+    assertThat(Differences.ofShapes(append("'a'", "'a'"), append("'a'")))
+        .contains("  Append\n    Seq Scan on a\n-   Seq Scan on a");
+  }
+
+  @Test
+  void anotherSchemaOrCountOfWorkersIsAnotherPlan() {
+    assertThat(
+            Differences.ofShapes(
+                append("'a', 'Schema': 'pg_temp_3'"), append("'a', 'Schema': 'pg_temp_4'")))
+        .isEmpty();
+    assertThat(
+            Differences.ofShapes(
+                append("'a', 'Schema': 'old'"), append("'a', 'Workers Planned': 2")))
+        .contains("  Append\n-   Seq Scan on a in old\n+   Seq Scan on a, workers: 2");
+  }
+
+  @Test
+  void aNullIsNotItsName() {
+    assertThat(
+            Differences.ofRows(
+                Differences.counted(List.of(Arrays.asList("same", null))),
+                Differences.counted(List.of(List.of("same", "NULL")))))
+        .contains("Of the row ('same', NULL), the baseline gives 1 and the candidate 0.");
+  }
+
+  private static Comparison between(double lower, double upper) {
+    return new Comparison("", new Ratio(lower, lower, upper, 0.01, 24), 1, Verdict.REPORTED);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "1.03, 1.2, 1, faster",
+    "0.8, 0.97, 1, slower",
+    "0.99, 1.01, 1, same",
+    "0.99, 1.03, 1, unclear",
+    "0.97, 1.01, 1, unclear",
+    "1.03, 1.2, 1.05, unclear",
+    "0.8, 0.97, 1.05, unclear"
+  })
+  void aReadingClearsTheMarginAndTheControl(
+      double lower, double upper, double control, String reading) {
+    assertThat(BuildReport.reading(between(lower, upper), between(control, control)))
+        .isEqualTo(reading);
   }
 }
