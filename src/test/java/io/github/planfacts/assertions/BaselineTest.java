@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.guard.Guard;
+import io.github.planfacts.internal.evidence.Fact;
+import io.github.planfacts.internal.evidence.Journal;
+import io.github.planfacts.internal.evidence.ResultsFolder;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.sql.Capture;
 import io.github.planfacts.sql.CapturingDataSource;
@@ -72,6 +75,22 @@ class BaselineTest extends OnItems {
     run("write", warm(LOOKUP));
 
     assertThat(file()).hasContent(FORMAT_1);
+  }
+
+  @Test
+  void theResultsSayWhatBecameOfTheFile(@TempDir Path resultsPath) throws IOException {
+    try (ResultsFolder results = ResultsFolder.open(resultsPath)) {
+      Journal journal = new Journal(results, "test", Map.of());
+      Journal.use(journal);
+      Fails.saying(() -> run("check", warm(LOOKUP)), "no such file");
+      List.of("write", "write", "check").forEach(mode -> run(mode, warm(LOOKUP)));
+
+      assertThat(journal.facts())
+          .extracting(Fact::measured)
+          .containsExactly("differs", "written", "unchanged", "matches");
+    } finally {
+      Journal.use(null);
+    }
   }
 
   @Test

@@ -35,7 +35,7 @@ class FailureMessagesTest extends OnItems {
 
     Fails.saying(
         () ->
-            assertThat(db.explain("SELECT * FROM t, u WHERE t.k = 5 AND u.k = 6"))
+            assertThat(db.explain("SELECT * FROM t, u WHERE t.k = 5 AND u.k <> 6"))
                 .looksUpByIndex("t"),
         "Likely    no index of t starts");
   }
