@@ -5,14 +5,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.planfacts.SetupException;
+import io.github.planfacts.internal.Text;
+import io.github.planfacts.internal.evidence.Journal;
+import io.github.planfacts.internal.evidence.ResultsFolder;
 import io.github.planfacts.server.Dataset;
 import io.github.planfacts.server.ServerSpec;
 import io.github.planfacts.sql.Sql;
+import io.github.planfacts.support.Fails;
 import io.github.planfacts.support.Given;
 import io.github.planfacts.support.TestServer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The candidate is the baseline with settings that make it worse on purpose. */
 class BuildComparisonTest {
@@ -55,13 +65,47 @@ class BuildComparisonTest {
   }
 
   @Test
+  void theTableAndTheChartShowASlowerCandidateAsMoreTime(@TempDir Path folder) throws IOException {
+    try (ResultsFolder results = ResultsFolder.open(folder)) {
+      Journal journal = new Journal(results, "test", Map.of());
+      Journal.use(journal);
+
+      QueryComparison query = slowed("shown");
+      assertThat(query).hasSameResult();
+      Comparison speedUp = query.latency();
+
+      String change =
+          String.format(
+              Locale.ROOT,
+              " %+.1f%% %+.1f%% %+.1f%% ",
+              100 * (1 / speedUp.speedUp() - 1),
+              100 * (1 / speedUp.upper() - 1),
+              100 * (1 / speedUp.lower() - 1));
+      assertThat(Files.readString(journal.files().get("builds.txt")).replaceAll("\\s+", " "))
+          .contains(change, "A/A is a second server of the baseline");
+      assertThat(journal.files().get("builds.svg"))
+          .content()
+          .contains(">" + Text.significant(1 / speedUp.speedUp(), 3) + "x<");
+      assertThat(journal.files()).containsKey("build_flags.csv");
+      assertThat(journal.facts())
+          .extracting(fact -> fact.name() + " = " + fact.measured())
+          .contains("shown: result = same");
+      assertThat(journal.servers()).get().asString().contains(" against ");
+    } finally {
+      Journal.use(null);
+    }
+  }
+
+  @Test
   void andNoMoreInstructionsThan() {
     QueryComparison query = slowed("counted");
 
     assertThat(query).runsNoMoreInstructionsThan(310);
-    assertThatThrownBy(() -> assertThat(query).runsNoMoreInstructionsThan(290))
-        .isInstanceOf(AssertionError.class);
-    assertThat(builds.toString()).containsPattern("counted .* \\+(19|20)\\d\\.\\d{3}%");
+    Fails.saying(
+        () -> assertThat(query).runsNoMoreInstructionsThan(290),
+        "at most 290% of the baseline's instructions, but the candidate ran");
+    assertThat(builds.toString())
+        .containsPattern("counted .* \\+(19|20)\\d\\.\\d{3}%\n\\(first run\\) ");
   }
 
   @Test
@@ -76,15 +120,23 @@ class BuildComparisonTest {
             -   Index Scan using t_pkey on t
             +   Bitmap Heap Scan on t
             """);
+    assertThat(builds.toString())
+        .contains("lookup:\n  Aggregate\n-   Index Scan")
+        .containsPattern(
+            "lookup +%d +%d +same +DIFFERS"
+                .formatted(
+                    query.baselinePlan().buffers().orElseThrow(),
+                    query.candidatePlan().buffers().orElseThrow()));
   }
 
   @Test
   void anotherResultFailsEveryAssertionOfCost() {
     QueryComparison query = compare("setting", "SELECT current_setting('my.rows'), '\\x01'::bytea");
+    String row = "('20000', '\\x01'), the baseline gives 1 and the candidate 0";
 
-    assertThatThrownBy(() -> assertThat(query).isNoSlowerThanBy(1_000))
-        .isInstanceOf(AssertionError.class)
-        .hasMessageContaining("('20000', '\\x01'), the baseline gives 1 and the candidate 0");
+    Fails.saying(() -> assertThat(query).isNoSlowerThanBy(1_000), row);
+    Fails.saying(() -> assertThat(query).isFasterByAtLeast(5), row);
+    Fails.saying(() -> assertThat(query).runsNoMoreInstructionsThan(1_000), row);
     assertThat(builds.toString()).containsPattern("setting .* DIFFERS +same");
   }
 
@@ -111,6 +163,7 @@ class BuildComparisonTest {
     assertThatThrownBy(() -> assertThat(compare("random", "SELECT random()")).hasSameResult())
         .isInstanceOf(SetupException.class)
         .hasMessageContaining("two servers of the baseline");
+    assertThat(builds.toString()).containsPattern("random .* varies +same");
   }
 
   @Test
@@ -128,7 +181,13 @@ class BuildComparisonTest {
                     () -> BuildComparison.fromSettings("18", "18", Dataset.empty())))
         .hasMessageContainingAll("planfacts.candidate", "embedded:18.6");
     assertThatThrownBy(() -> builds.compare(Sql.of("SELECT 1"))).hasMessageContaining("named");
-    assertThatThrownBy(() -> assertThat(compare("one", "SELECT 1")).isFasterByAtLeast(0.05))
+    QueryComparison one = compare("one", "SELECT 1");
+    assertThatThrownBy(() -> assertThat(one).isFasterByAtLeast(0.05))
         .hasMessageContaining("For 5%, give 5");
+    assertThatThrownBy(() -> assertThat(one).isFasterByAtLeast(100))
+        .hasMessageContaining("below 100");
+    assertThatThrownBy(() -> assertThat(one).isNoSlowerThanBy(0)).hasMessageContaining("above 0");
+    assertThatThrownBy(() -> assertThat(one).runsNoMoreInstructionsThan(0))
+        .hasMessageContaining("above 0");
   }
 }

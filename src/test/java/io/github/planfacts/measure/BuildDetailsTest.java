@@ -79,6 +79,11 @@ class BuildDetailsTest {
             """);
     assertThat(Differences.ofShapes(append("'a'", "'a'"), append("'a'")))
         .contains("  Append\n    Seq Scan on a\n-   Seq Scan on a");
+    assertThat(Differences.ofShapes(append("'a'", "'a'"), append("'a'", "'b'", "'a'", "'a'")))
+        .get()
+        .asString()
+        .isEqualTo(
+            "  Append\n    Seq Scan on a\n+   Seq Scan on b\n+   Seq Scan on a\n    Seq Scan on a");
   }
 
   @Test

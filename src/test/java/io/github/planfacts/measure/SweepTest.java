@@ -74,6 +74,25 @@ class SweepTest extends OnItems {
   }
 
   @Test
+  void aTieIsNoWin() {
+    Sweep sweep =
+        Sweep.over(
+            db,
+            "ms",
+            List.of(61L, 120L),
+            ms ->
+                List.of(
+                    Sql.of("SELECT pg_sleep(?)", ms / 1e3).named("rising"),
+                    Sql.of("SELECT pg_sleep(0.06)").named("flat")));
+
+    Crossing crossing =
+        Given.settings(
+            Map.of("planfacts.sweepReps", "6"), () -> sweep.reportCrossingByTime("rising", "flat"));
+
+    assertThat(crossing.lastWin()).isEmpty();
+  }
+
+  @Test
   void findsTheValueAtWhichThePlannerSwitches() {
     Sweep sweep =
         Sweep.over(
