@@ -36,8 +36,8 @@ class AllVersions {
   @Test
   @DisplayName("No counter fact is false on any version")
   void counters() throws Exception {
+    String[] stories = chosenStories(); // First, so that a typo does not cost the last table.
     FileUtils.deleteDirectory(FOLDER.toFile());
-    String[] stories = chosenStories();
     VersionTable table = new VersionTable();
     List<String> failed = new ArrayList<>();
     for (String major : MAJORS) {
