@@ -3,6 +3,7 @@ package io.github.planfacts.measure;
 import static io.github.planfacts.assertions.PlanAssertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.internal.Text;
@@ -19,6 +20,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -167,6 +169,17 @@ class BuildComparisonTest {
   }
 
   @Test
+  void theTextNamesTheCoreAndTheSizeOfTheScansCode() {
+    assumeTrue(Stream.of("/usr/bin/taskset", "/usr/bin/nm").map(Path::of).allMatch(Files::exists));
+
+    slowed("pinned").latency();
+
+    assertThat(builds.toString().replaceAll("\\s+", " "))
+        .containsPattern("The sessions were pinned to core \\d+\\.")
+        .containsPattern(" ExecScan ([\\d,]+) \\1 ");
+  }
+
+  @Test
   void oneBuildGetsNoWarning() {
     assertThat(builds.warning()).isEmpty();
   }
@@ -182,6 +195,7 @@ class BuildComparisonTest {
         .hasMessageContainingAll("planfacts.candidate", "embedded:18.6");
     assertThatThrownBy(() -> builds.compare(Sql.of("SELECT 1"))).hasMessageContaining("named");
     QueryComparison one = compare("one", "SELECT 1");
+    assertThatThrownBy(() -> compare("one", "SELECT 2")).hasMessageContaining("name of its own");
     assertThatThrownBy(() -> assertThat(one).isFasterByAtLeast(0.05))
         .hasMessageContaining("For 5%, give 5");
     assertThatThrownBy(() -> assertThat(one).isFasterByAtLeast(100))

@@ -35,7 +35,11 @@ class BuildDetailsTest {
             "CONFIGURE of the candidate only: --enable-cassert");
     assertThat(
             new BuildFlags(Map.of("CFLAGS", "-O0 -O2"), Map.of("CFLAGS", "-O2 -O0")).differences())
-        .isNotEmpty();
+        .contains("CFLAGS of the candidate only: the order -O2 -O0");
+    assertThat(
+            new BuildFlags(Map.of("compiler", "gcc 12"), Map.of("compiler", "gcc 14"))
+                .differences())
+        .contains("compiler of the candidate only: gcc 14");
   }
 
   @Test
