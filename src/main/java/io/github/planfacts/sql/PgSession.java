@@ -161,7 +161,7 @@ public final class PgSession implements AutoCloseable {
   }
 
   /**
-   * Runs VACUUM, and checks that it marked every page all-visible.
+   * Runs VACUUM, again if it passed pages over, and checks that every page ends all-visible.
    *
    * @throws SetupException if it could not, naming the session that held it back
    */

@@ -2,13 +2,18 @@ package io.github.planfacts.sql;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.internal.Jdbc;
+import io.github.planfacts.internal.Pause;
 import io.github.planfacts.internal.Text;
 import io.github.planfacts.internal.standin.StandIn;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 
 /** A VACUUM that is checked: a plain one succeeds even when it could mark nothing. */
 final class Vacuum {
+  private static final int RETRIES = 4;
+  private static final Duration PAUSE = Duration.ofMillis(200);
+
   private Vacuum() {}
 
   /** Spare pages at the end, which a bulk load leaves, hold no rows and may stay unmarked. */
@@ -22,17 +27,30 @@ final class Vacuum {
     return Math.max(0, Jdbc.number(connection, pagesInUse) - table.allVisible());
   }
 
-  static void toAllVisible(Connection connection, String table) throws SQLException {
-    if (StandIn.isOne(connection)) {
-      throw StandIn.refusalToUndo("VACUUM");
-    }
-    Jdbc.execute(connection, "VACUUM " + Catalog.resolve(connection, table));
+  private static long unmarkedPages(Connection connection, String table) throws SQLException {
     long unmarked = 0;
     for (Catalog.Stored part : Catalog.storedParts(connection, table)) {
       if (!part.isTable()) {
         throw new SetupException(table + " is not a table that VACUUM can work on.");
       }
       unmarked += unmarkedPages(connection, part);
+    }
+    return unmarked;
+  }
+
+  static void toAllVisible(Connection connection, String table) throws SQLException {
+    if (StandIn.isOne(connection)) {
+      throw StandIn.refusalToUndo("VACUUM");
+    }
+    String name = Catalog.resolve(connection, table);
+    Jdbc.execute(connection, "VACUUM " + name);
+    long unmarked = unmarkedPages(connection, table);
+    // VACUUM passes over a page that is pinned, as one is while the background writer has it.
+    // And it leaves a few dead rows in place, unless it is told to clean the indexes.
+    for (int retry = 0; unmarked > 0 && retry < RETRIES; retry++) {
+      Pause.of(PAUSE.multipliedBy(retry));
+      Jdbc.execute(connection, "VACUUM (INDEX_CLEANUP ON) " + name);
+      unmarked = unmarkedPages(connection, table);
     }
     if (unmarked > 0) {
       String cause =
