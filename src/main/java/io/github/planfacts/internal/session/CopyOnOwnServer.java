@@ -43,7 +43,8 @@ final class CopyOnOwnServer implements AutoCloseable {
   private final Configuration configuration;
   private Optional<Open> open = Optional.empty();
 
-  private record Open(SchemaCopy schema, Database database, Session session) {}
+  private record Open(
+      SchemaCopy schema, Database database, Session session, Map<Long, String> gaps) {}
 
   /** A session, and the statement as it is to be planned there. */
   record Place(Session session, Sql sql) {}
@@ -53,14 +54,19 @@ final class CopyOnOwnServer implements AutoCloseable {
     this.configuration = configuration;
   }
 
-  /** Empty if the statement can be planned where it is. */
-  Optional<Place> placeFor(Sql sql, SizeSource sizes) throws SQLException {
+  /** Why the database cannot be given a size, if the session or the server says so. */
+  Optional<String> obstacle(SizeSource sizes) throws SQLException {
     String obstacle = Subtransaction.run(original, () -> Jdbc.text(original, OBSTACLE));
-    if (obstacle.isEmpty()) {
-      return Optional.empty();
+    if (!obstacle.isEmpty() && sizes.realData() == RealData.Policy.REFUSE) {
+      Subtransaction.run(original, () -> RealData.refuse(original, sizes));
     }
-    Subtransaction.run(original, () -> RealData.refuse(original, sizes));
-    SchemaCopy schema = new SchemaCopy(original);
+    return Optional.of(obstacle).filter(text -> !text.isEmpty());
+  }
+
+  Place placeFor(Sql sql, SizeSource sizes, String obstacle) throws SQLException {
+    SchemaCopy schema =
+        new SchemaCopy(original, Optional.ofNullable(Conditions.of(sql).settings().get("role")));
+    Open copy = opened(schema);
     Map<String, String> settings = new LinkedHashMap<>();
     Subtransaction.run(
             original,
@@ -76,16 +82,17 @@ final class CopyOnOwnServer implements AutoCloseable {
     Conditions conditions =
         Conditions.of(sql)
             .withSizes(
-                sizes.remarking(
+                sizes.onCopy(
                     "This was planned on a copy of the schema, on a server of planfacts' own, since %s. The copy has no foreign tables, and only the extensions of PostgreSQL's contrib."
-                        .formatted(obstacle)));
+                        .formatted(obstacle),
+                    copy.gaps()));
     for (Map.Entry<String, String> setting : settings.entrySet()) {
       conditions = conditions.withSetting(setting.getKey(), setting.getValue());
     }
-    return Optional.of(new Place(sessionOn(schema), conditions.onto(sql)));
+    return new Place(copy.session(), conditions.onto(sql));
   }
 
-  private Session sessionOn(SchemaCopy schema) throws SQLException {
+  private Open opened(SchemaCopy schema) throws SQLException {
     if (open.filter(known -> known.schema().equals(schema)).isEmpty()) {
       close();
       PostgresServer server =
@@ -95,9 +102,11 @@ final class CopyOnOwnServer implements AutoCloseable {
       Database database = server.createDatabase(schema);
       PGSimpleDataSource source = (PGSimpleDataSource) database.dataSource();
       source.setStringType(original.getStringVarcharFlag() ? "varchar" : "unspecified");
-      open = Optional.of(new Open(schema, database, Session.open(source, configuration)));
+      Session session = Session.open(source, configuration);
+      Map<Long, String> gaps = session.lend(Sql.of("a copy of the schema"), SchemaCopy::gapsOf);
+      open = Optional.of(new Open(schema, database, session, gaps));
     }
-    return open.orElseThrow().session();
+    return open.orElseThrow();
   }
 
   @Override

@@ -18,6 +18,7 @@ import io.github.planfacts.internal.judgement.Fact;
 import io.github.planfacts.internal.run.EvidenceListener;
 import io.github.planfacts.internal.run.Progress;
 import io.github.planfacts.internal.run.TimingGate;
+import io.github.planfacts.internal.sizes.RealData;
 import io.github.planfacts.internal.sizes.SizeSource;
 import io.github.planfacts.internal.sizes.Sizing;
 import io.github.planfacts.internal.standin.StandIn;
@@ -217,11 +218,18 @@ public final class Session implements AutoCloseable {
     return step(
         sql,
         () -> {
-          Optional<CopyOnOwnServer.Place> place =
-              sizes.isPresent() ? copy.placeFor(sql, sizes.get()) : Optional.empty();
-          return place.isPresent()
-              ? work.run(place.get().session(), place.get().sql())
-              : work.run(this, sql);
+          Optional<String> obstacle =
+              sizes.isPresent() ? copy.obstacle(sizes.get()) : Optional.empty();
+          if (obstacle.isEmpty()) {
+            try {
+              return work.run(this, sql);
+            } catch (RealData.Found found) {
+              // A table that was never analyzed shows its size only once a trial comes to it.
+              obstacle = Optional.of(String.valueOf(found.getMessage()));
+            }
+          }
+          CopyOnOwnServer.Place place = copy.placeFor(sql, sizes.orElseThrow(), obstacle.get());
+          return work.run(place.session(), place.sql());
         });
   }
 

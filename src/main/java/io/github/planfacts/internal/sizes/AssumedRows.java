@@ -18,7 +18,7 @@ final class AssumedRows {
   static final double LARGE = 1_000_000;
   private static final double FEWEST_OF_A_PARTITION = 10_000;
   private static final double FEWEST_OF_A_LOOKUP = 10;
-  private static final int MOST_OF_A_LOOKUP = 1_000;
+  static final int MOST_OF_A_LOOKUP = 1_000;
 
   /** Migrations also make a first user or two. */
   private static final int FEWEST_MIGRATED = 3;

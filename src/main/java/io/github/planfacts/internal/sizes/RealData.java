@@ -7,7 +7,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 
-/** Refuses a database that may be production. */
+/** Keeps trials at a size off a database that may be production. */
 public final class RealData {
   private static final long MOST_ROWS = 100_000;
   private static final long MOST_BYTES = 100_000_000;
@@ -21,6 +21,22 @@ public final class RealData {
       """
           .formatted(MOST_ROWS, MOST_BYTES);
 
+  /** What becomes of a statement whose database looks like a real one. */
+  public enum Policy {
+    REFUSE,
+    COPY,
+    ALLOW
+  }
+
+  /** The database looks like a real one, and the message says why. Its copy is to be used. */
+  public static final class Found extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    private Found(String why) {
+      super(why);
+    }
+  }
+
   private RealData() {}
 
   public static SizeSource refuse(Connection connection, SizeSource source) throws SQLException {
@@ -33,7 +49,7 @@ public final class RealData {
    */
   static void refuse(Connection connection, SizeSource source, List<TestTable> tables)
       throws SQLException {
-    if (source.allowsRealData()) {
+    if (source.realData() == Policy.ALLOW) {
       return;
     }
     Optional<String> large = Jdbc.texts(connection, LARGEST).stream().findFirst();
@@ -47,6 +63,9 @@ public final class RealData {
                       .formatted(table.name().quoted(), MOST_ROWS)))) {
         large = Optional.of(table.name().toString());
       }
+    }
+    if (large.isPresent() && source.realData() == Policy.COPY) {
+      throw new Found(large.get() + " has over 100,000 rows or 100 MB, as in a real database");
     }
     if (large.isPresent()) {
       throw new SetupException(

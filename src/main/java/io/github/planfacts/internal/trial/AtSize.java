@@ -5,6 +5,7 @@ import io.github.planfacts.internal.config.SettingValues;
 import io.github.planfacts.internal.jdbc.Jdbc;
 import io.github.planfacts.internal.jdbc.Subtransaction;
 import io.github.planfacts.internal.pages.TrialFiles;
+import io.github.planfacts.internal.sizes.SchemaCopy;
 import io.github.planfacts.internal.sizes.SizeSource;
 import io.github.planfacts.internal.sizes.Sizing;
 import io.github.planfacts.internal.sizes.StatementTables;
@@ -53,6 +54,7 @@ record AtSize(SizeSource source) implements Condition {
     BaseConnection connection = trial.connection();
     Sizing.takeSettings(connection, source);
     List<Long> oids = StatementTables.of(connection, trial.sql());
+    SchemaCopy.requireWhole(connection, source.gaps());
     Set<Long> small = oids(connection, source.small());
     Set<Long> large = oids(connection, source.large());
     Map<Long, Double> growth = new HashMap<>();

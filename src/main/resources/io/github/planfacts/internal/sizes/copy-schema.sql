@@ -1,5 +1,6 @@
 -- The definitions that the planner needs, in the order in which to make them. Defaults and
--- rights are left out. The one bind is the COLLATE clause for text in the database's own locale.
+-- rights are left out. With each come the tables whose plans would be wrong without it.
+-- The one bind is the COLLATE clause for text in the database's own locale.
 WITH schemas AS (
   SELECT oid FROM pg_namespace WHERE nspname !~ '^pg_' AND nspname <> 'information_schema'
 ), of_extensions AS (
@@ -14,7 +15,14 @@ WITH schemas AS (
     CASE WHEN attnotnull THEN ' NOT NULL' END), ', ' ORDER BY attnum) AS list
   FROM pg_attribute WHERE attrelid IN (SELECT oid FROM relations) AND attnum > 0 AND NOT attisdropped GROUP BY 1
 )
-SELECT definition FROM (
+SELECT definition, ARRAY(SELECT id::regclass::text FROM unnest(CASE
+  WHEN step IN (8, 10) THEN (SELECT array_remove(ARRAY[conrelid, confrelid], 0::oid) FROM pg_constraint WHERE oid = definitions.oid)
+  WHEN step = 9 THEN ARRAY(SELECT indrelid FROM pg_index WHERE indexrelid = definitions.oid)
+  WHEN step = 11 THEN ARRAY[oid]
+  WHEN step = 12 THEN ARRAY(SELECT polrelid FROM pg_policy WHERE oid = definitions.oid AND row_security_active(polrelid))
+  WHEN step = 13 THEN ARRAY(SELECT tgrelid FROM pg_trigger WHERE oid = definitions.oid)
+  WHEN step = 14 THEN ARRAY(SELECT ev_class FROM pg_rewrite WHERE oid = definitions.oid) END) AS id)
+FROM (
   SELECT 1, oid, 'CREATE SCHEMA IF NOT EXISTS ' || oid::regnamespace FROM schemas
   UNION ALL
   SELECT 2, oid, format('CREATE EXTENSION IF NOT EXISTS %I SCHEMA %s', extname, extnamespace::regnamespace) FROM pg_extension
@@ -66,5 +74,8 @@ SELECT definition FROM (
   UNION ALL
   SELECT 13, oid, pg_get_triggerdef(oid) FROM pg_trigger
   WHERE tgrelid IN (SELECT oid FROM relations) AND NOT tgisinternal AND tgparentid = 0 AND tgenabled IN ('O', 'A')
+  UNION ALL
+  SELECT 14, oid, pg_get_ruledef(oid) FROM pg_rewrite
+  WHERE ev_class IN (SELECT oid FROM relations) AND rulename <> '_RETURN' AND ev_enabled IN ('O', 'A')
 ) AS definitions(step, oid, definition)
 ORDER BY step, oid
