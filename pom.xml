@@ -19,6 +19,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.reporting.outputEncoding>UTF-8</project.reporting.outputEncoding>
+    <postgresql.version>42.7.15</postgresql.version>
     <allure.version>2.35.5</allure.version>
     <!-- That of Spring Boot 3, so that the audit uses nothing that only 4 has. -->
     <spring.version>6.2.11</spring.version>
@@ -29,6 +30,7 @@
     <allure.results>${project.basedir}/allure-results</allure.results>
     <allure.report>${project.build.directory}/allure-report</allure.report>
     <allure.history>${project.build.directory}/allure-history</allure.history>
+    <shaded>io.github.planfacts.internal.shaded</shaded>
     <skipTests>false</skipTests>
     <skipITs>${skipTests}</skipITs>
     <skipUnitTests>${skipTests}</skipUnitTests>
@@ -48,71 +50,81 @@
     </dependencies>
   </dependencyManagement>
 
+  <!-- None of these may reach a user's build, so each is provided, optional or for tests. -->
   <dependencies>
     <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
-      <version>42.7.15</version>
+      <version>${postgresql.version}</version>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter-api</artifactId>
+      <scope>provided</scope>
     </dependency>
     <dependency>
-      <groupId>org.assertj</groupId>
-      <artifactId>assertj-core</artifactId>
-      <version>3.27.7</version>
+      <groupId>org.jspecify</groupId>
+      <artifactId>jspecify</artifactId>
+      <version>1.0.1</version>
+      <scope>provided</scope>
     </dependency>
+
+    <!-- Private: these are copied into the jar under other names. "Optional" keeps them out of a user's build. -->
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-core</artifactId>
       <version>2.22.4</version>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-csv</artifactId>
       <version>1.14.1</version>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-compress</artifactId>
       <version>1.28.0</version>
+      <optional>true</optional>
     </dependency>
     <!-- Commons Compress brings these three in any case. -->
     <dependency>
       <groupId>commons-io</groupId>
       <artifactId>commons-io</artifactId>
       <version>2.20.0</version>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>commons-codec</groupId>
       <artifactId>commons-codec</artifactId>
       <version>1.19.0</version>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-lang3</artifactId>
       <version>3.18.0</version>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>org.tukaani</groupId>
       <artifactId>xz</artifactId>
       <version>1.12</version>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-statistics-distribution</artifactId>
       <version>1.2</version>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-statistics-descriptive</artifactId>
       <version>1.2</version>
-    </dependency>
-    <dependency>
-      <groupId>org.jspecify</groupId>
-      <artifactId>jspecify</artifactId>
-      <version>1.0.1</version>
+      <optional>true</optional>
     </dependency>
 
     <!-- Optional: each is used when the user's build has it. -->
@@ -195,6 +207,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.assertj</groupId>
+      <artifactId>assertj-core</artifactId>
+      <version>3.27.7</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.zaxxer</groupId>
       <artifactId>HikariCP</artifactId>
       <version>7.1.0</version>
@@ -242,6 +260,106 @@
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <version>3.5.1</version>
+        <configuration>
+          <!-- Otherwise the next build would shade the shaded jar. -->
+          <forceCreation>true</forceCreation>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <version>3.6.2</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <minimizeJar>true</minimizeJar>
+              <artifactSet>
+                <includes>
+                  <include>com.fasterxml.jackson.core:jackson-core</include>
+                  <include>org.tukaani:xz</include>
+                  <include>org.apache.commons</include>
+                  <include>commons-codec</include>
+                  <include>commons-io</include>
+                </includes>
+              </artifactSet>
+              <!-- One by one, since a pattern also rewrites strings, such as the name of a user's pool. -->
+              <relocations>
+                <relocation>
+                  <pattern>com.fasterxml.jackson.core.</pattern>
+                  <shadedPattern>${shaded}.jackson.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.tukaani.xz.</pattern>
+                  <shadedPattern>${shaded}.xz.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.commons.codec.</pattern>
+                  <shadedPattern>${shaded}.codec.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.commons.compress.</pattern>
+                  <shadedPattern>${shaded}.compress.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.commons.csv.</pattern>
+                  <shadedPattern>${shaded}.csv.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.commons.io.</pattern>
+                  <shadedPattern>${shaded}.io.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.commons.lang3.</pattern>
+                  <shadedPattern>${shaded}.lang3.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.commons.numbers.</pattern>
+                  <shadedPattern>${shaded}.numbers.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.commons.rng.</pattern>
+                  <shadedPattern>${shaded}.rng.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.commons.statistics.</pattern>
+                  <shadedPattern>${shaded}.statistics.</shadedPattern>
+                </relocation>
+              </relocations>
+              <filters>
+                <filter>
+                  <artifact>*:*</artifact>
+                  <excludes>
+                    <exclude>module-info.class</exclude>
+                    <exclude>META-INF/MANIFEST.MF</exclude>
+                    <exclude>META-INF/versions/**</exclude>
+                    <exclude>META-INF/maven/com*/**</exclude>
+                    <exclude>META-INF/maven/org*/**</exclude>
+                    <exclude>META-INF/services/com.fasterxml.*</exclude>
+                    <exclude>org/apache/commons/codec/language/**</exclude>
+                  </excludes>
+                </filter>
+              </filters>
+              <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer"/>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/LICENSE</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/LICENSE.txt</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/NOTICE</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/NOTICE.txt</resource>
+                </transformer>
+              </transformers>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <!-- Sources and Javadoc are made only to be installed, so that they cost a verify nothing. -->
       <plugin>
@@ -642,6 +760,17 @@
         <it.test>*Benchmark</it.test>
         <skipUnitTests>true</skipUnitTests>
       </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <!-- One benchmark calls an internal method that takes a type of a private library. -->
+              <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <!-- For .ci/compatibility, which builds the released jar. -->
     <profile>

@@ -40,7 +40,7 @@ class ArchitectureTest {
           .server     | . .internal.. org.postgresql.. org.apache.commons.. org.tukaani.. org.testcontainers.. com.github.dockerjava..
           .sql        | . .internal.. .plan
           .measure    | . .internal.. .plan .server .sql
-          .assertions | . .internal.. .plan .sql .measure .audit org.assertj..
+          .assertions | . .internal.. .plan .sql .measure .audit
           .audit      | . .internal.. .sql
           .guard      | . .internal.. .plan .sql .assertions
           .jooq       | . .sql org.jooq..

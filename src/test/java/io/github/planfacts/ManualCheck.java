@@ -17,8 +17,9 @@ import org.junit.jupiter.api.io.TempDir;
 
 class ManualCheck {
   @Test
-  void everyWholeExampleCompilesAndPasses(@TempDir Path folder) throws Exception {
-    String classPath = System.getProperty("java.class.path") + File.pathSeparator + folder;
+  void everyWholeExampleCompilesAndPassesWithOnlyJUnitAndTheDriver(@TempDir Path folder)
+      throws Exception {
+    String classPath = ChildJvm.classPathOf("junit|postgresql") + File.pathSeparator + folder;
     List<String> names = new ArrayList<>();
     for (String example : Manual.javaExamples(true).toList()) {
       String name = example.replaceFirst("(?s).*?\nclass (\\w+).*", "$1");

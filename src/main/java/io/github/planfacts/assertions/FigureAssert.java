@@ -6,7 +6,6 @@ import io.github.planfacts.internal.judgement.Judgement;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
-import java.util.Comparator;
 import java.util.Locale;
 
 /** Assertions about a named number. Numbers are compared by value, whatever their types. */
@@ -14,13 +13,10 @@ public final class FigureAssert extends ClaimAssert<FigureAssert, Number> {
   private final String name;
   private final String unit;
 
-  @SuppressWarnings("CheckReturnValue") // usingComparator returns this.
   FigureAssert(String name, Number actual, String unit) {
     super(actual, FigureAssert.class);
     this.name = name;
     this.unit = unit;
-    // So that inherited assertions, such as isNotEqualTo, compare by value too.
-    usingComparator(Comparator.comparing(this::exact), "by value");
   }
 
   /**
@@ -33,6 +29,11 @@ public final class FigureAssert extends ClaimAssert<FigureAssert, Number> {
    */
   public FigureAssert isEqualTo(Number expected) {
     return check(compareTo(expected) == 0, shown(expected));
+  }
+
+  /** Passes if the figure is anything but this. */
+  public FigureAssert isNotEqualTo(Number other) {
+    return check(compareTo(other) != 0, "not to be equal to " + shown(other));
   }
 
   /** Passes if the figure is from {@code least} to {@code most}, both included. */

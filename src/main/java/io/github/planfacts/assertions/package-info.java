@@ -1,4 +1,4 @@
-/** AssertJ assertions about plans, timings and figures. */
+/** Assertions about plans, timings and figures. */
 @NullMarked
 package io.github.planfacts.assertions;
 

@@ -7,11 +7,13 @@ import io.github.planfacts.SetupException;
 import io.github.planfacts.server.PostgresServer;
 import io.github.planfacts.sql.CapturingDataSource;
 import io.github.planfacts.sql.PgSession;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Modifier;
 import java.util.List;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
+import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolutionException;
@@ -37,14 +39,15 @@ final class DatabaseParameters implements ParameterResolver {
 
   /** A class that starts its own servers needs no other. */
   static boolean areTakenIn(ExtensionContext context) {
-    return Stream.concat(
-            context.getEnclosingTestClasses().stream(), Stream.of(context.getRequiredTestClass()))
+    return Stores.classes(context).stream()
+        .map(ExtensionContext::getRequiredTestClass)
         .<Executable>flatMap(
             type ->
                 Stream.concat(
                     Stream.of(type.getDeclaredConstructors()),
-                    ReflectionSupport.streamMethods(
-                        type, method -> true, HierarchyTraversalMode.TOP_DOWN)))
+                    ReflectionSupport.findMethods(
+                        type, method -> true, HierarchyTraversalMode.TOP_DOWN)
+                        .stream()))
         .filter(
             executable ->
                 !executable.isSynthetic() && !Modifier.isPrivate(executable.getModifiers()))
@@ -55,6 +58,11 @@ final class DatabaseParameters implements ParameterResolver {
   @Override
   public Object resolveParameter(ParameterContext parameter, ExtensionContext context) {
     Class<?> type = parameter.getParameter().getType();
+    if (parameter.getDeclaringExecutable() instanceof Constructor && isOfNoTest(context)) {
+      throw new ParameterResolutionException(
+          "Before JUnit 5.12, a constructor cannot be given the %s of its test. Take it in a @BeforeEach method, or use JUnit 5.12 or later."
+              .formatted(type.getSimpleName()));
+    }
     try {
       if (type == PostgresServer.class) {
         return fixture(context).server();
@@ -70,5 +78,11 @@ final class DatabaseParameters implements ParameterResolver {
       // JUnit would put the method's signature before any other exception's message.
       throw new ParameterResolutionException(e.getMessage(), e);
     }
+  }
+
+  /** An older JUnit makes each test's instance in the context of the class. */
+  private static boolean isOfNoTest(ExtensionContext context) {
+    return context.getTestMethod().isEmpty()
+        && context.getTestInstanceLifecycle().orElse(null) == TestInstance.Lifecycle.PER_METHOD;
   }
 }

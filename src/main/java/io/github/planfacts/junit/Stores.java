@@ -15,13 +15,19 @@ final class Stores {
     return owned(context.getRoot(), Run.class, () -> new Run(Configuration.readChecked()));
   }
 
-  static ClassFixture fixture(ExtensionContext context) {
+  /** The contexts of the test's class and of those around it, the outermost first. */
+  static List<ExtensionContext> classes(ExtensionContext context) {
     List<ExtensionContext> classes = new ArrayList<>();
     for (ExtensionContext next = context; next != null; next = next.getParent().orElse(null)) {
       if (next.getElement().filter(Class.class::isInstance).isPresent()) {
         classes.add(0, next);
       }
     }
+    return classes;
+  }
+
+  static ClassFixture fixture(ExtensionContext context) {
+    List<ExtensionContext> classes = classes(context);
     Run run = run(context);
     return owned(
         classes.get(classes.size() - 1),

@@ -6,6 +6,7 @@ import io.github.planfacts.internal.config.Environment;
 import io.github.planfacts.internal.config.Setting;
 import io.github.planfacts.internal.config.SettingValues;
 import io.github.planfacts.internal.config.Versions;
+import io.github.planfacts.internal.jdbc.PgDriver;
 import io.github.planfacts.internal.jdbc.SetupErrors;
 import io.github.planfacts.internal.run.CurrentTest;
 import io.github.planfacts.internal.run.Progress;
@@ -173,6 +174,7 @@ public final class ServerSpec {
    * @throws SetupException with the cause and the remedy, if that cannot be done
    */
   public PostgresServer start() {
+    PgDriver.require();
     Configuration configuration = Configuration.readChecked();
     Function<Map<String, String>, Host> host = launcher.prepare(configuration);
     Host started = Progress.during("Starting " + this, () -> host.apply(settings));

@@ -3,6 +3,7 @@ package io.github.planfacts.sql;
 import io.github.planfacts.internal.capture.Captured;
 import io.github.planfacts.internal.capture.ConnectionProxy;
 import io.github.planfacts.internal.capture.Recorder;
+import io.github.planfacts.internal.jdbc.PgDriver;
 import io.github.planfacts.internal.run.CurrentTest;
 import java.io.Closeable;
 import java.io.IOException;
@@ -32,6 +33,7 @@ public final class CapturingDataSource implements DataSource, Closeable {
 
   /** Wraps any source of pgjdbc's connections. Put it outside a pool, not inside. */
   public static CapturingDataSource wrap(DataSource target) {
+    PgDriver.require();
     return target instanceof CapturingDataSource wrapped
         ? wrapped
         : new CapturingDataSource(target);

@@ -5,6 +5,7 @@ import io.github.planfacts.internal.config.Configuration;
 import io.github.planfacts.internal.counters.Statistics;
 import io.github.planfacts.internal.front.Front;
 import io.github.planfacts.internal.instructions.Callgrind;
+import io.github.planfacts.internal.jdbc.PgDriver;
 import io.github.planfacts.internal.jdbc.SetupErrors;
 import io.github.planfacts.internal.run.CurrentTest;
 import io.github.planfacts.internal.session.Session;
@@ -33,6 +34,7 @@ public final class PgSession extends Front<Session> implements AutoCloseable {
 
   /** Takes a connection from any source of pgjdbc's, and leaves its auto-commit mode as it is. */
   public static PgSession open(DataSource source) {
+    PgDriver.require();
     return new PgSession(Session.open(source, Configuration.read()));
   }
 

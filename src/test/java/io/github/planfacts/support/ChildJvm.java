@@ -2,6 +2,7 @@ package io.github.planfacts.support;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;
@@ -12,6 +13,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.commons.io.function.Uncheck;
 
 /** Another JVM on the tests' class path: a second build, or one to kill. */
@@ -55,6 +58,18 @@ public final class ChildJvm implements AutoCloseable {
     command.add(main.getName());
     command.addAll(List.of(arguments));
     return Uncheck.get(() -> new ChildJvm(builder));
+  }
+
+  /** The library, the tests, and the jars whose names start with a match, as a user has them. */
+  public static String classPathOf(String jars) {
+    return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+        .filter(
+            entry ->
+                !entry.endsWith(".jar")
+                    || new File(entry)
+                        .getName()
+                        .matches("(planfacts|opentest4j|apiguardian|" + jars + ").*"))
+        .collect(Collectors.joining(File.pathSeparator));
   }
 
   public long pid() {

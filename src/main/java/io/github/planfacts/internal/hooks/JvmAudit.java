@@ -3,6 +3,7 @@ package io.github.planfacts.internal.hooks;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.internal.config.Configuration;
 import io.github.planfacts.internal.jdbc.Jdbc;
+import io.github.planfacts.internal.jdbc.PgDriver;
 import io.github.planfacts.internal.recording.RecordingConnection;
 import io.github.planfacts.internal.run.JvmState;
 import io.github.planfacts.internal.suite.SuiteAudit;
@@ -19,6 +20,10 @@ public final class JvmAudit {
   private int openSessions;
 
   private JvmAudit(Configuration configuration) {
+    // A report on a whole build also visits the modules that use no PostgreSQL.
+    if (PgDriver.isPresent() || !configuration.audit().equals("report")) {
+      PgDriver.require();
+    }
     this.audit = new SuiteAudit(configuration);
     this.tally = new TestTally();
   }
@@ -48,23 +53,27 @@ public final class JvmAudit {
   }
 
   /**
-   * It is empty if the audit is off.
+   * It is empty if the audit is off, or if there is no driver whose statements it could record.
    *
    * @throws SetupException if it is on, and nothing would ever give its verdict
    */
   static Optional<SuiteAudit> running() {
     if (JvmState.SUITE_AUDIT.get() instanceof JvmAudit current) {
-      return Optional.of(current.audit);
+      return PgDriver.isPresent() ? Optional.of(current.audit) : Optional.empty();
     }
     if (isWanted()) {
       throw new SetupException(
-          "planfacts.audit is set, but was not when JUnit's launcher started. Give it on the command line, and run the tests on the JUnit Platform; JUnit 4 needs the Vintage engine.");
+          "planfacts.audit is set, but JUnit did not start the audit. Give the setting on the command line, and run the tests with JUnit 5.8 or later,"
+              + " and under Maven with Surefire 2.22.2 or later. For JUnit 4 tests, add org.junit.vintage:junit-vintage-engine.");
     }
     return Optional.empty();
   }
 
   /** Opens a connection, which is recorded if the audit is on. */
   public static Connection connect(String url, Properties given) throws SQLException {
+    if (!PgDriver.isPresent()) {
+      PgDriver.require();
+    }
     Properties properties = (Properties) given.clone();
     Jdbc.Call<Connection> connector =
         () -> Objects.requireNonNull(new org.postgresql.Driver().connect(url, properties));

@@ -48,13 +48,13 @@ final class LauncherDiscovery implements TestsRun.Discovery {
   }
 
   private static Optional<TestPlan> discover(LauncherDiscoveryRequestBuilder request) {
-    LauncherConfig withoutHooks =
-        LauncherConfig.builder()
-            .enableLauncherSessionListenerAutoRegistration(false)
-            .enableTestExecutionListenerAutoRegistration(false)
-            .build();
+    LauncherConfig.Builder withoutHooks =
+        LauncherConfig.builder().enableTestExecutionListenerAutoRegistration(false);
+    if (!LauncherWithoutSessions.isNeeded()) {
+      withoutHooks.enableLauncherSessionListenerAutoRegistration(false);
+    }
     try {
-      return Optional.of(LauncherFactory.create(withoutHooks).discover(request.build()));
+      return Optional.of(LauncherFactory.create(withoutHooks.build()).discover(request.build()));
     } catch (RuntimeException | LinkageError unloadable) {
       return Optional.empty();
     }
