@@ -4,14 +4,19 @@ import io.github.planfacts.SetupException;
 import io.github.planfacts.internal.config.SettingValues;
 import io.github.planfacts.internal.evidence.Journal;
 import io.github.planfacts.internal.evidence.TestRecord;
+import io.github.planfacts.internal.jdbc.SetupErrors;
 import io.github.planfacts.internal.judgement.Fact;
 import io.github.planfacts.internal.run.Progress;
+import io.github.planfacts.internal.standin.Collation;
 import io.github.planfacts.internal.text.Text;
 import io.github.planfacts.server.Capability;
 import io.github.planfacts.server.Database;
+import io.github.planfacts.server.Dataset;
 import io.github.planfacts.server.PostgresServer;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -107,7 +112,10 @@ final class ClassFixture implements AutoCloseable {
 
   synchronized DataSource dataSource() {
     if (database == null) {
-      database = server().createDatabase(run.dataset(annotation.dataset()));
+      Dataset dataset = run.dataset(annotation.dataset());
+      String locale = annotation.locale();
+      database =
+          server().createDatabase(locale.isEmpty() ? dataset : Dataset.inLocale(locale, dataset));
     }
     if (dataSource == null) {
       Map<String, String> settings = SettingValues.pairs(List.of(annotation.settings()));
@@ -116,9 +124,19 @@ final class ClassFixture implements AutoCloseable {
       }
       dataSource = database.dataSource(settings);
       settings.putAll(run.configuration().sessionSettings());
+      settings.put("locale", localeOf(database));
       run.files().metadata(story(), settings);
     }
     return dataSource;
+  }
+
+  private static String localeOf(Database database) {
+    try (Connection connection = database.dataSource().getConnection()) {
+      Collation collation = Collation.of(connection);
+      return collation.locale() + " (" + collation.provider() + ")";
+    } catch (SQLException e) {
+      throw SetupErrors.of("Could not read the locale of " + database, e);
+    }
   }
 
   @Override

@@ -44,6 +44,12 @@ public @interface PlanTest {
    */
   String version() default "18";
 
+  /**
+   * The locale that the story's claims depend on, such as {@code C}. It overrides {@code
+   * planfacts.locale}, whose default is {@code en_US.UTF-8}.
+   */
+  String locale() default "";
+
   /** Session settings, each as {@code name=value}. {@code planfacts.settings} overrides them. */
   String[] settings() default {};
 

@@ -14,6 +14,15 @@ public interface Dataset {
   /** Creates and fills the tables in an empty database. */
   void seed(DataSource database) throws SQLException;
 
+  /**
+   * The same content in a database of this locale, such as {@code C} or {@code de_DE.UTF-8},
+   * whatever {@code planfacts.locale} says. The default is {@code en_US.UTF-8}, where a plain index
+   * does not serve {@code LIKE 'x%'}.
+   */
+  static Dataset inLocale(String locale, Dataset content) {
+    return new LocalizedDataset(content, locale);
+  }
+
   /** A database with nothing in it. */
   static Dataset empty() {
     return EmptyDataset.INSTANCE;

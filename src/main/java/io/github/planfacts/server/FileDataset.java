@@ -3,6 +3,8 @@ package io.github.planfacts.server;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.internal.script.LoadNotices;
 import io.github.planfacts.internal.script.ScriptLoader;
+import io.github.planfacts.internal.script.Scripts;
+import io.github.planfacts.internal.standin.Collation;
 import io.github.planfacts.internal.standin.StatisticsDump;
 import io.github.planfacts.internal.text.Text;
 import java.io.IOException;
@@ -10,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import javax.sql.DataSource;
 
@@ -35,6 +38,16 @@ record FileDataset(List<Path> files, List<String> versions, boolean standIn) imp
     } catch (IOException reportedWhenSeeded) {
       return "";
     }
+  }
+
+  /**
+   * C, if the files are a dump of a database in it. Any other locale is a language's, as ours is.
+   */
+  Optional<String> locale() {
+    return Scripts.createDatabase(files.get(0))
+        .flatMap(Collation::of)
+        .filter(Collation::sortsByBytes)
+        .map(Collation::language);
   }
 
   @Override

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** A new cluster on this machine, from embedded binaries or from an installation. */
 final class LocalHost implements Host {
@@ -41,7 +42,7 @@ final class LocalHost implements Host {
     try {
       String password = ServerDefaults.token(16);
       initialize(password, settings);
-      this.endpoint = Endpoint.loopback(startOnFreePort(), password);
+      this.endpoint = Endpoint.loopback(startOnFreePort(CompiledLocale.folder(area)), password);
     } catch (IOException | RuntimeException e) {
       close();
       throw e;
@@ -94,13 +95,13 @@ final class LocalHost implements Host {
     Files.write(Programs.data(directory.path()).resolve("postgresql.conf"), settings, APPEND);
   }
 
-  private int startOnFreePort() throws IOException {
+  private int startOnFreePort(Optional<Path> locales) throws IOException {
     for (int attempt = 1; ; attempt++) {
       int port;
       try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
         port = probe.getLocalPort();
       }
-      Command.Result start = programs.start(directory.path(), port);
+      Command.Result start = programs.start(directory.path(), port, locales);
       if (start.succeeded()) {
         return port;
       }

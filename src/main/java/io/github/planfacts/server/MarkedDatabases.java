@@ -6,11 +6,14 @@ import io.github.planfacts.internal.jdbc.Jdbc;
 import io.github.planfacts.internal.jdbc.SetupErrors;
 import io.github.planfacts.internal.ownership.DatabaseMark;
 import io.github.planfacts.internal.run.Progress;
+import io.github.planfacts.internal.standin.Collation;
 import io.github.planfacts.internal.text.Quoting;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
@@ -35,13 +38,14 @@ final class MarkedDatabases {
       WHERE datname = ? AND setrole = 0 AND option_name <> 'role'
       """;
 
-  private static final List<String> NO_SUCH_LOCALE = List.of("42809", "22023");
+  private static final List<String> NO_SUCH_LOCALE = List.of("42809", "22023", "0A000");
 
   private final Endpoint endpoint;
   private final Configuration configuration;
   private final boolean hasOptions;
   private final String run = "planfacts_" + ServerDefaults.token(8);
   private final AtomicInteger count = new AtomicInteger();
+  private final AtomicBoolean toldOfNoLanguage = new AtomicBoolean();
 
   MarkedDatabases(Endpoint endpoint, Configuration configuration, boolean hasOptions) {
     this.configuration = configuration;
@@ -59,28 +63,55 @@ final class MarkedDatabases {
   }
 
   /**
-   * Creates a database in UTF-8. In the C locale, sizes and sort orders are the same on every
-   * server. ICU stands in for a locale that the server's machine lacks.
+   * Creates a database in UTF-8, by default with a language's collation. ICU stands in for a locale
+   * that the server's machine lacks. C never does, since a plain index serves more there.
    */
-  String createEmpty(String locale) {
-    String start = "TEMPLATE template0 ENCODING 'UTF8' LOCALE ";
+  String createEmpty(Optional<String> asked) {
+    String locale = asked.orElse(ServerDefaults.LOCALE);
+    return inSystemLocale(locale)
+        .or(() -> byIcu(locale))
+        .or(() -> asked.isEmpty() ? byCodePoints() : Optional.empty())
+        .orElseThrow(
+            () ->
+                new SetupException(
+                    "The server's machine has no locale %s in UTF-8. Install it, name another in planfacts.locale, or take a language on PostgreSQL 15 or later with ICU, which stands in for it."
+                        .formatted(locale)));
+  }
+
+  private Optional<String> inSystemLocale(String locale) {
+    return ifKnown(
+        "LOCALE " + Quoting.literal(locale) + (hasOptions ? " LOCALE_PROVIDER libc" : ""));
+  }
+
+  private Optional<String> byIcu(String locale) {
+    if (!hasOptions || locale.startsWith("C")) {
+      return Optional.empty();
+    }
+    String icu = " LOCALE_PROVIDER icu ICU_LOCALE " + Quoting.literal(Collation.icuName(locale));
+    // Text search still asks the system which characters are letters.
+    return ifKnown("LOCALE 'C.UTF-8'" + icu).or(() -> ifKnown("LOCALE 'C'" + icu));
+  }
+
+  /** The planner treats the system's C.UTF-8 as it does a language, and only C and POSIX apart. */
+  private Optional<String> byCodePoints() {
+    Optional<String> created = inSystemLocale("C.UTF-8");
+    if (created.isPresent() && !toldOfNoLanguage.getAndSet(true)) {
+      Progress.say(
+          "The server has neither the locale %s nor ICU, so its databases get C.UTF-8. Indexes serve the same queries there as in a language's locale, but capitals sort before small letters."
+              .formatted(ServerDefaults.LOCALE));
+    }
+    return created;
+  }
+
+  private Optional<String> ifKnown(String locale) {
     try {
-      return create(start + Quoting.literal(locale) + (hasOptions ? " LOCALE_PROVIDER libc" : ""));
+      return Optional.of(create("TEMPLATE template0 ENCODING 'UTF8' " + locale));
     } catch (SetupException e) {
-      if (!(e.getCause() instanceof SQLException cause
-          && NO_SUCH_LOCALE.contains(String.valueOf(cause.getSQLState())))) {
-        throw e;
+      if (e.getCause() instanceof SQLException cause
+          && NO_SUCH_LOCALE.contains(String.valueOf(cause.getSQLState()))) {
+        return Optional.empty();
       }
-      if (!hasOptions || locale.startsWith("C")) {
-        throw new SetupException(
-            "The server's machine has no locale %s in UTF-8. Install it, name another in planfacts.locale, or take a language on PostgreSQL 15 or later, where ICU stands in for it."
-                .formatted(locale),
-            e);
-      }
-      return create(
-          start
-              + "'C' LOCALE_PROVIDER icu ICU_LOCALE "
-              + Quoting.literal(locale.replaceFirst("[.@].*", "").replace('_', '-')));
+      throw e;
     }
   }
 

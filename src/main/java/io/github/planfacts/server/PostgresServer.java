@@ -16,6 +16,7 @@ import java.sql.SQLException;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +34,7 @@ public final class PostgresServer implements AutoCloseable {
   private final boolean superuser;
   private final MarkedDatabases databases;
   private final @Nullable Connection lease;
-  private final Map<Map.Entry<Dataset, String>, Template> templates = new HashMap<>();
+  private final Map<Map.Entry<Dataset, Optional<String>>, Template> templates = new HashMap<>();
   private final AtomicBoolean closed = new AtomicBoolean();
   private final Thread exitHook = new Thread(this::release, "planfacts-cleanup");
   private @Nullable Boolean dropsPageCache;
@@ -101,7 +102,17 @@ public final class PostgresServer implements AutoCloseable {
     if (closed.get()) {
       throw new SetupException(this + " is closed. Start another.");
     }
-    String locale = Configuration.read().locale();
+    if (dataset instanceof LocalizedDataset own) {
+      return create(own.content(), Optional.of(own.locale()));
+    }
+    return create(
+        dataset,
+        Configuration.read()
+            .locale()
+            .or(() -> dataset instanceof FileDataset files ? files.locale() : Optional.empty()));
+  }
+
+  private Database create(Dataset dataset, Optional<String> locale) {
     if (dataset.equals(Dataset.empty())) {
       return database(databases.createEmpty(locale));
     }
@@ -185,13 +196,13 @@ public final class PostgresServer implements AutoCloseable {
     }
   }
 
-  private synchronized Template template(Dataset dataset, String locale) {
+  private synchronized Template template(Dataset dataset, Optional<String> locale) {
     return templates.computeIfAbsent(
         Map.entry(dataset, locale),
         unseeded -> Progress.during("Seeding " + nameOf(dataset), () -> seed(dataset, locale)));
   }
 
-  private Template seed(Dataset dataset, String locale) {
+  private Template seed(Dataset dataset, Optional<String> locale) {
     Database template = database(databases.createEmpty(locale));
     return droppedOnFailure(
         template,

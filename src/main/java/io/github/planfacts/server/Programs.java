@@ -62,16 +62,24 @@ record Programs(Path bin, ServerAccount account, Duration limit) {
     }
   }
 
-  Command.Result start(Path cluster, int port) throws IOException {
-    return run(
-        cluster,
-        command(
-            "pg_ctl",
-            "start",
-            "--wait",
-            "--pgdata=" + data(cluster),
-            "--log=" + log(cluster),
-            "--options=-p " + port));
+  /** Starts the server, which looks for locales in this folder too. */
+  Command.Result start(Path cluster, int port, Optional<Path> locales) throws IOException {
+    ProcessBuilder builder =
+        builder(
+            cluster,
+            command(
+                "pg_ctl",
+                "start",
+                "--wait",
+                "--pgdata=" + data(cluster),
+                "--log=" + log(cluster),
+                "--options=-p " + port));
+    locales.ifPresent(
+        folder ->
+            builder
+                .environment()
+                .merge("LOCPATH", folder.toString(), (own, ours) -> own + ":" + ours));
+    return Command.run(builder, limit);
   }
 
   /** Returns a command that stops without a checkpoint, because the data is about to be deleted. */
@@ -118,8 +126,12 @@ record Programs(Path bin, ServerAccount account, Duration limit) {
   }
 
   private Command.Result run(Path cluster, List<String> command) throws IOException {
+    return Command.run(builder(cluster, command), limit);
+  }
+
+  private static ProcessBuilder builder(Path cluster, List<String> command) {
     ProcessBuilder builder = Command.builder(command, cluster);
     builder.environment().put("LC_ALL", "C");
-    return Command.run(builder, limit);
+    return builder;
   }
 }

@@ -14,6 +14,9 @@ final class ServerDefaults {
   static final String DATABASE = "postgres";
   static final String LOOPBACK = "127.0.0.1";
 
+  /** That of the official image. */
+  static final String LOCALE = "en_US.UTF-8";
+
   static final List<String> SETTINGS =
       List.of(
           "fsync=on",

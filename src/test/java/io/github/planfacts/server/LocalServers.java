@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 
 /** The inside of local servers, for checks and benchmarks in other packages. */
 public final class LocalServers {
@@ -52,7 +53,7 @@ public final class LocalServers {
       assertThat(
               Command.run(Command.builder(initdb, cluster.path()), area.programLimit()).succeeded())
           .isTrue();
-      assertThat(programs.start(cluster.path(), port).succeeded()).isTrue();
+      assertThat(programs.start(cluster.path(), port, Optional.empty()).succeeded()).isTrue();
       Duration taken = Duration.ofNanos(System.nanoTime() - start);
       programs.stop(cluster.path());
       return taken;

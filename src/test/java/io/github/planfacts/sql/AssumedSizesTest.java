@@ -3,13 +3,11 @@ package io.github.planfacts.sql;
 import static io.github.planfacts.assertions.PlanAssertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.audit.Audit;
 import io.github.planfacts.audit.Finding;
 import io.github.planfacts.guard.Guard;
-import io.github.planfacts.server.Capability;
 import io.github.planfacts.server.Database;
 import io.github.planfacts.support.Fails;
 import io.github.planfacts.support.TestServer;
@@ -263,18 +261,17 @@ class AssumedSizesTest extends OnSmallShop {
 
   @Test
   void theLocaleOfOurDatabasesDecidesWhetherAnIndexServesAPrefix() {
-    assumeTrue(TestServer.get().has(Capability.CREATE_DATABASE_OPTIONS));
     Sql prefix = Sql.of("SELECT * FROM orders WHERE note LIKE 'Davis%'").at(assumed);
     db.execute("CREATE INDEX ON orders (note)");
-    assertThat(Audit.of(db).findings(prefix)).isEmpty();
+    assertThat(Audit.of(db).findings(prefix))
+        .extracting(Finding::cause)
+        .containsExactly("pattern-match");
 
-    System.setProperty("planfacts.locale", "en_US.UTF-8");
-    try (Database english = TestServer.get().createDatabase(TEST);
-        PgSession other = PgSession.open(english.dataSource())) {
+    System.setProperty("planfacts.locale", "C");
+    try (Database inC = TestServer.get().createDatabase(TEST);
+        PgSession other = PgSession.open(inC.dataSource())) {
       other.execute("CREATE INDEX ON orders (note)");
-      assertThat(Audit.of(other).findings(prefix))
-          .extracting(Finding::cause)
-          .containsExactly("pattern-match");
+      assertThat(Audit.of(other).findings(prefix)).isEmpty();
     } finally {
       System.clearProperty("planfacts.locale");
     }

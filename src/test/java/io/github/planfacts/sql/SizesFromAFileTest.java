@@ -155,7 +155,7 @@ class SizesFromAFileTest extends OnSmallShop {
     String other =
         plain
             .replaceFirst("\"server\":\"\\d+", "\"server\":\"13")
-            .replace("\"locale\":\"C\"", "\"locale\":\"de_DE.UTF-8\"");
+            .replaceFirst("\"locale\":\"[^\"]*\"", "\"locale\":\"de_DE.UTF-8\"");
 
     assertThat(String.join("\n", notes("TABLE orders", sizes(other))))
         .contains("Production runs PostgreSQL 13", "-Dplanfacts.locale=de_DE.UTF-8");

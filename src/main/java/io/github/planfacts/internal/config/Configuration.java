@@ -144,9 +144,9 @@ public final class Configuration {
     return is(Setting.REAL_DATA, "allow");
   }
 
-  /** The locale of the databases that planfacts makes. */
-  public String locale() {
-    return value(Setting.LOCALE).orElse("C");
+  /** The locale of the databases that planfacts makes, if one was asked for. */
+  public Optional<String> locale() {
+    return value(Setting.LOCALE);
   }
 
   public boolean fullScale() {

@@ -143,7 +143,7 @@ public final class SettingValues {
     return flags;
   }
 
-  static void locale(String value) {
+  public static void locale(String value) {
     String language = value.replaceFirst("[-_.@].*", "");
     if (!value.matches("[\\w.@-]+")
         || !(language.matches("C|POSIX|und")

@@ -1,10 +1,12 @@
 package io.github.planfacts.internal.script;
 
+import io.github.planfacts.SetupException;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.commons.io.function.Uncheck;
 
 /** Reads a file that a user brought, and runs none of it. */
@@ -18,6 +20,23 @@ public final class Scripts {
       while (line.isPresent() && reader.test(line.get(), file.place())) {
         line = file.next();
       }
+    }
+  }
+
+  /** The CREATE DATABASE with which a dump starts, after its settings, if it has one. */
+  public static Optional<ScriptStatement> createDatabase(Path path) {
+    try (ScriptFile file = new ScriptFile(path)) {
+      Splitter splitter = new Splitter(file, () -> true, new Variables());
+      return Stream.generate(splitter::next)
+          .takeWhile(Optional::isPresent)
+          .flatMap(Optional::stream)
+          .filter(ScriptStatement.class::isInstance)
+          .map(ScriptStatement.class::cast)
+          .filter(next -> next.setting().isEmpty() && !next.outline().startsWith("DROP DATABASE "))
+          .findFirst()
+          .filter(first -> first.outline().startsWith("CREATE DATABASE "));
+    } catch (SetupException toldWhenItIsLoaded) {
+      return Optional.empty();
     }
   }
 

@@ -9,6 +9,7 @@ import io.github.planfacts.internal.sizes.SchemaCopy;
 import io.github.planfacts.internal.sizes.SizeSource;
 import io.github.planfacts.internal.trial.Conditions;
 import io.github.planfacts.server.Database;
+import io.github.planfacts.server.Dataset;
 import io.github.planfacts.server.PostgresServer;
 import io.github.planfacts.server.ServerSpec;
 import io.github.planfacts.sql.Sql;
@@ -99,7 +100,8 @@ final class CopyOnOwnServer implements AutoCloseable {
           JvmState.SERVERS_FOR_COPIES.computeIfAbsent(
               original.getMetaData().getDatabaseMajorVersion(),
               version -> ServerSpec.embedded(String.valueOf(version)).with("fsync", "off").start());
-      Database database = server.createDatabase(schema);
+      // The copy names a language's collation on each column that has one.
+      Database database = server.createDatabase(Dataset.inLocale("C", schema));
       PGSimpleDataSource source = (PGSimpleDataSource) database.dataSource();
       source.setStringType(original.getStringVarcharFlag() ? "varchar" : "unspecified");
       Session session = Session.open(source, configuration);

@@ -19,13 +19,14 @@ import java.util.Optional;
  */
 public record Collation(String provider, String locale) {
   private static final Collation ANY_LANGUAGE = new Collation("icu", "und");
-  private static final String OUT_OF_BYTE_ORDER =
+  private static final Collation CODE_POINTS = new Collation("libc", "C.UTF-8");
+  private static final String OUT_OF_ORDER =
       """
       SELECT EXISTS (
         SELECT FROM pg_statistic JOIN planfacts_stand_in.sizes ON relation = starelid,
           LATERAL (SELECT CASE WHEN stakind1 = 2 AND stacoll1 = 100 THEN stavalues1::text
                                WHEN stakind2 = 2 AND stacoll2 = 100 THEN stavalues2::text END::text[]) AS histogram(bounds)
-        WHERE bounds <> ARRAY(SELECT bound FROM unnest(bounds) AS bound ORDER BY bound COLLATE "C")
+        WHERE bounds <> ARRAY(SELECT bound FROM unnest(bounds) AS bound ORDER BY bound COLLATE "%s")
           AND EXISTS (SELECT FROM pg_attribute WHERE attrelid = starelid AND attnum = staattnum
                       AND atttypid IN ('text'::regtype, 'varchar'::regtype)))
       """;
@@ -61,6 +62,11 @@ public record Collation(String provider, String locale) {
     return sortsByBytes() ? "C" : locale.replaceFirst("(?<!^C)[.@].*", "").replace('-', '_');
   }
 
+  /** ICU's name for a system's locale, such as en-US for en_US.UTF-8. */
+  public static String icuName(String locale) {
+    return locale.replaceFirst("[.@].*", "").replace('_', '-');
+  }
+
   /** Reads the collation from pg_dump's CREATE DATABASE, if that names a locale. */
   public static Optional<Collation> of(ScriptStatement create) {
     Map<String, String> options = new HashMap<>();
@@ -84,31 +90,42 @@ public record Collation(String provider, String locale) {
    * closest available one and prints a notice.
    */
   static void adopt(Connection connection, Optional<Collation> dumped) throws SQLException {
-    if (dumped.isEmpty() && !of(connection).sortsByBytes()) {
-      return; // The setting planfacts.locale has chosen.
-    }
     if (dumped.isEmpty()) {
-      boolean linguistic =
-          Jdbc.isTrue(connection, OUT_OF_BYTE_ORDER) && ANY_LANGUAGE.adoptIfKnown(connection);
-      Progress.say(
-          "The dump does not name its locale, so the stand-in sorts %s. Dump with --create to be sure."
-              .formatted(
-                  linguistic
-                      ? "by ICU's common rules, as its histograms are not in byte order"
-                      : "as C does, where a plain index serves LIKE 'x%'"));
+      followHistograms(connection);
       return;
     }
     Collation wanted = dumped.get();
     if (!wanted.adoptIfKnown(connection)) {
-      Collation near =
-          new Collation("icu", wanted.locale.replaceFirst("[.@].*", "").replace('_', '-'));
+      Collation near = new Collation("icu", icuName(wanted.locale));
       boolean adopted =
           !near.locale.matches("C|POSIX")
               && (near.adoptIfKnown(connection) || ANY_LANGUAGE.adoptIfKnown(connection));
       Progress.say(
           "The server lacks the locale %s, so the stand-in sorts %s."
-              .formatted(wanted.locale, adopted ? "by ICU's rules for it" : "as C does"));
+              .formatted(
+                  wanted.locale,
+                  adopted ? "by ICU's rules for it" : "as " + of(connection).locale + " does"));
     }
+  }
+
+  /**
+   * The database keeps its own collation, unless the histograms would be misread in it. Those in
+   * byte order do not prove that a plain index serves a prefix, since C.UTF-8 has that order too.
+   */
+  private static void followHistograms(Connection connection) throws SQLException {
+    Collation own = of(connection);
+    boolean linguistic = Jdbc.isTrue(connection, OUT_OF_ORDER.formatted("C"));
+    String order = "as " + own.locale + " does";
+    if (Jdbc.isTrue(connection, OUT_OF_ORDER.formatted("default"))) {
+      if (linguistic && own.language().startsWith("C") && ANY_LANGUAGE.adoptIfKnown(connection)) {
+        order = "by ICU's common rules, as its histograms are not in byte order";
+      } else if (!linguistic && CODE_POINTS.adoptIfKnown(connection)) {
+        order = "as C.UTF-8 does, as its histograms are in byte order";
+      }
+    }
+    Progress.say(
+        "The dump does not name its locale, so the stand-in sorts %s. A plain index %s LIKE 'x%%' there. Dump with --create to be sure."
+            .formatted(order, of(connection).sortsByBytes() ? "serves" : "does not serve"));
   }
 
   private boolean adoptIfKnown(Connection connection) throws SQLException {

@@ -153,19 +153,15 @@ class StandInTest extends OnStandIn {
           LOCALE_PROVIDER = libc LOCALE = 'en_US.UTF-8'             | {a,b} | false |
           LC_COLLATE = 'English_United States.1252' LC_CTYPE = 'C'  | {a,b} | false | lacks the locale English
           LOCALE_PROVIDER = icu LOCALE = 'C' ICU_LOCALE = 'de-DE'   | {a,b} | false |
-                                                                    | {a,B} | false | not in byte order
-                                                                    | {B,a} | true  | Dump with --create
+                                                                    | {a,B} | false | Dump with --create
+                                                                    | {B,a} | false | histograms are in byte order
           """)
   void itSortsTextAsItsOriginalDoes(
       String locale, String histogram, boolean serves, String remark) {
     Dataset dataset =
         standIn(
             (locale == null ? "" : "CREATE DATABASE p WITH ENCODING = 'UTF8' " + locale + ";\n")
-                + "CREATE TABLE t (name text PRIMARY KEY);\n"
-                + Dumps.size("t", 10_000, 1e6, 0)
-                + Dumps.size("t_pkey", 5_000, 1e6, 0)
-                + Dumps.column(
-                    "t", "name", 20, -1, ", 'histogram_bounds', '%s'::text".formatted(histogram)));
+                + names(histogram));
 
     assertThat(Console.during(() -> create(dataset))).contains(remark == null ? "" : remark);
     assertThat(
@@ -174,6 +170,22 @@ class StandInTest extends OnStandIn {
                 .shape()
                 .contains("t_pkey"))
         .isEqualTo(serves);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"'{B,a}', serves LIKE", "'{a,B}', not in byte order"})
+  void itStaysInCIfAskedAndIfItsHistogramsAllow(String histogram, String remark) {
+    Dataset dataset = Dataset.inLocale("C", standIn(names(histogram)));
+
+    assertThat(Console.during(() -> create(dataset))).contains(remark);
+  }
+
+  private static String names(String histogram) {
+    return "CREATE TABLE t (name text PRIMARY KEY);\n"
+        + Dumps.size("t", 10_000, 1e6, 0)
+        + Dumps.size("t_pkey", 5_000, 1e6, 0)
+        + Dumps.column(
+            "t", "name", 20, -1, ", 'histogram_bounds', '%s'::text".formatted(histogram));
   }
 
   @Test

@@ -25,7 +25,8 @@ import org.junit.jupiter.api.Test;
  * Short lessons on sorts and parallel workers, under PostgreSQL's default planner settings. Run one
  * with {@code ./mvnw verify -DskipUnitTests -Dit.test='SmallMeasurementsIT$TopN'}.
  */
-@PlanTest(dataset = Orders.class, version = Figures.VERSION, source = Figures.SOURCE)
+// These stories sort text, and their memory and times are those of comparing bytes.
+@PlanTest(dataset = Orders.class, version = Figures.VERSION, locale = "C", source = Figures.SOURCE)
 @DisplayName("Small measurements: sorts and workers")
 class SmallMeasurementsIT {
   @Nested

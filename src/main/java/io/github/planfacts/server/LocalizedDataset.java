@@ -1,0 +1,18 @@
+package io.github.planfacts.server;
+
+import io.github.planfacts.internal.config.SettingValues;
+import java.sql.SQLException;
+import javax.sql.DataSource;
+
+/** A dataset that names the locale of its databases. */
+record LocalizedDataset(Dataset content, String locale) implements Dataset {
+  LocalizedDataset {
+    SettingValues.locale(locale);
+    content = content instanceof LocalizedDataset other ? other.content() : content;
+  }
+
+  @Override
+  public void seed(DataSource database) throws SQLException {
+    content.seed(database);
+  }
+}
