@@ -37,7 +37,7 @@ class MissingIndexRuleTest extends RuleContract {
           | SELECT * FROM $t WHERE state <> 'done'
           | SELECT * FROM $t WHERE k < grp
           | SELECT * FROM $t WHERE tags @> ARRAY[7]
-          | SELECT * FROM $t WHERE name LIKE 'Name1234%'
+          ALTER TABLE $t ALTER name TYPE varchar(40) COLLATE "C"; ANALYZE $t | SELECT * FROM $t WHERE name LIKE 'Name1234%'
           CREATE FUNCTION find(wanted int) RETURNS int LANGUAGE plpgsql AS 'BEGIN RETURN (SELECT id FROM $t WHERE k = wanted); END' | SELECT find(7)
           """)
   void otherForms(String setUp, String statement) {

@@ -83,7 +83,7 @@ class GenericPlanTest extends OnItems {
   @Test
   void aGenericPlanThatTheServerWouldNeverChooseIsNotJudged() {
     db.execute(
-        "CREATE TABLE names AS SELECT md5(id::text) AS name, k FROM t; CREATE INDEX ON names (name); ANALYZE names");
+        "CREATE TABLE names AS SELECT md5(id::text) AS name, k FROM t; CREATE INDEX ON names (name text_pattern_ops); ANALYZE names");
     Sql prefix = Sql.of("SELECT * FROM names WHERE name LIKE ?", "c4ca%");
     Guard guard = Guard.of(db, prefix, plan -> plan.looksUpByIndex("names"));
 
