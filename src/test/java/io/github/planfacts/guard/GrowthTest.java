@@ -50,6 +50,25 @@ class GrowthTest extends OnStandIn {
   }
 
   @Test
+  void aFunctionThatThePlannerCallsCannotWriteIntoAGrownFile() {
+    PgSession db = largeShop();
+    db.execute(
+        """
+        CREATE FUNCTION add() RETURNS int LANGUAGE sql AS 'INSERT INTO countries VALUES (1) RETURNING id';
+        CREATE FUNCTION home() RETURNS int LANGUAGE plpgsql STABLE AS 'BEGIN RETURN add(); END'
+        """);
+
+    assertThatThrownBy(
+            () ->
+                db.explain(
+                    Sql.of("SELECT FROM countries WHERE id = home()")
+                        .afterGrowth("countries", 100)))
+        .hasMessageContaining("The planner calls a function that writes");
+    db.execute("CHECKPOINT");
+    assertThat(db.pages("countries")).isEqualTo(1);
+  }
+
+  @Test
   void aSweepFindsTheFlipAndCallsItAnEstimate() {
     PgSession db = largeShop();
 

@@ -154,7 +154,10 @@ public final class Explainer {
         .onto(explained.plan());
   }
 
-  /** This is empty if the session forces generic plans, which take a trial. */
+  /**
+   * This is empty if it takes a trial: the session forces generic plans, or the planner calls a
+   * function that writes.
+   */
   private Optional<Plan> explainAlone(Sql sql, boolean withText) throws SQLException {
     Statements.single(sql);
     String state;
@@ -162,11 +165,20 @@ public final class Explainer {
     // The driver may name this statement, since EXPLAIN plans for its binds every time.
     try (PreparedStatement statement =
         connection.prepareStatement(
-            CatalogReader.STATE + "; EXPLAIN (" + JSON + ") " + sql.text())) {
+            CatalogReader.STATE
+                + ", set_config('transaction_read_only', 'on', true); EXPLAIN ("
+                + JSON
+                + ") "
+                + sql.text())) {
       Statements.bind(statement, sql.binds());
       state = Jdbc.list(statement, row -> row.getString(1)).get(0);
       statement.getMoreResults();
       json = Jdbc.rowsOf(statement, row -> row.getString(1)).get(0);
+    } catch (SQLException e) {
+      if (!"25006".equals(e.getSQLState())) {
+        throw e;
+      }
+      return Optional.empty();
     }
     Plan plan = parse(json, sql);
     if (GenericPlan.isForced(plan)) {

@@ -19,7 +19,7 @@ import org.postgresql.core.BaseConnection;
 public final class BtreeSkeleton {
   private static final int MAGIC = 0x053162;
   private static final int VERSION = 4;
-  private static final int HEADER = 24;
+  static final int HEADER = 24;
   private static final int SPECIAL = 16;
   private static final int LINE_POINTER = 4;
   private static final int TUPLE_HEADER = 8;
@@ -85,9 +85,12 @@ public final class BtreeSkeleton {
    */
   public static Optional<byte[]> file(BaseConnection connection, int height, int pageBytes)
       throws SQLException {
-    byte[][] pages = pages(height, pageBytes);
+    return joined(connection, pages(height, pageBytes));
+  }
+
+  static Optional<byte[]> joined(BaseConnection connection, byte[][] pages) throws SQLException {
     if (Jdbc.text(connection, "SHOW data_checksums").equals("off")) {
-      ByteBuffer file = ByteBuffer.allocate(pages.length * pageBytes);
+      ByteBuffer file = ByteBuffer.allocate(pages.length * pages[0].length);
       Stream.of(pages).forEach(file::put);
       return Optional.of(file.array());
     }
@@ -150,7 +153,7 @@ public final class BtreeSkeleton {
     return bytes;
   }
 
-  private static ByteBuffer littleEndian(byte[] page) {
+  static ByteBuffer littleEndian(byte[] page) {
     return ByteBuffer.wrap(page).order(ByteOrder.LITTLE_ENDIAN);
   }
 }

@@ -10,7 +10,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalInt;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
@@ -37,7 +36,8 @@ public final class TrialFiles implements AutoCloseable {
   /** A prime, so that lengths spread over it. */
   private static final int MOST_FILES = 9_973;
 
-  private static final int TALLEST = 8;
+  private static final int MOST_LEVELS = 8;
+  private static final int GIN = 9;
   private static final Pattern MARK = Pattern.compile("planfacts_(\\d{5})_(\\d+)_(\\d+)_\\d+");
 
   private static final String STATE =
@@ -62,8 +62,23 @@ public final class TrialFiles implements AutoCloseable {
   private final Map<Integer, File> bySerial = new HashMap<>();
   private boolean made;
 
-  /** A file's length, and the height of its B-tree if it is one. */
-  public record File(long pages, OptionalInt height) {}
+  /**
+   * A file's length, and a digit for its first pages: 0 for blank ones, the levels of a B-tree, or
+   * 9 for a GIN index.
+   */
+  public record File(long pages, int start) {
+    public static File blank(long pages) {
+      return new File(pages, 0);
+    }
+
+    public static File btree(long pages, int height) {
+      return new File(Math.max(pages, height + 2), Math.min(MOST_LEVELS, height + 1));
+    }
+
+    public static File gin(long pages) {
+      return new File(Math.max(pages, 2), GIN);
+    }
+  }
 
   private record State(
       int pid,
@@ -123,29 +138,23 @@ public final class TrialFiles implements AutoCloseable {
     while (!bySerial.computeIfAbsent(serial, free -> file).equals(file)) {
       serial = (serial + 1) % MOST_FILES;
     }
-    return (long) block * PER_BLOCK
-        + serial * 10L
-        + Math.min(TALLEST, file.height().orElse(-1))
-        + 1;
+    return (long) block * PER_BLOCK + serial * 10L + file.start();
   }
 
   /** Makes every file that has a number. */
   public void make() throws SQLException {
     List<SparseFiles.Resize> resizes = new ArrayList<>();
-    Map<Integer, List<String>> btrees = new TreeMap<>();
+    Map<Integer, List<String>> pathsByStart = new TreeMap<>();
     for (File file : List.copyOf(bySerial.values())) {
       String path = "global/" + numberOf(file);
       resizes.add(new SparseFiles.Resize(path, -1, file.pages()));
-      file.height()
-          .ifPresent(
-              height ->
-                  btrees
-                      .computeIfAbsent(Math.min(TALLEST, height), any -> new ArrayList<>())
-                      .add(path));
+      if (file.start() > 0) {
+        pathsByStart.computeIfAbsent(file.start(), any -> new ArrayList<>()).add(path);
+      }
     }
     List<String> statements = new ArrayList<>(List.of(SparseFiles.WRITE));
     List<Object> binds = new ArrayList<>(List.of(new byte[0], new String[] {"global/" + mark}));
-    for (Map.Entry<Integer, List<String>> paths : btrees.entrySet()) {
+    for (Map.Entry<Integer, List<String>> paths : pathsByStart.entrySet()) {
       statements.add(SparseFiles.WRITE);
       binds.addAll(List.of(skeleton(paths.getKey()), paths.getValue().toArray(String[]::new)));
     }
@@ -192,13 +201,15 @@ public final class TrialFiles implements AutoCloseable {
         .formatted(mark.split("_", -1)[1], mark);
   }
 
-  private byte[] skeleton(int height) throws SQLException {
+  private byte[] skeleton(int start) throws SQLException {
     List<Object> kind =
-        List.of(height, state.pageBytes(), Jdbc.text(connection, "SHOW data_checksums"));
+        List.of(start, state.pageBytes(), Jdbc.text(connection, "SHOW data_checksums"));
     byte[] known = JvmState.BTREE_SKELETONS.get(kind);
     if (known == null) {
       known =
-          BtreeSkeleton.file(connection, height, state.pageBytes())
+          (start == GIN
+                  ? GinSkeleton.file(connection, state.pageBytes())
+                  : BtreeSkeleton.file(connection, start - 1, state.pageBytes()))
               .orElseThrow(
                   () ->
                       new SetupException(

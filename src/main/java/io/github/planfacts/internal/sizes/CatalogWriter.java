@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
-import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
@@ -117,21 +116,21 @@ final class CatalogWriter {
     Object all =
         Stream.concat(tables.stream(), relations.stream().map(Layout.Relation::oid))
             .toArray(Long[]::new);
-    List<Object> binds =
-        new ArrayList<>(
-            List.of(
-                array(relations, Layout.Relation::oid),
-                array(relations, relation -> relation.size().pages()),
-                relations.stream().map(relation -> relation.size().rows()).toArray(Double[]::new),
-                array(relations, relation -> relation.size().allVisible()),
-                numbers,
-                array(
-                    relations.stream().filter(relation -> isHidden(relation.method())).toList(),
-                    Layout.Relation::oid),
-                all,
-                all));
+    Object hidden =
+        array(
+            relations.stream().filter(relation -> isHidden(relation.method())).toList(),
+            Layout.Relation::oid);
+    List<Object> binds = new ArrayList<>(List.of(hidden, all, all));
     binds.addAll(binds(columns));
-    Jdbc.texts(connection, String.join(";\n", RELATIONS, FORGET, STATISTICS), binds.toArray());
+    binds.addAll(
+        List.of(
+            array(relations, Layout.Relation::oid),
+            array(relations, relation -> relation.size().pages()),
+            relations.stream().map(relation -> relation.size().rows()).toArray(Double[]::new),
+            array(relations, relation -> relation.size().allVisible()),
+            numbers));
+    // The files come last, since reading a value may run the check of a domain.
+    Jdbc.texts(connection, String.join(";\n", FORGET, STATISTICS, RELATIONS), binds.toArray());
     prove(relations);
   }
 
@@ -156,14 +155,12 @@ final class CatalogWriter {
   private long fileOf(Layout.Relation relation) {
     RelationSize size = relation.size();
     return switch (relation.method()) {
-      case "" -> files.numberOf(new TrialFiles.File(size.pages(), OptionalInt.empty()));
-      case "btree" ->
-          files.numberOf(
-              new TrialFiles.File(
-                  Math.max(size.pages(), size.height().orElse(0) + 2), size.height()));
+      case "" -> files.numberOf(TrialFiles.File.blank(size.pages()));
+      case "btree" -> files.numberOf(TrialFiles.File.btree(size.pages(), size.height().orElse(0)));
+      case "gin" -> files.numberOf(TrialFiles.File.gin(size.pages()));
       default ->
           TAKE_A_FILE.contains(relation.method())
-              ? files.numberOf(new TrialFiles.File(Math.max(size.pages(), 2), OptionalInt.empty()))
+              ? files.numberOf(TrialFiles.File.blank(Math.max(size.pages(), 2)))
               : 0;
     };
   }

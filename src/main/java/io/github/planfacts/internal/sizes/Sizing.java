@@ -163,14 +163,8 @@ public final class Sizing {
     return readable;
   }
 
-  /**
-   * The sentences that go with a plan that was made at this size.
-   *
-   * @param replan gives the statement's shape under the statistics of the moment
-   * @param asSuperuser runs a change of the statistics
-   */
-  public List<String> notesOn(Plan plan, Jdbc.Call<String> replan, Privileged asSuperuser)
-      throws SQLException {
+  /** The sentences that go with a plan that was made at this size. */
+  public List<String> notesOn(Plan plan, Replanner replanner) throws SQLException {
     Set<Name> sized = tables.stream().map(TestTable::name).collect(Collectors.toSet());
     Optional<Name> unsized =
         StatementTables.scannedBy(plan).filter(name -> !sized.contains(name)).findFirst();
@@ -182,8 +176,7 @@ public final class Sizing {
     List<String> all = new ArrayList<>(notes);
     if (source.file().isPresent()) {
       all.addAll(
-          new SkewedColumns(connection, source.file().get(), columns)
-              .notesOn(plan, replan, asSuperuser));
+          new SkewedColumns(connection, source.file().get(), columns).notesOn(plan, replanner));
     }
     String guessed = source.file().isEmpty() ? guessedIn(plan) : "";
     if (!guessed.isEmpty()) {
@@ -233,10 +226,10 @@ public final class Sizing {
         .collect(Collectors.joining(", "));
   }
 
-  /** Runs work as the role that logged in. */
+  /** Gives the statement's shape under a change of the statistics, which it then undoes. */
   @FunctionalInterface
-  public interface Privileged {
-    void run(Jdbc.Call<?> work) throws SQLException;
+  public interface Replanner {
+    String shapeAfter(Jdbc.Call<?> change) throws SQLException;
   }
 
   private static boolean comparesPatterns(Plan plan) {

@@ -2,7 +2,6 @@ package io.github.planfacts.internal.sizes;
 
 import io.github.planfacts.internal.expression.Clause;
 import io.github.planfacts.internal.jdbc.Jdbc;
-import io.github.planfacts.internal.jdbc.Subtransaction;
 import io.github.planfacts.internal.nodes.Nodes;
 import io.github.planfacts.internal.text.Text;
 import io.github.planfacts.plan.Plan;
@@ -32,28 +31,17 @@ record SkewedColumns(BaseConnection connection, SizeFile file, List<Layout.Colum
   private static final String SET_DISTINCT =
       "UPDATE pg_statistic SET stadistinct = ?, stakind1 = 0 WHERE starelid = ANY (?::oid[]) AND staattnum = (SELECT attnum FROM pg_attribute WHERE attrelid = starelid AND attname = ?) RETURNING 1";
 
-  List<String> notesOn(Plan plan, Jdbc.Call<String> replan, Sizing.Privileged asSuperuser)
-      throws SQLException {
+  List<String> notesOn(Plan plan, Sizing.Replanner replanner) throws SQLException {
     List<String> all = new ArrayList<>();
     for (List<Layout.Column> skewed : skewedIn(plan)) {
       Layout.Column column = skewed.get(0);
       double most = column.statistics().frequencies().get(0);
       Object oids = skewed.stream().map(Layout.Column::oid).toArray(Long[]::new);
       for (double share : List.of(most, rarest(column))) {
+        double distinct = Math.max(1, (1 - column.statistics().nulls()) / share);
         String shape =
-            Subtransaction.run(
-                connection,
-                () -> {
-                  asSuperuser.run(
-                      () ->
-                          Jdbc.texts(
-                              connection,
-                              SET_DISTINCT,
-                              Math.max(1, (1 - column.statistics().nulls()) / share),
-                              oids,
-                              column.name()));
-                  return replan.call();
-                });
+            replanner.shapeAfter(
+                () -> Jdbc.texts(connection, SET_DISTINCT, distinct, oids, column.name()));
         if (!shape.equals(plan.shape())) {
           all.add(
               "The plan is for a typical value of %s.%s, and depends on which: that column is skewed, and a value in %s%% of the rows gets another. Export with planfacts.keep to let its values out."

@@ -53,7 +53,9 @@ record AtSize(SizeSource source) implements Condition {
   public void apply(Trial trial) throws SQLException {
     BaseConnection connection = trial.connection();
     Sizing.takeSettings(connection, source);
+    trial.ban().begin();
     List<Long> oids = StatementTables.of(connection, trial.sql());
+    trial.ban().end();
     SchemaCopy.requireWhole(connection, source.gaps());
     Set<Long> small = oids(connection, source.small());
     Set<Long> large = oids(connection, source.large());
@@ -62,8 +64,7 @@ record AtSize(SizeSource source) implements Condition {
       GrownTables.family(connection, table.getKey())
           .forEach(oid -> growth.put(oid, table.getValue()));
     }
-    asLoginRole(
-        trial,
+    Jdbc.Call<Sizing> faking =
         () -> {
           for (String lock : Jdbc.texts(connection, LOCKS, (Object) oids.toArray(Long[]::new))) {
             Jdbc.execute(connection, lock);
@@ -76,7 +77,8 @@ record AtSize(SizeSource source) implements Condition {
           sizing.write(files, small, large, growth);
           trial.keep(sizing);
           return sizing;
-        });
+        };
+    trial.fakeFilesLast(() -> asLoginRole(trial, faking));
   }
 
   /** At a size, a change of the schema is only planned with, so the test's role need not own it. */
@@ -89,15 +91,16 @@ record AtSize(SizeSource source) implements Condition {
   }
 
   /** The test may have taken a lesser role than the superuser that it logged in as. */
-  static void asLoginRole(Trial trial, Jdbc.Call<?> work) throws SQLException {
+  static <T> T asLoginRole(Trial trial, Jdbc.Call<T> work) throws SQLException {
     Map<String, String> own = SettingValues.pairs(OWN);
     Object names = own.keySet().toArray(String[]::new);
     String swap =
         "SELECT old, set_config(name, value, true) FROM unnest(?::text[], ?::text[]) AS own(name, value), current_setting(name) AS old";
     List<String> before =
         Jdbc.texts(trial.connection(), swap, names, own.values().toArray(String[]::new));
-    work.call();
+    T result = work.call();
     Jdbc.texts(trial.connection(), swap, names, before.toArray(String[]::new));
+    return result;
   }
 
   private static Set<Long> oids(Connection connection, List<String> tables) throws SQLException {

@@ -82,8 +82,13 @@ record GrownTables(Map<String, Double> factors) implements Condition {
       throw new SetupException(
           "Only a stand-in's tables can be grown, or those of a statement at a size. Use sql.at(sizes), or Dataset.fromStatistics with a dump of this database.");
     }
-    String role = Jdbc.text(connection, "SHOW role");
     Map<String, Double> byOid = factorsByOid(connection);
+    trial.fakeFilesLast(() -> grow(trial, byOid));
+  }
+
+  private List<Long> grow(Trial trial, Map<String, Double> byOid) throws SQLException {
+    BaseConnection connection = trial.connection();
+    String role = Jdbc.text(connection, "SHOW role");
     Object oids = byOid.keySet().toArray(String[]::new);
     Object times = byOid.values().toArray(Double[]::new);
     Jdbc.text(connection, TAKE_ROLE, "none"); // The test may have taken a lesser one.
@@ -110,6 +115,7 @@ record GrownTables(Map<String, Double> factors) implements Condition {
               + " did not grow, so nothing was estimated. Take a new database of the dataset.");
     }
     Jdbc.text(connection, TAKE_ROLE, role);
+    return scaled;
   }
 
   /** A table's own oid, or those of its partitions. */

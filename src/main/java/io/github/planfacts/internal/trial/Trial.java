@@ -59,6 +59,8 @@ public final class Trial {
   private final boolean blocksCommit;
   private final Deque<Undo> undo = new ArrayDeque<>();
   private final Set<String> afterRollback = new HashSet<>();
+  private final WriteBan ban;
+  private Optional<Jdbc.Call<?>> faking = Optional.empty();
   private Optional<Sizing> sizing = Optional.empty();
   private Optional<SetupException> spoiled = Optional.empty();
 
@@ -84,6 +86,7 @@ public final class Trial {
       throws SQLException {
     this.wrapped = wrapped;
     this.connection = wrapped.unwrap(BaseConnection.class);
+    this.ban = new WriteBan(connection);
     this.sql = sql;
     this.listener = listener;
     this.blocksCommit = blocksCommit;
@@ -155,7 +158,15 @@ public final class Trial {
       for (Condition condition : Conditions.of(sql).all()) {
         condition.apply(this);
       }
+      if (faking.isPresent()) {
+        AtSize.asLoginRole(this, ban::disarm);
+        faking.get().call();
+        ban.begin();
+      }
       return body.run(this);
+    } catch (SQLException e) {
+      ban.explain(e);
+      throw e;
     }
   }
 
@@ -212,6 +223,18 @@ public final class Trial {
     return plan;
   }
 
+  /**
+   * Has tables given files that are not theirs. That comes after all other conditions, and nothing
+   * can be written from then on.
+   */
+  void fakeFilesLast(Jdbc.Call<?> step) {
+    faking = Optional.of(step);
+  }
+
+  WriteBan ban() {
+    return ban;
+  }
+
   void keep(Sizing applied) {
     sizing = Optional.of(applied);
   }
@@ -225,7 +248,10 @@ public final class Trial {
     if (sizing.isEmpty()) {
       return plan;
     }
-    List<String> notes = sizing.get().notesOn(plan, replan, work -> AtSize.asLoginRole(this, work));
+    List<String> notes =
+        sizing
+            .get()
+            .notesOn(plan, change -> ban.after(() -> AtSize.asLoginRole(this, change), replan));
     SizeSource source = Conditions.of(sql).sizes().orElseThrow();
     return PlanOrigin.of(plan)
         .orElseThrow()
