@@ -791,9 +791,9 @@
                 <excludes>
                   <exclude>io.github.planfacts.internal</exclude>
                 </excludes>
-                <!-- The released jar's internals name a library that is no longer a dependency. -->
+                <!-- The released assertions extend AssertJ's, which is no longer a dependency. -->
                 <ignoreMissingClassesByRegularExpressions>
-                  <ignoreMissingClassesByRegularExpression>net\.ttddyy\..*</ignoreMissingClassesByRegularExpression>
+                  <ignoreMissingClassesByRegularExpression>org\.assertj\..*</ignoreMissingClassesByRegularExpression>
                 </ignoreMissingClassesByRegularExpressions>
                 <onlyModified>true</onlyModified>
                 <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
