@@ -19,9 +19,15 @@ public final class Subtransaction implements AutoCloseable {
     this.connection = connection;
     this.nested = !isIdle(connection);
     this.autosave = connection.getAutosave();
-    connection.execSQLUpdate(nested ? "SAVEPOINT planfacts" : "BEGIN");
-    // When the driver releases a savepoint of its own, it releases all later ones too.
+    // When the driver releases a savepoint of its own, it releases all later ones too. Older
+    // drivers put one even around a SAVEPOINT.
     connection.setAutosave(AutoSave.NEVER);
+    try {
+      connection.execSQLUpdate(nested ? "SAVEPOINT planfacts" : "BEGIN");
+    } catch (SQLException e) {
+      connection.setAutosave(autosave);
+      throw e;
+    }
   }
 
   public static <T> T run(BaseConnection connection, Jdbc.Call<T> work) throws SQLException {
