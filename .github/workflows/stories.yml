@@ -19,6 +19,14 @@ jobs:
         with: { distribution: temurin, java-version: 17, cache: maven }
       - run: ./mvnw -B -Plint test
       - run: ./mvnw -B verify -Pchecks
+
+  examples:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-java@v5
+        with: { distribution: temurin, java-version: 17, cache: maven }
       - run: .ci/examples
 
   stories:
