@@ -65,11 +65,13 @@ public final class PlanAssert extends ClaimAssert<PlanAssert, Plan> {
 
   /**
    * Passes if every scan of the table goes straight to its rows. The index must do the narrowing: a
-   * scan fails if its index leaves over a tenth of the table and a filter does the rest. A range
-   * passes however wide it is if all its rows are wanted, and so does an ordered scan that a LIMIT
-   * ends soon. Empty partitions are not judged.
+   * scan fails if its index leaves over a tenth of the table and a filter does the rest, be it in
+   * the scan or above it. A range passes however wide it is if all its rows are wanted, and so does
+   * an ordered scan that a LIMIT ends soon. Empty partitions are not judged.
    *
-   * <p>A saved plan does not tell an index's keys, so an index scan in one is a set-up error.
+   * <p>A saved plan does not tell an index's keys, so an index scan in one is a set-up error. So is
+   * a filtered search of a table without statistics, unless a unique key or the execution's own
+   * counts settle it.
    *
    * <pre>{@code
    * assertThat(plan).looksUpByIndex("t");                                      // passes

@@ -61,6 +61,7 @@ record CatalogQuestion(
   /** A node that keeps all that it searches for is judged without its table's size. */
   private static boolean isPlain(PlanNode node) {
     return node.text("Filter").isEmpty()
+        && !Nodes.dropsInput(node)
         && !node.type().equals("Seq Scan")
         && node.number("Rows Removed by Index Recheck").orElse(0) == 0
         && (node.index().isEmpty()

@@ -48,6 +48,7 @@ public final class CatalogReader {
   private final BaseConnection connection;
   private final String state;
   private final Estimates estimates;
+  private final KeyStatistics statistics;
   private final Map<CatalogQuestion, Answer> answered = new HashMap<>();
 
   private record Answer(CatalogFacts facts, List<String> oids) {}
@@ -67,6 +68,7 @@ public final class CatalogReader {
     this.connection = connection;
     this.state = state;
     this.estimates = new Estimates(connection);
+    this.statistics = new KeyStatistics(connection, estimates);
   }
 
   /**
@@ -106,7 +108,7 @@ public final class CatalogReader {
           plan.nodes().stream().anyMatch(CatalogQuestion::estimatesARange));
     }
     List<IndexSearch> searches =
-        new IndexSearches(plan, new Scans(plan, facts.relations()), estimates).all();
+        new IndexSearches(plan, new Scans(plan, facts.relations()), estimates, statistics).all();
     return new PlanOrigin(
         sql.name(),
         sql.text(),

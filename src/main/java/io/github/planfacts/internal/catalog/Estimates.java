@@ -58,13 +58,16 @@ final class Estimates {
         || table.presentRows().isEmpty()) {
       return false;
     }
+    return distinct(table, keys, bounds).filter(count -> count <= indexPages).isPresent();
+  }
+
+  /** How many different values the keys have in the rows that pass the clauses. */
+  Optional<Double> distinct(Relation table, List<String> keys, List<Clause> clauses)
+      throws SQLException {
     String distinct = "SELECT DISTINCT " + String.join(", ", keys) + " FROM ";
-    Optional<Double> searches = rowsOf(distinct + where("ONLY " + table.quoted(), bounds, ""));
-    if (searches.isEmpty()) {
-      Optional<String> root = readableRoot(table);
-      searches = root.isEmpty() ? searches : rowsOf(distinct + where(root.get(), bounds, ""));
-    }
-    return searches.filter(count -> count <= indexPages).isPresent();
+    Optional<Double> own = rowsOf(distinct + where("ONLY " + table.quoted(), clauses, ""));
+    Optional<String> root = own.isEmpty() ? readableRoot(table) : Optional.empty();
+    return root.isEmpty() ? own : rowsOf(distinct + where(root.get(), clauses, ""));
   }
 
   /** An index's keys as a plan prints them. */

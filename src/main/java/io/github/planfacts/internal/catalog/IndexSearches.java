@@ -17,7 +17,7 @@ import java.util.OptionalDouble;
  * Works out which of a node's index conditions bound its search, and how much they leave. EXPLAIN
  * does not say: it lists all conditions alike, and estimates only the rows that pass the filter.
  */
-record IndexSearches(Plan plan, Scans scans, Estimates estimates) {
+record IndexSearches(Plan plan, Scans scans, Estimates estimates, KeyStatistics statistics) {
   // The planner's default costs. An entry costs at least the first, and a row of the table both.
   private static final double ENTRY_COST = 0.005;
   private static final double ROW_COST = 0.01;
@@ -25,15 +25,16 @@ record IndexSearches(Plan plan, Scans scans, Estimates estimates) {
   /** One for each node that has an index, in the order of the nodes. */
   List<IndexSearch> all() throws SQLException {
     List<IndexSearch> searches = new ArrayList<>();
+    boolean dropsInput = plan.nodes().stream().anyMatch(Nodes::dropsInput);
     for (PlanNode node : plan.nodes()) {
       if (node.index().isPresent()) {
-        searches.add(of(node));
+        searches.add(of(node, dropsInput));
       }
     }
     return List.copyOf(searches);
   }
 
-  private IndexSearch of(PlanNode node) throws SQLException {
+  private IndexSearch of(PlanNode node, boolean dropsInput) throws SQLException {
     Optional<Relation> table = scans.tableOf(scans.scanServedBy(node));
     Optional<Relation> index = scans.indexOf(node).filter(found -> found.index().isPresent());
     if (table.isEmpty() || index.isEmpty()) {
@@ -43,10 +44,11 @@ record IndexSearches(Plan plan, Scans scans, Estimates estimates) {
         index.flatMap(Relation::index).flatMap(Relation.Index::definition);
     return definition.isEmpty()
         ? new IndexSearch(IndexSearch.Kind.KEYED, false, node.number("Plan Rows"))
-        : of(node, table.get(), index.get(), definition.get());
+        : of(node, table.get(), index.get(), definition.get(), dropsInput);
   }
 
-  private IndexSearch of(PlanNode node, Relation table, Relation index, IndexDefinition definition)
+  private IndexSearch of(
+      PlanNode node, Relation table, Relation index, IndexDefinition definition, boolean dropsInput)
       throws SQLException {
     List<Clause> all = Nodes.clauses(node, "Index Cond");
     List<Clause> clauses = all.stream().filter(clause -> !clause.isNotNullTest()).toList();
@@ -66,8 +68,13 @@ record IndexSearches(Plan plan, Scans scans, Estimates estimates) {
               ? IndexSearch.Kind.PARTIAL
               : IndexSearch.Kind.WALK;
     }
+    boolean guessed =
+        !bounds.isEmpty()
+            && (later || filtered || dropsInput)
+            && !pinsEveryKey(definition, later, bounds, List.of("=", "= ANY"))
+            && statistics.areMissing(table, index, bounds);
     if (!later && (!filtered || !node.equals(scan)) && !Nodes.isParallel(node)) {
-      return new IndexSearch(kind, false, node.number("Plan Rows"));
+      return new IndexSearch(kind, false, node.number("Plan Rows"), guessed);
     }
     if (kind == IndexSearch.Kind.WALK) {
       return new IndexSearch(kind, later, table.presentRows());
@@ -77,7 +84,21 @@ record IndexSearches(Plan plan, Scans scans, Estimates estimates) {
           kind, later, index.analyzed() ? OptionalDouble.of(index.rows()) : OptionalDouble.empty());
     }
     return new IndexSearch(
-        kind, later, entries(node, later, table, definition, bounds.isEmpty() ? all : bounds));
+        kind,
+        later,
+        entries(node, later, table, definition, bounds.isEmpty() ? all : bounds),
+        guessed);
+  }
+
+  /**
+   * Whether a unique index is searched by all its keys, so that each value finds one row at most.
+   */
+  private static boolean pinsEveryKey(
+      IndexDefinition index, boolean later, List<Clause> bounds, List<String> operators) {
+    return index.unique()
+        && !later
+        && bounds.size() == index.keys().size()
+        && bounds.stream().allMatch(clause -> operators.contains(clause.operator()));
   }
 
   private static boolean skipsNulls(List<Clause> clauses, IndexDefinition index) {
@@ -136,10 +157,7 @@ record IndexSearches(Plan plan, Scans scans, Estimates estimates) {
   private OptionalDouble entries(
       PlanNode node, boolean later, Relation table, IndexDefinition index, List<Clause> bounds)
       throws SQLException {
-    if (index.unique()
-        && !later
-        && bounds.size() == index.keys().size()
-        && bounds.stream().allMatch(clause -> clause.operator().equals("="))) {
+    if (pinsEveryKey(index, later, bounds, List.of("="))) {
       return OptionalDouble.of(1);
     }
     if (table.presentRows().isEmpty()) {

@@ -20,7 +20,7 @@ final class LimitedScans {
   private static final int READ_PER_ROW = 10;
 
   /** It may read this many in any case, if none is filtered out. */
-  private static final int FEW_ROWS = 100;
+  static final int FEW_ROWS = 100;
 
   /** The planner takes an unknown limit for a tenth of the rows, and rounds that. */
   private static final double MOST_SHARE = 1.05 * IndexSearch.SELECTIVE_SHARE;

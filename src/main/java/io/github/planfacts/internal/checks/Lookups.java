@@ -4,6 +4,8 @@ import io.github.planfacts.internal.catalog.IndexSearch;
 import io.github.planfacts.internal.catalog.PlanOrigin;
 import io.github.planfacts.internal.catalog.Relation;
 import io.github.planfacts.internal.catalog.Scans;
+import io.github.planfacts.internal.expression.Clause;
+import io.github.planfacts.internal.expression.Expression;
 import io.github.planfacts.internal.nodes.Nodes;
 import io.github.planfacts.internal.text.Text;
 import io.github.planfacts.plan.Plan;
@@ -16,6 +18,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Tells a scan that goes straight to its rows from one that reads many and keeps few. */
@@ -25,11 +30,18 @@ final class Lookups {
 
   private static final double SHARE_OF_TINY_TABLE = 0.9;
   private static final int FEW_ROWS = 5;
+  private static final int FEW_BUFFERS = 10;
+
+  /** A page holds this many rows at least, since the server moves long values out of it. */
+  private static final int LEAST_ROWS_A_PAGE = 3;
+
+  private static final Pattern PATTERN = Pattern.compile("~~?\\*?|\\^@");
 
   private final Plan plan;
   private final Scans scans;
   private final Map<PlanNode, IndexSearch> searches = new HashMap<>();
   private final boolean hasLimit;
+  private final Optional<LaterFilters> later;
   private @Nullable LimitedScans limited;
 
   /** Why a scan is no lookup, as the end of a sentence. If that is not certain, nobody can tell. */
@@ -39,6 +51,10 @@ final class Lookups {
     this.plan = plan;
     this.scans = scans;
     this.hasLimit = plan.nodes().stream().anyMatch(node -> node.type().equals("Limit"));
+    this.later =
+        plan.nodes().stream().anyMatch(Nodes::dropsInput)
+            ? Optional.of(new LaterFilters(plan, node -> limited().mayBeStopped(node)))
+            : Optional.empty();
     Iterator<IndexSearch> known =
         PlanOrigin.of(plan).map(PlanOrigin::searches).orElse(List.of()).iterator();
     for (PlanNode node : plan.nodes()) {
@@ -82,13 +98,14 @@ final class Lookups {
       return Optional.of(
           new Flaw(true, "which reads and drops over a tenth of the table before its first row"));
     }
-    if (keyed && !discards) {
+    LaterFilters.Kept above = later.map(filters -> filters.of(scan)).orElse(LaterFilters.ALL);
+    if (keyed && !discards && above.by().isEmpty()) {
       return Optional.empty();
     }
     Optional<Flaw> flaw =
         search.kind() == IndexSearch.Kind.WALK
             ? Optional.of(unbounded())
-            : breadth(scan, search, removed);
+            : breadth(scan, search, removed, above);
     return flaw.isEmpty() || !limited().isUnderLimit(scan)
         ? flaw
         : flaw.filter(found -> !limited().stopsEarly(scan, search))
@@ -103,21 +120,30 @@ final class Lookups {
   }
 
   /** A search narrows if it leaves little of the table, or does more than the filter after it. */
-  private Optional<Flaw> breadth(PlanNode scan, IndexSearch search, double removed) {
+  private Optional<Flaw> breadth(
+      PlanNode scan, IndexSearch search, double removed, LaterFilters.Kept above) {
     boolean keyed = search.kind() == IndexSearch.Kind.KEYED;
     OptionalDouble found = search.entries();
     double kept = scan.number("Plan Rows").orElse(0);
     OptionalDouble all =
         scans.tableOf(scan).map(Relation::presentRows).orElse(OptionalDouble.empty());
+    boolean guessed = search.guessed() && dropsUnknownShare(scan, search, above);
     if (Nodes.ran(scan)) {
       double actual = perLoop(scan, "Actual Rows") + removed;
       boolean exact =
-          !search.checksLaterKeys() && (found.isEmpty() || !limited().mayBeStopped(scan));
+          !search.checksLaterKeys()
+              && (found.isEmpty() || search.guessed() || !limited().mayBeStopped(scan));
       found = OptionalDouble.of(exact ? actual : Math.max(actual, found.orElse(0)));
       kept = exact ? perLoop(scan, "Actual Rows") : kept;
+      guessed = guessed && mayHideBreadth(scan, search, actual, all.isPresent());
       all = OptionalDouble.of(Math.max(actual, all.orElseGet(() -> rowsByPages(scan))));
     }
-    if (all.isEmpty()) { // Without statistics, every estimate is a guess.
+    Optional<Flaw> unknown = guessed ? Optional.of(withoutStatistics(scan)) : Optional.empty();
+    if (guessed && !Nodes.ran(scan)) {
+      return unknown;
+    }
+    kept *= above.share();
+    if (all.isEmpty()) {
       return keyed ? Optional.empty() : Optional.of(unbounded());
     }
     if (found.isEmpty()) {
@@ -131,24 +157,83 @@ final class Lookups {
     double entries = found.getAsDouble();
     double share = entries / Math.max(all.getAsDouble(), 1);
     if (share <= IndexSearch.SELECTIVE_SHARE) {
-      return Optional.empty();
+      return unknown;
     }
     if (!keyed) {
       return Optional.of(unbounded());
     }
     boolean tiny =
         entries <= FEW_ROWS || (all.getAsDouble() < TINY_TABLE && share < SHARE_OF_TINY_TABLE);
-    return tiny || kept / entries >= Math.min(share, 1)
-        ? Optional.empty()
-        : Optional.of(
-            new Flaw(
+    if (tiny || kept / entries >= Math.min(share, 1)) {
+      return tiny ? unknown : Optional.empty();
+    }
+    String leaves =
+        "it leaves about %s of %s rows"
+            .formatted(
+                Text.grouped(Math.round(entries)), Text.grouped(Math.round(all.getAsDouble())));
+    String dropper = above.by().map(node -> "the " + node.type() + " above it").orElse("");
+    return Optional.of(
+        above.known()
+            ? new Flaw(
                 true,
-                "where the index does not narrow the search: it leaves about %s of %s rows, and %s of them %s wanted"
+                "where the index does not narrow the search: %s, and %s of them %s wanted%s"
                     .formatted(
-                        Text.grouped(Math.round(entries)),
-                        Text.grouped(Math.round(all.getAsDouble())),
+                        leaves,
                         Text.grouped(Math.round(kept)),
-                        Math.round(kept) == 1 ? "is" : "are")));
+                        Math.round(kept) == 1 ? "is" : "are",
+                        dropper.isEmpty() ? "" : " by " + dropper))
+            : new Flaw(
+                false,
+                "where %s, and an estimate does not say how many %s keeps. Use explainAnalyze or Guard.ofExecution"
+                    .formatted(leaves, dropper)));
+  }
+
+  /**
+   * A filter may only repeat the index's own condition more exactly, as that of a prefix does. And
+   * without statistics, the estimate of a join says nothing.
+   */
+  private static boolean dropsUnknownShare(
+      PlanNode scan, IndexSearch search, LaterFilters.Kept above) {
+    List<String> searched =
+        Stream.concat(Stream.of(scan), Nodes.bitmapsOf(scan).stream())
+            .flatMap(node -> Nodes.clauses(node, "Index Cond").stream())
+            .flatMap(clause -> clause.tree().columns())
+            .toList();
+    Predicate<Clause> repeats =
+        clause ->
+            (clause.tree() instanceof Expression.Call
+                    || PATTERN.matcher(clause.operator()).matches())
+                && clause.tree().columns().allMatch(searched::contains);
+    return search.checksLaterKeys()
+        || above
+            .by()
+            .filter(node -> Nodes.ran(node) || node.text("Join Type").isEmpty())
+            .isPresent()
+        || !Nodes.clauses(scan, "Filter").stream().allMatch(repeats);
+  }
+
+  /**
+   * Whether an execution's own counts can make a wide search look narrow. It does not count the
+   * entries that a later key rejects, and under a LIMIT it can be lucky. And a table that was never
+   * counted may have far fewer rows than its pages could hold.
+   */
+  private boolean mayHideBreadth(PlanNode scan, IndexSearch search, double read, boolean counted) {
+    double buffers = scan.buffers().orElse(0) / scan.number("Actual Loops").orElseThrow();
+    long pages = scans.tableOf(scan).map(Relation::presentPages).orElse(0L);
+    return (search.checksLaterKeys() && buffers > FEW_BUFFERS)
+        || (limited().isUnderLimit(scan) && limited().mayBeStopped(scan))
+        || (!counted
+            && read > FEW_ROWS
+            && buffers >= pages / 2.0
+            && read >= LEAST_ROWS_A_PAGE * Math.min(buffers, pages));
+  }
+
+  private Flaw withoutStatistics(PlanNode scan) {
+    String table = scan.relation().orElse("");
+    return new Flaw(
+        false,
+        "and without statistics nobody knows how much of %1$s the index leaves to a filter. Load rows like production's and run ANALYZE %1$s, or plan the statement at a size"
+            .formatted(table));
   }
 
   private static Flaw unbounded() {
@@ -171,12 +256,17 @@ final class Lookups {
           known
               ? OptionalDouble.of(
                   arms.stream().mapToDouble(arm -> arm.entries().orElseThrow()).sum())
-              : OptionalDouble.empty());
+              : OptionalDouble.empty(),
+          arms.stream().anyMatch(IndexSearch::guessed));
     }
     IndexSearch best =
-        Collections.min(arms, byKind.thenComparing(arm -> arm.entries().orElse(Double.MAX_VALUE)));
+        Collections.min(
+            arms,
+            byKind
+                .thenComparing(IndexSearch::guessed)
+                .thenComparing(arm -> arm.entries().orElse(Double.MAX_VALUE)));
     return node.type().equals("BitmapAnd") && !later
-        ? new IndexSearch(best.kind(), false, node.number("Plan Rows"))
+        ? new IndexSearch(best.kind(), false, node.number("Plan Rows"), best.guessed())
         : best;
   }
 

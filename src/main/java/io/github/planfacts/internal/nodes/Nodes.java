@@ -41,6 +41,22 @@ public final class Nodes {
     return Boolean.TRUE.equals(node.properties().get("Parallel Aware"));
   }
 
+  /**
+   * Whether a node that scans no table throws away rows that it is given. A join must drop most.
+   */
+  public static boolean dropsInput(PlanNode node) {
+    if (node.text("Join Type").isEmpty()) {
+      return !scansTable(node)
+          && (node.text("Filter").isPresent() || node.text("Run Condition").isPresent());
+    }
+    return node.children().stream().anyMatch(child -> rowsInAll(child) > 10 * rowsInAll(node));
+  }
+
+  /** The rows that it gave in all its loops, or else those that the planner expects in one. */
+  public static double rowsInAll(PlanNode node) {
+    return node.actualRows().orElse(node.number("Plan Rows").orElse(0));
+  }
+
   /** How the node serves its parent, such as {@code Outer} or {@code SubPlan}. */
   public static String role(PlanNode node) {
     return node.text("Parent Relationship").orElse("");
