@@ -28,10 +28,13 @@ import io.github.planfacts.measure.Sweep;
 import io.github.planfacts.measure.Timing;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.server.Capability;
+import io.github.planfacts.server.Dataset;
 import io.github.planfacts.server.PostgresServer;
+import io.github.planfacts.server.ServerSpec;
 import io.github.planfacts.sourcefiles.ScanMethodFiles;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
+import io.github.planfacts.stories.cold.SeededServer;
 import java.util.List;
 import org.jooq.impl.DSL;
 import org.junit.jupiter.api.BeforeAll;
@@ -336,6 +339,16 @@ class ScanMethodsIT {
     @Test
     @DisplayName("A plain read ends heap fetches from 19 on, and not before")
     void counters(PgSession db, PostgresServer server) {
+      // The run's own server stands for its side of 19, and an embedded one for the other.
+      boolean from19 = server.has(Capability.READS_SET_VISIBILITY_MAP);
+      try (SeededServer other =
+          SeededServer.start(ServerSpec.embedded(from19 ? "18" : "19"), Dataset.empty())) {
+        assertHeapFetchesAfterARead(from19 ? other.db() : db, "before 19", 1);
+        assertHeapFetchesAfterARead(from19 ? db : other.db(), "from 19", 0);
+      }
+    }
+
+    private void assertHeapFetchesAfterARead(PgSession db, String version, long expected) {
       for (String table : List.of("was_read", "never_read")) {
         db.execute(
             "CREATE TABLE " + table + " (id int PRIMARY KEY) WITH (autovacuum_enabled = off)");
@@ -345,13 +358,11 @@ class ScanMethodsIT {
       db.rows(
           JooqSql.of(selectCount().from(unquotedName("was_read")))
               .with("enable_indexonlyscan", "off"));
-      Plan control = db.explainAnalyze(oneId("never_read").named("never read"));
-      Plan afterRead = db.explainAnalyze(oneId("was_read").named("after a read"));
+      Plan control = db.explainAnalyze(oneId("never_read").named(version + ", never read"));
+      Plan afterRead = db.explainAnalyze(oneId("was_read").named(version + ", after a read"));
 
       assertThat(control).usesIndexOnlyScan("never_read_pkey").hasHeapFetches(1);
-      assertThat(afterRead)
-          .usesIndexOnlyScan("was_read_pkey")
-          .hasHeapFetches(server.has(Capability.READS_SET_VISIBILITY_MAP) ? 0 : 1);
+      assertThat(afterRead).usesIndexOnlyScan("was_read_pkey").hasHeapFetches(expected);
     }
 
     private Sql oneId(String table) {

@@ -75,7 +75,7 @@ class ColdCacheIT {
     }
 
     @Test
-    @DisplayName("About one access in thirty needs I/O, under every io_method")
+    @DisplayName("About one access in thirty needs I/O, under each io_method that the server has")
     @Published(fact = "accesses a read", value = "30")
     void counters() {
       Set<Long> accessesARead = new TreeSet<>();
