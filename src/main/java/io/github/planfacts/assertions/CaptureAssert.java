@@ -77,7 +77,8 @@ public final class CaptureAssert extends ClaimAssert<CaptureAssert, Capture> {
   }
 
   /**
-   * Applies any assertions to every plan that scans the table, up to the first plan that fails.
+   * Applies any assertions to every plan that scans the table, up to the first plan that fails. A
+   * block that calls no assertion of planfacts is a set-up error.
    *
    * <pre>{@code
    * assertThat(capture).plansOn("orders", plan -> plan.usesIndex("by_customer").hasBuffersAtMost(20));

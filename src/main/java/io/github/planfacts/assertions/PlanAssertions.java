@@ -34,7 +34,8 @@ public final class PlanAssertions {
 
   /**
    * Lets every planfacts assertion in the block run, and then fails with all that did not hold. An
-   * inconclusive one waits too, so it cannot hide a false one.
+   * inconclusive one waits too, so it cannot hide a false one. A block without any is a set-up
+   * error.
    *
    * <pre>{@code
    * assertSoftly(() -> assertThat(plan).looksUpByIndex("orders").hasNoSort().hasBuffersAtMost(20));

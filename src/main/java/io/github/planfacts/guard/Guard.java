@@ -25,7 +25,8 @@ import java.util.stream.Stream;
 
 /**
  * A claim about a statement's plan, to try under the conditions that break plans in production.
- * Each method but {@link #reportGrowth} is an assertion, and all that it changes is rolled back.
+ * Each method but {@link #reportGrowth} is an assertion, and all that it changes is rolled back. A
+ * claim that calls no assertion of planfacts is a set-up error.
  *
  * <pre>{@code
  * Guard.of(db, lookup, plan -> plan.looksUpByIndex("orders"))

@@ -5,17 +5,18 @@ import io.github.planfacts.Verdict;
 import io.github.planfacts.assertions.PlanAssert;
 import io.github.planfacts.assertions.PlanAssertions;
 import io.github.planfacts.internal.judgement.Judgement;
+import io.github.planfacts.internal.run.CurrentTest;
 import io.github.planfacts.internal.run.Enforcement;
 import io.github.planfacts.internal.run.TestContext;
 import io.github.planfacts.plan.Plan;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Consumer;
 
 /** A user's assertions about a plan, to enforce or only to try. */
 record PlanClaim(Consumer<PlanAssert> assertions) {
   void enforce(Plan plan) {
-    assertions.accept(PlanAssertions.assertThat(plan));
+    Enforcement.run(
+        CurrentTest.context(), () -> assertions.accept(PlanAssertions.assertThat(plan)));
   }
 
   List<Judgement> judge(Plan plan, TestContext context) {
@@ -28,11 +29,11 @@ record PlanClaim(Consumer<PlanAssert> assertions) {
 
   /** Where a false claim is the proof, one that cannot be told must not count as false. */
   boolean holds(Plan plan, TestContext context) {
-    Optional<Judgement> worst = judge(plan, context).stream().reduce(Judgement::orWorse);
-    if (worst.isPresent() && worst.get().verdict() == Verdict.INCONCLUSIVE) {
-      throw new SetupException(worst.get().explanation().get());
+    Judgement worst = judge(plan, context).stream().reduce(Judgement::orWorse).orElseThrow();
+    if (worst.verdict() == Verdict.INCONCLUSIVE) {
+      throw new SetupException(worst.explanation().get());
     }
-    return worst.map(Judgement::holds).orElse(true);
+    return worst.holds();
   }
 
   /**

@@ -21,6 +21,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +45,8 @@ final class ClassFixture implements AutoCloseable {
   private final String subject;
   private final List<String> classNames;
   private final Journal journal;
+  private final PublishedFigures figures;
+  private final Map<String, Boolean> recorded = new ConcurrentHashMap<>();
   private @Nullable PostgresServer server;
   private @Nullable Database database;
   private @Nullable DataSource dataSource;
@@ -53,6 +58,7 @@ final class ClassFixture implements AutoCloseable {
     this.annotation = annotation;
     this.classNames = classNames;
     this.journal = run.journal(folder("beforeAll"), Map.of());
+    this.figures = new PublishedFigures(run.configuration().timingsOff());
   }
 
   String story() {
@@ -91,16 +97,27 @@ final class ClassFixture implements AutoCloseable {
             subject,
             AnnotationSupport.findAnnotation(testClass, Claim.class).map(Claim::value).orElse(""),
             annotation.source(),
-            evidence
-                .servers()
-                .or(() -> started.map(Object::toString))
-                .or(evidence::startedServers)
-                .orElse("no server"),
+            evidence.servers().orElseGet(() -> serversOf(started, evidence)),
             run.configuration().experiment(),
             outcome,
             evidence.facts(),
             evidence.notes()),
         evidence);
+  }
+
+  private static String serversOf(Optional<PostgresServer> shared, Journal evidence) {
+    Set<String> servers = new TreeSet<>(evidence.startedServers());
+    shared.map(Object::toString).ifPresent(servers::add);
+    return servers.isEmpty() ? "no server" : String.join(" and ", servers);
+  }
+
+  PublishedFigures figures() {
+    return figures;
+  }
+
+  /** Whether each test that has a record, and that JUnit has yet to finish, had failed by then. */
+  Map<String, Boolean> recorded() {
+    return recorded;
   }
 
   synchronized PostgresServer server() {

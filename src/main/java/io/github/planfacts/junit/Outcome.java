@@ -2,16 +2,19 @@ package io.github.planfacts.junit;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.Verdict;
+import io.github.planfacts.internal.config.Configuration;
 import io.github.planfacts.internal.evidence.Journal;
 import io.github.planfacts.internal.judgement.Fact;
 import io.github.planfacts.internal.run.TestSignals;
 import io.github.planfacts.internal.run.UnraisedClaim;
 import io.github.planfacts.internal.text.Text;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** How a test ended, as a fact of its own. */
 final class Outcome {
@@ -22,20 +25,14 @@ final class Outcome {
     if (thrown.filter(TestSignals::isFalseClaim).isPresent()) {
       return Fact.of(name, "", "", Verdict.BROKEN, firstLine(thrown.get()));
     }
-    Optional<UnraisedClaim> unraised =
-        evidence.unraised().stream()
-            .min(Comparator.comparing(claim -> claim.verdict() != Verdict.BROKEN));
+    Optional<UnraisedClaim> unraised = gravestFirst(evidence).findFirst();
     if (unraised.isPresent()) {
       return Fact.of(name, "", "", unraised.get().verdict(), unraised.get().reason());
     }
-    Optional<Fact> undecided =
-        evidence.facts().stream()
-            .filter(fact -> fact.verdict() == Verdict.INCONCLUSIVE)
-            .findFirst();
     if (thrown.isEmpty()) {
-      return undecided
-          .map(fact -> Fact.of(name, "", "", Verdict.INCONCLUSIVE, "Inconclusive: " + fact.name()))
-          .orElse(Fact.of(name, "", "", Verdict.HOLDS, ""));
+      return evidence.hasOwnClaim()
+          ? Fact.of(name, "", "", Verdict.HOLDS, "")
+          : Fact.reported(name, "", "", "It makes no claim that planfacts judges.");
     }
     Throwable cause = thrown.get();
     if (TestSignals.isSkip(cause) || TestSignals.isUndecided(cause)) {
@@ -43,7 +40,7 @@ final class Outcome {
           name,
           "",
           "",
-          undecided.isPresent() || !TestSignals.isSkip(cause)
+          undecided(evidence).isPresent() || !TestSignals.isSkip(cause)
               ? Verdict.INCONCLUSIVE
               : Verdict.SKIPPED,
           firstLine(cause));
@@ -51,11 +48,40 @@ final class Outcome {
     return Fact.of(name, "", "", Verdict.INCONCLUSIVE, "Set-up error: " + firstLine(cause));
   }
 
+  /** What must end the test, beside what it threw, so that JUnit's verdict is that of our files. */
+  static Optional<Throwable> unthrown(
+      Optional<Throwable> thrown, Journal evidence, Configuration configuration) {
+    List<Throwable> errors = new ArrayList<>();
+    ofOtherThreads(evidence).ifPresent(errors::add);
+    ofUnasserted(thrown, evidence).ifPresent(errors::add);
+    if (thrown.isEmpty() && evidence.unraised().isEmpty()) {
+      undecided(evidence)
+          .ifPresent(fact -> errors.add(TestSignals.inconclusive(configuration, fact.name())));
+    }
+    return errors.isEmpty() ? Optional.empty() : Optional.of(TestSignals.gravest(errors));
+  }
+
+  /** The error for a claim that was false on another thread, and that the test never received. */
+  static Optional<Throwable> ofOtherThreads(Journal evidence) {
+    return gravestFirst(evidence).flatMap(claim -> claim.error().get().stream()).findFirst();
+  }
+
+  private static Stream<UnraisedClaim> gravestFirst(Journal evidence) {
+    return evidence.unraised().stream()
+        .sorted(Comparator.comparing(claim -> claim.verdict() != Verdict.BROKEN));
+  }
+
+  private static Optional<Fact> undecided(Journal evidence) {
+    return evidence.facts().stream()
+        .filter(fact -> fact.verdict() == Verdict.INCONCLUSIVE)
+        .findFirst();
+  }
+
   /**
    * The error for claims that the test measured and never asserted. If an inconclusive claim ended
    * it first, a false one among the others must not be lost.
    */
-  static Optional<Throwable> ofUnasserted(Optional<Throwable> thrown, Journal evidence) {
+  private static Optional<Throwable> ofUnasserted(Optional<Throwable> thrown, Journal evidence) {
     List<Fact> unread = evidence.unreadVerdicts();
     if (thrown.isEmpty() && !unread.isEmpty()) {
       return Optional.of(

@@ -27,7 +27,9 @@ import org.junit.jupiter.api.extension.ExtendWith;
  * </ul>
  *
  * <p>Plans, samples and facts from the thread that runs the test go to the results folder, and to
- * Allure where its adapter is on the class path. From other threads, only false claims are heard.
+ * Allure where its adapter is on the class path. From other threads, only claims are heard, and one
+ * that is false fails the test. A test that makes no claim of planfacts is recorded as {@code
+ * reported}, and not as holding.
  */
 @Documented
 @Inherited

@@ -12,14 +12,15 @@ import io.github.planfacts.internal.run.TestContext;
 import io.github.planfacts.internal.run.TestSignals;
 import java.lang.reflect.Method;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
@@ -37,8 +38,13 @@ final class PlanTestExtension
     implements BeforeAllCallback,
         BeforeEachCallback,
         AfterEachCallback,
+        AfterAllCallback,
         InvocationInterceptor,
         TestWatcher {
+  private static final Comparator<Throwable> GRAVEST_FIRST =
+      Comparator.comparing((Throwable error) -> !TestSignals.isFalseClaim(error))
+          .thenComparing(TestSignals::isSkip);
+
   /** A test under way. A factory passes whatever its dynamic tests throw, so that is kept here. */
   private record Running(
       Journal journal, CurrentTest.Binding binding, List<Throwable> ofDynamicTests) {}
@@ -69,10 +75,8 @@ final class PlanTestExtension
   public void beforeEach(ExtensionContext context) {
     ClassFixture fixture = fixture(context);
     Method test = context.getRequiredTestMethod();
-    Map<String, String> published = new LinkedHashMap<>();
-    AnnotationSupport.findRepeatableAnnotations(test, Published.class)
-        .forEach(figure -> published.put(figure.fact(), figure.value()));
-    Journal journal = run(context).journal(fixture.folder(test.getName()), published);
+    Journal journal =
+        run(context).journal(fixture.folder(test.getName()), PublishedFigures.of(test));
     store(context)
         .put(
             Running.class,
@@ -93,20 +97,57 @@ final class PlanTestExtension
     test.binding().close();
     Optional<Throwable> thrown =
         Stream.concat(context.getExecutionException().stream(), test.ofDynamicTests().stream())
-            .min(Comparator.comparing((Throwable error) -> !TestSignals.isFalseClaim(error)));
-    Optional<Throwable> unasserted = Outcome.ofUnasserted(thrown, test.journal());
-    publish(context, context.getDisplayName(), unasserted.or(() -> thrown), test.journal());
-    unasserted.ifPresent(ExceptionUtils::rethrow);
+            .min(GRAVEST_FIRST);
+    Journal journal = test.journal();
+    Optional<Throwable> unthrown = Outcome.unthrown(thrown, journal, run(context).configuration());
+    boolean complete = thrown.isEmpty() && unthrown.isEmpty() && journal.unraised().isEmpty();
+    Optional<Throwable> own =
+        fixture(context)
+            .figures()
+            .ofTest(context.getRequiredTestMethod(), journal.facts(), complete)
+            .or(() -> unthrown);
+    Optional<Throwable> ending = Stream.concat(thrown.stream(), own.stream()).min(GRAVEST_FIRST);
+    fixture(context)
+        .recorded()
+        .put(context.getUniqueId(), ending.filter(error -> !TestSignals.isSkip(error)).isPresent());
+    publish(context, context.getDisplayName(), ending, journal);
+    own.ifPresent(ExceptionUtils::rethrow);
+  }
+
+  @Override
+  public void afterAll(ExtensionContext context) {
+    Optional<Throwable> unmatched = fixture(context).figures().ofTemplates();
+    if (unmatched.isPresent()) {
+      publishAlone(context, "published figures", unmatched.get());
+      ExceptionUtils.rethrow(unmatched.get());
+    }
   }
 
   @Override
   public void testDisabled(ExtensionContext context, Optional<String> reason) {
-    Journal empty = run(context).journal(fixture(context).folder("disabled"), Map.of());
-    publish(
-        context,
-        context.getDisplayName(),
-        Optional.of(new TestAbortedException(reason.orElse("Disabled"))),
-        empty);
+    publishAlone(
+        context, context.getDisplayName(), new TestAbortedException(reason.orElse("Disabled")));
+  }
+
+  @Override
+  public void testSuccessful(ExtensionContext context) {
+    fixture(context).recorded().remove(context.getUniqueId());
+  }
+
+  @Override
+  public void testAborted(ExtensionContext context, @Nullable Throwable cause) {
+    if (fixture(context).recorded().remove(context.getUniqueId()) == null && cause != null) {
+      publishAlone(context, context.getDisplayName(), cause);
+    }
+  }
+
+  /** A constructor or another extension can fail a test before our callbacks, or after them. */
+  @Override
+  public void testFailed(ExtensionContext context, @Nullable Throwable cause) {
+    Boolean asFailed = fixture(context).recorded().remove(context.getUniqueId());
+    if (!Boolean.TRUE.equals(asFailed) && cause != null) {
+      publishAlone(context, (asFailed == null ? "" : "after ") + context.getDisplayName(), cause);
+    }
   }
 
   // JUnit may run any of these methods on another thread than the callbacks above, as @Timeout
@@ -216,14 +257,17 @@ final class PlanTestExtension
       ExtensionContext context,
       Journal journal)
       throws Throwable {
-    CurrentTest.Binding binding = CurrentTest.begin(journal);
     try {
-      invocation.proceed();
+      CurrentTest.Binding binding = CurrentTest.begin(journal);
+      try {
+        invocation.proceed();
+      } finally {
+        binding.close();
+      }
+      Outcome.ofOtherThreads(journal).ifPresent(ExceptionUtils::rethrow);
     } catch (Throwable failure) {
       publish(context, method.getExecutable().getName(), Optional.of(failure), journal);
       throw failure;
-    } finally {
-      binding.close();
     }
   }
 
@@ -234,5 +278,10 @@ final class PlanTestExtension
   private static void publish(
       ExtensionContext context, String name, Optional<Throwable> thrown, Journal journal) {
     fixture(context).publish(context.getRequiredTestClass(), name, thrown, journal);
+  }
+
+  private static void publishAlone(ExtensionContext context, String name, Throwable thrown) {
+    Journal empty = run(context).journal(fixture(context).folder(name), Map.of());
+    publish(context, name, Optional.of(thrown), empty);
   }
 }

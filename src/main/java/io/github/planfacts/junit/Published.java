@@ -9,7 +9,8 @@ import java.lang.annotation.Target;
 
 /**
  * A figure from the story's source, to show beside the measured one. It asserts nothing. If the
- * test records no fact of this name, the figure is listed as skipped.
+ * test runs to its end and records no fact of this name, that is a set-up error. If the test ends
+ * early, the figure is listed as skipped.
  */
 @Documented
 @Repeatable(Published.Figures.class)

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.planfacts.SetupException;
+import io.github.planfacts.assertions.PlanAssert;
 import io.github.planfacts.assertions.PlanAssertions;
 import io.github.planfacts.sql.Capture;
 import io.github.planfacts.sql.CapturingDataSource;
@@ -74,7 +75,8 @@ class GuardTest extends OnItems {
 
     Fails.saying(() -> lookup(BY_AMOUNT).failsWithout("t_amount"), "guards nothing", "t_spare");
     Fails.saying(
-        () -> Guard.of(db, BY_AMOUNT, plan -> {}).failsWithout("t_amount"), "guards nothing");
+        () -> Guard.of(db, BY_AMOUNT, PlanAssert::hasNoSort).failsWithout("t_amount"),
+        "guards nothing");
     lookup(BY_AMOUNT).failsWithout("t_amount", "t_spare");
   }
 

@@ -91,9 +91,9 @@ class PlanTestTest extends OnSuites {
     assertThat(CountedItems.SEEDS).hasValue(1);
     assertThat(FactsFile.rows(results, "story", "server", "verdict"))
         .containsExactlyInAnyOrder(
-            "Clones|PostgreSQL 18.6, embedded|holds",
-            "Clones.Inner|PostgreSQL 18.6, embedded|holds",
-            "Clones.OtherVersion|PostgreSQL 16.14, embedded|holds");
+            "Clones|PostgreSQL 18.6, embedded|reported",
+            "Clones.Inner|PostgreSQL 18.6, embedded|reported",
+            "Clones.OtherVersion|PostgreSQL 16.14, embedded|reported");
     assertThat(results.resolve("run_metadata.csv"))
         .content()
         .contains(
@@ -155,7 +155,7 @@ class PlanTestTest extends OnSuites {
             "lookup: rows|2|1|rows|holds",
             "lookup: scan of t||Seq Scan||broken",
             "lookup: buffers|3|||skipped",
-            "changed()||||holds",
+            "changed()||||reported",
             "size||0.5|MB|reported",
             "brokenSetUp(PgSession)||||inconclusive",
             "timed(PgSession)||||skipped",

@@ -38,7 +38,8 @@ public final class Report {
       """
           .formatted(INCONCLUSIVE);
   private static final List<String> VERDICTS =
-      List.of("hold", "false", "with a broken set-up", "inconclusive", "skipped");
+      List.of(
+          "hold", "false", "with a broken set-up", "inconclusive", "without a claim", "skipped");
   // Allure has no setting for its first page. One widget counts features as if they were tests.
   private static final String OVERVIEW_STYLE =
       """
@@ -91,6 +92,9 @@ public final class Report {
     }
 
     int verdict() {
+      if (get("/status").equals("passed") && values.containsValue("planfactsNoClaim")) {
+        return VERDICTS.indexOf("without a claim");
+      }
       return get("/statusDetails/message").startsWith(INCONCLUSIVE)
           ? VERDICTS.indexOf("inconclusive")
           : Math.floorMod(

@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import org.apache.commons.io.function.Uncheck;
@@ -30,6 +31,7 @@ import org.apache.commons.io.function.Uncheck;
 /** Adds a test's evidence to its Allure result. Allure is optional, so no other class uses it. */
 public final class AllureReport implements TestLifecycleListener, ResultListener {
   private static final String FALSE_CLAIM = "planfactsFalseClaim";
+  private static final String NO_CLAIM = "planfactsNoClaim";
 
   // Allure sandboxes HTML attachments, so there are none.
   private static final Map<String, String> TYPES =
@@ -40,11 +42,11 @@ public final class AllureReport implements TestLifecycleListener, ResultListener
 
   /**
    * Marks a test with a false claim as failed in the report, even though JUnit passes it under
-   * {@code planfacts.guards=report}.
+   * {@code planfacts.guards=report}, or another exception wraps or precedes the claim's.
    */
   @Override
   public void beforeTestWrite(TestResult result) {
-    if (result.getStatus() == Status.PASSED || result.getStatus() == Status.SKIPPED) {
+    if (result.getStatus() != Status.FAILED) {
       result.getLabels().stream()
           .filter(label -> FALSE_CLAIM.equals(label.getName()))
           .findFirst()
@@ -52,7 +54,10 @@ public final class AllureReport implements TestLifecycleListener, ResultListener
               label ->
                   result
                       .setStatus(Status.FAILED)
-                      .setStatusDetails(new StatusDetails().setMessage(label.getValue())));
+                      .setStatusDetails(
+                          Objects.requireNonNullElseGet(
+                                  result.getStatusDetails(), StatusDetails::new)
+                              .setMessage(label.getValue())));
     }
   }
 
@@ -101,6 +106,9 @@ public final class AllureReport implements TestLifecycleListener, ResultListener
     }
     if (test.outcome().verdict() == Verdict.BROKEN) {
       labels.add(new Label().setName(FALSE_CLAIM).setValue(test.outcome().detail()));
+    }
+    if (test.outcome().verdict() == Verdict.REPORTED) {
+      labels.add(new Label().setName(NO_CLAIM).setValue(test.outcome().detail()));
     }
     result.setLabels(labels);
     result.setDescriptionHtml(ReportPage.html(test, journal.exhibits(), charts(journal)));

@@ -49,6 +49,7 @@ public final class Journal implements EvidenceListener {
   private final Set<String> notes = new LinkedHashSet<>();
   private final Set<String> startedServers = new TreeSet<>();
   private Optional<String> servers = Optional.empty();
+  private boolean hasOwnClaim;
 
   /** A plan, and the files that hold it as text and as JSON. */
   public record PlanFiles(Plan plan, PlanOrigin origin, Path text, Path json) {}
@@ -163,6 +164,12 @@ public final class Journal implements EvidenceListener {
   @Override
   public synchronized void onFact(Fact fact) {
     facts.add(fact);
+    hasOwnClaim |= fact.verdict() == Verdict.HOLDS || fact.verdict() == Verdict.BROKEN;
+  }
+
+  /** Whether a claim was judged in the test itself, and not only before all tests. */
+  public synchronized boolean hasOwnClaim() {
+    return hasOwnClaim;
   }
 
   @Override
@@ -178,6 +185,7 @@ public final class Journal implements EvidenceListener {
   @Override
   public synchronized void onUnraised(UnraisedClaim claim) {
     unraised.add(claim);
+    hasOwnClaim |= claim.verdict() == Verdict.BROKEN;
   }
 
   /** Returns the false claims whose errors have not reached the test. */
@@ -200,8 +208,8 @@ public final class Journal implements EvidenceListener {
     startedServers.add(description);
   }
 
-  public synchronized Optional<String> startedServers() {
-    return Optional.of(String.join(" and ", startedServers)).filter(names -> !names.isEmpty());
+  public synchronized List<String> startedServers() {
+    return List.copyOf(startedServers);
   }
 
   public synchronized Optional<String> servers() {

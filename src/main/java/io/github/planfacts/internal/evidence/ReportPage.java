@@ -61,7 +61,11 @@ final class ReportPage {
         exhibits.stream()
             .map(Exhibit::answer)
             .findFirst()
-            .orElseGet(() -> reason.isEmpty() ? KeyFigures.sentence(test.facts()) : "");
+            .orElseGet(
+                () ->
+                    reason.isEmpty() || outcome.verdict() == Verdict.REPORTED
+                        ? KeyFigures.sentence(test.facts())
+                        : "");
     return "<p style='font-size:1.1em'><b style='color:%s'>%s.</b> %s</p>"
         .formatted(
             colour(outcome.verdict()), verdict, Markup.escape((reason + " " + answer).strip()));

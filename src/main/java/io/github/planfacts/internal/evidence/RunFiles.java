@@ -85,8 +85,12 @@ public final class RunFiles implements ResultListener {
                     Stream.of(Verdict.HOLDS, Verdict.BROKEN, Verdict.INCONCLUSIVE, Verdict.SKIPPED)
                         .map(verdict -> counts.getOrDefault(verdict, 0L))
                         .toArray()));
+    if (counts.containsKey(Verdict.REPORTED)) {
+      lines.append("; " + Text.counted(counts.get(Verdict.REPORTED), "test") + " without a claim");
+    }
     tests.stream()
-        .filter(test -> test.outcome().verdict() != Verdict.HOLDS)
+        .filter(
+            test -> !List.of(Verdict.HOLDS, Verdict.REPORTED).contains(test.outcome().verdict()))
         .collect(
             Collectors.groupingBy(
                 test -> test.outcome().detail(), LinkedHashMap::new, Collectors.toList()))

@@ -23,10 +23,9 @@ public final class CurrentTest {
   /** The context of this thread's test, with the settings as they are now. */
   public static TestContext context() {
     TestContext bound = BOUND.get();
-    return new TestContext(
-        Configuration.read(),
-        listener(),
-        bound == null ? new TestContext.Throwing() : bound.mode());
+    return bound == null
+        ? TestContext.of(listener())
+        : new TestContext(Configuration.read(), bound.listener(), bound.mode(), bound.claims());
   }
 
   public static EvidenceListener listener() {

@@ -6,6 +6,8 @@ import io.github.planfacts.internal.judgement.Fact;
 import io.github.planfacts.internal.judgement.Judgement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 
 /** The one place that decides whether a judgement fails its test, skips it, or is only reported. */
@@ -19,6 +21,7 @@ public final class Enforcement {
    */
   public static void enforce(
       TestContext context, Judgement judgement, Function<String, AssertionError> errors) {
+    context.claims().incrementAndGet();
     if (context.mode() instanceof TestContext.Collecting collecting) {
       collecting.judgements().add(judgement);
       return;
@@ -35,7 +38,9 @@ public final class Enforcement {
     if (judgement.verdict() == Verdict.INCONCLUSIVE) {
       raise(
           context,
-          aboutPlan ? new SetupException(message) : noisy(context, "Inconclusive: " + message));
+          aboutPlan
+              ? new SetupException(message)
+              : TestSignals.inconclusive(context.configuration(), message));
     } else if (aboutPlan && context.configuration().reportOnly()) {
       Progress.say("Reported only: " + errors.apply(message).getMessage());
       listener.onUnraised(
@@ -43,7 +48,8 @@ public final class Enforcement {
               judgement.fact(),
               Verdict.BROKEN,
               "Not failed, since planfacts.guards=report",
-              () -> false));
+              () -> false,
+              Optional::empty));
     } else {
       raise(context, listener.onFailure(judgement.fact(), errors.apply(message)));
     }
@@ -57,7 +63,8 @@ public final class Enforcement {
           new TestContext(
               context.configuration(),
               EvidenceListener.NONE,
-              new TestContext.Collecting(judgements)),
+              new TestContext.Collecting(judgements),
+              new AtomicLong()),
           assertions);
     } catch (AssertionError foreign) {
       judgements.add(
@@ -76,14 +83,17 @@ public final class Enforcement {
   /** Runs assertions to their end, and then raises all that were false. A foreign one ends them. */
   public static void softly(TestContext context, Runnable assertions) {
     if (context.isCollecting()) {
-      assertions.run();
+      run(context, assertions);
       return;
     }
     List<Throwable> errors = new ArrayList<>();
     try {
       run(
           new TestContext(
-              context.configuration(), context.listener(), new TestContext.Deferring(errors)),
+              context.configuration(),
+              context.listener(),
+              new TestContext.Deferring(errors),
+              context.claims()),
           assertions);
     } catch (AssertionError | RuntimeException e) {
       errors.add(e);
@@ -93,19 +103,19 @@ public final class Enforcement {
     }
   }
 
-  private static Throwable noisy(TestContext context, String message) {
-    return context.configuration().timingsStrict()
-        ? new TestSignals.Undecided(message)
-        : TestSignals.skip(message);
-  }
-
-  private static void run(TestContext context, Runnable assertions) {
+  /** Runs a user's block of claims, and refuses one that makes none, since it could never fail. */
+  public static void run(TestContext context, Runnable assertions) {
+    long before = context.claims().get();
     CurrentTest.with(
         context,
         () -> {
           assertions.run();
           return context;
         });
+    if (context.claims().get() == before) {
+      throw new SetupException(
+          "The block of claims asserts nothing that planfacts can judge. Call one of its assertions there, on the block's own thread, such as looksUpByIndex(\"orders\"), or hasNode for a condition of your own.");
+    }
   }
 
   private static void raise(TestContext context, Throwable error) {

@@ -4,12 +4,16 @@ import io.github.planfacts.internal.config.Configuration;
 import io.github.planfacts.internal.judgement.Fact;
 import io.github.planfacts.internal.judgement.Judgement;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * All that a call needs to know of the test that makes it. A public method gets it from {@link
  * CurrentTest} and hands it down.
+ *
+ * @param claims counts the judgements, so that a block of claims can be found empty
  */
-public record TestContext(Configuration configuration, EvidenceListener listener, Mode mode) {
+public record TestContext(
+    Configuration configuration, EvidenceListener listener, Mode mode, AtomicLong claims) {
   /** What becomes of judgements. */
   public sealed interface Mode {}
 
@@ -23,7 +27,7 @@ public record TestContext(Configuration configuration, EvidenceListener listener
   record Collecting(List<Judgement> judgements) implements Mode {}
 
   public static TestContext of(EvidenceListener listener) {
-    return new TestContext(Configuration.read(), listener, new Throwing());
+    return new TestContext(Configuration.read(), listener, new Throwing(), new AtomicLong());
   }
 
   public boolean isCollecting() {
@@ -32,7 +36,7 @@ public record TestContext(Configuration configuration, EvidenceListener listener
 
   /** For steps that are no evidence, such as seeding. A false claim among them is still heard. */
   public TestContext withoutEvidence() {
-    return new TestContext(configuration, new FalseClaimsOnly(listener), mode);
+    return new TestContext(configuration, new FalseClaimsOnly(listener), mode, claims);
   }
 
   private record FalseClaimsOnly(EvidenceListener test) implements EvidenceListener {

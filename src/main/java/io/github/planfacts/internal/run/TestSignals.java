@@ -1,5 +1,6 @@
 package io.github.planfacts.internal.run;
 
+import io.github.planfacts.internal.config.Configuration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -22,6 +23,12 @@ public final class TestSignals {
   /** Throwing this skips the running test. The reason names what is missing. */
   public static RuntimeException skip(String reason) {
     return new TestAbortedException(reason);
+  }
+
+  /** Throwing this ends a test as inconclusive: it is skipped, or fails if timings are strict. */
+  public static Throwable inconclusive(Configuration configuration, String why) {
+    String message = "Inconclusive: " + why;
+    return configuration.timingsStrict() ? new Undecided(message) : skip(message);
   }
 
   public static boolean isSkip(Throwable thrown) {
