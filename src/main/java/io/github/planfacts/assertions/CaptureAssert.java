@@ -54,7 +54,7 @@ public final class CaptureAssert extends ClaimAssert<CaptureAssert, Capture> {
   /**
    * Passes if no statement has a finding. Each distinct one is audited on a further connection of
    * the wrapped source, so the test's data should be committed and its pool should have one to
-   * spare.
+   * spare. Where a table has too few rows to show waste, assumed sizes are used too.
    */
   public CaptureAssert hasNoFindings() {
     if (actual.statements().isEmpty()) {

@@ -14,8 +14,8 @@ public final class StatementAssert extends ClaimAssert<StatementAssert, Sql> {
   }
 
   /**
-   * Passes if {@link Audit#findings} gives none. If the role cannot see into work that may be
-   * wasted, that is a set-up error.
+   * Passes if {@link Audit#findings} gives none. Where a table has too few rows to show waste, the
+   * statement is judged at assumed sizes too. Work that cannot be judged is a set-up error.
    *
    * <pre>{@code
    * assertThat(Audit.of(db), Sql.of("SELECT * FROM orders WHERE id = 7")).hasNoFindings();     // passes

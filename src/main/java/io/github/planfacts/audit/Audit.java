@@ -3,8 +3,8 @@ package io.github.planfacts.audit;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.internal.audit.AuditResult;
 import io.github.planfacts.internal.audit.Examination;
+import io.github.planfacts.internal.audit.FewRows;
 import io.github.planfacts.internal.front.Front;
-import io.github.planfacts.internal.front.Fronts;
 import io.github.planfacts.internal.run.CurrentTest;
 import io.github.planfacts.internal.run.EvidenceListener;
 import io.github.planfacts.internal.run.Progress;
@@ -32,10 +32,15 @@ import java.util.function.Function;
  */
 public final class Audit extends Front<Function<Sql, AuditResult>> {
   private final PgSession db;
+  private final Duration limit;
 
   private Audit(PgSession db, Duration limit) {
-    super(sql -> Examination.of(Session.of(db), sql, limit));
+    super(
+        sql ->
+            new FewRows(Session.of(db), CurrentTest.context().configuration())
+                .complete(sql, Examination.of(Session.of(db), sql, limit)));
     this.db = db;
+    this.limit = limit;
   }
 
   /** An audit under the session's role, settings and search path. */
@@ -56,13 +61,13 @@ public final class Audit extends Front<Function<Sql, AuditResult>> {
   }
 
   /**
-   * The statement's findings, the worst first. A healthy statement has none. Work that the role can
-   * count but cannot see into is told on the console.
+   * The statement's findings, the worst first. A healthy statement has none. On ten rows nothing is
+   * wasted, so use {@link Sql#at} there. Work that could not be judged is told on the console.
    *
    * @throws SetupException if the statement fails
    */
   public List<Finding> findings(Sql sql) {
-    AuditResult result = Fronts.backing(this).apply(sql);
+    AuditResult result = Examination.of(Session.of(db), sql, limit);
     EvidenceListener listener = CurrentTest.listener();
     result.findings().forEach(finding -> listener.onNote(finding.text()));
     result

@@ -1,5 +1,6 @@
 package io.github.planfacts.audit;
 
+import static io.github.planfacts.assertions.PlanAssertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -74,6 +75,7 @@ class CasesCheck {
       }
       slow.text("fix.sql").ifPresent(owner::execute);
       assertThat(Audit.of(db).findings(slow.sql("good.sql"))).as("The cheap form").isEmpty();
+      assertThat(Audit.of(db), slow.sql("good.sql")).hasNoFindings();
     }
   }
 
@@ -126,7 +128,9 @@ class CasesCheck {
       List<Sql> healthy =
           statements.stream().map(text -> Sql.of(SqlText.withoutPlaceholders(text))).toList();
       assertThat(healthy.stream().flatMap(sql -> Audit.of(db).findings(sql).stream())).isEmpty();
+      healthy.forEach(sql -> assertThat(Audit.of(db), sql).hasNoFindings());
       Production.cutToTenRows(db);
+      healthy.forEach(sql -> assertThat(Audit.of(db), sql).hasNoFindings());
       assertThat(
               healthy.stream()
                   .flatMap(sql -> Audit.of(db).findings(sql.at(Sizes.assumed())).stream()))

@@ -1,7 +1,10 @@
 package io.github.planfacts.audit;
 
+import static io.github.planfacts.assertions.PlanAssertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.planfacts.sql.Sql;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -46,5 +49,14 @@ class HealthyStatementsTest extends OnShop {
     assertThat(STATEMENTS.lines().flatMap(statement -> findings(statement).stream())).isEmpty();
     becomeOrdinary();
     assertThat(STATEMENTS.lines().flatMap(statement -> findings(statement).stream())).isEmpty();
+  }
+
+  @Test
+  void passTheAssertionToo() {
+    STATEMENTS
+        .lines()
+        .forEach(
+            statement ->
+                assertThat(Audit.of(db), Sql.of(statement.replace("$t", PLAIN))).hasNoFindings());
   }
 }

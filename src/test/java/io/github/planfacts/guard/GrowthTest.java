@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.planfacts.SetupException;
+import io.github.planfacts.audit.Audit;
 import io.github.planfacts.server.Database;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
@@ -66,6 +67,22 @@ class GrowthTest extends OnStandIn {
         .hasMessageContaining("The planner calls a function that writes");
     db.execute("CHECKPOINT");
     assertThat(db.pages("countries")).isEqualTo(1);
+  }
+
+  @Test
+  void theAuditOnAStandInDoesNotPassATriggerThatItCannotRun() {
+    PgSession db = largeShop();
+    db.execute(
+        """
+        CREATE FUNCTION recount() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM count(*) FROM orders; RETURN NULL; END';
+        CREATE TRIGGER a AFTER INSERT ON countries EXECUTE FUNCTION recount()
+        """);
+
+    assertThatThrownBy(
+            () ->
+                assertThat(Audit.of(db), Sql.of("INSERT INTO countries VALUES (1)"))
+                    .hasNoFindings())
+        .hasMessageContaining("the function recount, whose statements are not seen on a stand-in");
   }
 
   @Test

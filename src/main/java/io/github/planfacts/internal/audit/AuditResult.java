@@ -34,7 +34,11 @@ public record AuditResult(
       String text,
       Plan before,
       Optional<Plan> after,
-      double weight) {}
+      double weight) {
+    Item adding(String sentence) {
+      return new Item(cause, table, fix, text + "\n" + sentence, before, after, weight);
+    }
+  }
 
   /** Of findings with one cause on one table, it keeps the first. */
   AuditResult plus(AuditResult other) {
@@ -46,6 +50,10 @@ public record AuditResult(
         Stream.concat(blindSpots.stream(), other.blindSpots.stream()).distinct().toList(),
         sawWaste || other.sawWaste,
         readRows || other.readRows);
+  }
+
+  static AuditResult blindTo(Optional<String> blindSpot) {
+    return new AuditResult(List.of(), blindSpot.stream().toList(), false, false);
   }
 
   static AuditResult none() {

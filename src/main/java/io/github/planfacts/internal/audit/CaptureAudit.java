@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -38,7 +39,17 @@ public final class CaptureAudit {
     }
     List<AuditResult> results = new ArrayList<>();
     try (Session session = Session.open(captured.source().orElseThrow(), configuration)) {
-      heaviest.values().forEach(execution -> results.add(of(execution, session)));
+      FewRows fewRows = new FewRows(session, configuration);
+      for (Captured.Execution execution : heaviest.values()) {
+        Sql sql =
+            execution
+                .role()
+                .map(role -> execution.statement().with("role", role))
+                .orElse(execution.statement());
+        List<Plan> plans = plans(execution).toList();
+        AuditResult onRows = of(execution, sql, session);
+        results.add(plans.isEmpty() ? onRows : fewRows.complete(sql, onRows, plans));
+      }
     }
     return new AuditResult(
         results.stream().flatMap(result -> result.findings().stream()).toList(),
@@ -51,12 +62,7 @@ public final class CaptureAudit {
    * The rows may be gone by now, or not committed yet. So if a second run shows no waste, the plans
    * of the first are judged too.
    */
-  private static AuditResult of(Captured.Execution execution, Session session) {
-    Sql sql =
-        execution
-            .role()
-            .map(role -> execution.statement().with("role", role))
-            .orElse(execution.statement());
+  private static AuditResult of(Captured.Execution execution, Sql sql, Session session) {
     List<NestedStatement> plans = NestedStatement.among(plans(execution));
     boolean isBlind = execution.blindSpot().isPresent();
     if (isBlind && StatementKind.of(sql) == StatementKind.CALL) {
@@ -107,11 +113,8 @@ public final class CaptureAudit {
   }
 
   private static AuditResult unseen(String what) {
-    return new AuditResult(
-        List.of(),
-        List.of("Only a superuser with auto_explain can see " + what + "."),
-        false,
-        false);
+    return AuditResult.blindTo(
+        Optional.of("Only a superuser with auto_explain can see " + what + "."));
   }
 
   private static Stream<Plan> plans(Captured.Execution execution) {

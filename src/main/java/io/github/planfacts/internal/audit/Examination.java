@@ -46,6 +46,9 @@ public final class Examination {
   private final boolean hasRows;
   private final Executor executor;
 
+  /** The plan is that for the statement's binds. */
+  private record Examined(AuditResult result, Plan plan) {}
+
   private Examination(BaseConnection connection, Duration limit, boolean hasRows) {
     this.connection = connection;
     this.limit = limit;
@@ -59,6 +62,25 @@ public final class Examination {
           "A CALL or a DO has no plan of its own. Audit the statements inside it, or run it in a capture as a superuser, which sees them.");
     }
     boolean hasRows = !isAtSize(sql) && !session.isOnStandIn(sql);
+    Examined examined = examine(session, sql, limit, hasRows);
+    Optional<String> unseenCode =
+        session.lend(
+            sql,
+            connection ->
+                hasRows
+                    ? new BlindSpots(connection, sql).ofCodeOnFewRows(examined.plan())
+                    : new BlindSpots(connection, sql)
+                        .ofCodeThatIsNotRun(
+                            examined.plan(), isAtSize(sql) ? "at a size" : "on a stand-in"));
+    return examined.result().plus(AuditResult.blindTo(unseenCode));
+  }
+
+  /** At a size, without regard to the functions and triggers that the statement runs. */
+  static AuditResult ofPlans(Session session, Sql sized) {
+    return examine(session, sized, LIMIT, false).result();
+  }
+
+  private static Examined examine(Session session, Sql sql, Duration limit, boolean hasRows) {
     return session.planning(
         sql,
         (db, placed) ->
@@ -131,7 +153,7 @@ public final class Examination {
     return Conditions.of(sql).withoutGrowth().onto(Sql.of("SELECT"));
   }
 
-  private AuditResult ofBothPlans(Sql sql) throws SQLException {
+  private Examined ofBothPlans(Sql sql) throws SQLException {
     Optional<String> obstacle =
         hasRows || isAtSize(sql)
             ? Optional.empty()
@@ -140,12 +162,18 @@ public final class Examination {
     Conditions.of(sql)
         .sizes()
         .ifPresent(sizes -> Session.tellOnce(sizes, PlanOrigin.notesOf(custom.plan())));
-    AuditResult result = judge(sql, custom, false, obstacle);
+    AuditResult result =
+        judge(sql, custom, false, obstacle)
+            .plus(AuditResult.blindTo(BlindSpots.ofForeignTables(custom.plan())))
+            .plus(
+                AuditResult.blindTo(
+                    BlindSpots.ofTemporaryTables(custom.plan()).filter(any -> !hasRows)));
     if (sql.binds().isEmpty() || !hasAnotherGenericPlan(sql, custom.plan())) {
-      return result;
+      return new Examined(result, custom.plan());
     }
     Sql generic = sql.withGenericPlan();
-    return result.plus(judge(generic, executor.run(generic, limit), true, obstacle));
+    return new Examined(
+        result.plus(judge(generic, executor.run(generic, limit), true, obstacle)), custom.plan());
   }
 
   private boolean hasAnotherGenericPlan(Sql sql, Plan custom) throws SQLException {

@@ -66,7 +66,7 @@ final class Executor {
     if (!hasRows) {
       Execution own =
           Trial.ofPlan(connection, sql, trial -> estimated(trial, sql, Execution.Basis.ESTIMATED));
-      return Examination.isAtSize(sql) ? new ImpliedWork(connection, sql).addTo(own) : own;
+      return new ImpliedWork(connection, sql).addTo(own);
     }
     try {
       Optional<Execution> plain =

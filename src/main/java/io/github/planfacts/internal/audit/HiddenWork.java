@@ -106,7 +106,7 @@ final class HiddenWork {
   }
 
   /** The names of all that looks like a function's call in a plan. */
-  static String[] calledIn(String json) {
+  private static String[] calledIn(String json) {
     return CALL.matcher(json)
         .results()
         .map(call -> Objects.requireNonNullElse(call.group(1), call.group(2)))

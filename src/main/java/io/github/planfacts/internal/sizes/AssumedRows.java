@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** How many rows a table is taken to have in production, where no file says. */
-final class AssumedRows {
+public final class AssumedRows {
   static final double LARGE = 1_000_000;
   private static final double FEWEST_OF_A_PARTITION = 10_000;
   private static final double FEWEST_OF_A_LOOKUP = 10;
@@ -42,6 +42,13 @@ final class AssumedRows {
     this.connection = connection;
     this.small = small;
     this.large = large;
+  }
+
+  /** Whether a table is taken to stay as small as it is. */
+  public static boolean isLookup(Connection connection, long oid) throws SQLException {
+    List<TestTable> family = TestSchema.read(connection, List.of(oid));
+    return !family.isEmpty()
+        && new AssumedRows(connection, Set.of(), Set.of()).of(family.get(0).root()) < LARGE;
   }
 
   /** The rows of a table, or of one of its partitions. */

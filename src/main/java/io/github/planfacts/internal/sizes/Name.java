@@ -1,10 +1,16 @@
 package io.github.planfacts.internal.sizes;
 
 import io.github.planfacts.internal.text.Quoting;
+import io.github.planfacts.plan.PlanNode;
 
 /** A table or an index, with its schema. */
-record Name(String schema, String name) {
-  String quoted() {
+public record Name(String schema, String name) {
+  /** The relation of a node that has one. */
+  public static Name of(PlanNode node) {
+    return new Name(node.text("Schema").orElse(""), node.relation().orElseThrow());
+  }
+
+  public String quoted() {
     return Quoting.identifier(schema, name);
   }
 

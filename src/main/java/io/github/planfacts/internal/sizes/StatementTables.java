@@ -70,7 +70,7 @@ public final class StatementTables {
   static Stream<Name> scannedBy(Plan plan) {
     return plan.nodes().stream()
         .filter(node -> Nodes.scansTable(node) && !node.type().equals("Foreign Scan"))
-        .map(node -> new Name(node.text("Schema").orElse(""), node.relation().orElseThrow()))
+        .map(Name::of)
         .filter(name -> !name.schema().matches("pg_.*|information_schema"))
         .distinct();
   }

@@ -74,6 +74,16 @@ public record Conditions(List<Condition> all) {
         all.stream().filter(condition -> !(condition instanceof GrownTables)).toList());
   }
 
+  /** Without those that only make sense on real rows. */
+  public Conditions withoutThoseOnRows() {
+    return new Conditions(
+        all.stream()
+            .filter(
+                condition ->
+                    !(condition instanceof FreshStatistics || condition instanceof CacheStates))
+            .toList());
+  }
+
   public Conditions withEvicted(String relation, Eviction eviction) {
     return replacing(new CacheStates(plus(evictions(), relation, eviction)));
   }

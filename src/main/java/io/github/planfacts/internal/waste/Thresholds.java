@@ -19,6 +19,9 @@ public final class Thresholds {
   /** How many rows it has to read for each that is needed. */
   public static final double RATIO = 15;
 
+  /** A table with fewer rows may be read whole. */
+  public static final double SMALL_TABLE_ROWS = 5_000;
+
   static final int PARTITIONS = 8;
   static final double IDLE_PARTITIONS = 0.85;
 
@@ -27,7 +30,6 @@ public final class Thresholds {
 
   private static final double BUFFERS_AT_ASSUMED_SIZES = 500;
   private static final double SMALL_TABLE_PAGES = 64;
-  private static final double SMALL_TABLE_ROWS = 5_000;
   private static final double TINY_TABLE_PAGES = 4;
   private static final double ROWS_OF_A_SMALL_TABLE = 50_000;
 

@@ -1,0 +1,107 @@
+package io.github.planfacts.internal.audit;
+
+import io.github.planfacts.internal.jdbc.Jdbc;
+import io.github.planfacts.internal.nodes.Nodes;
+import io.github.planfacts.internal.sizes.Name;
+import io.github.planfacts.internal.trial.Conditions;
+import io.github.planfacts.internal.trial.Trial;
+import io.github.planfacts.internal.waste.Flow;
+import io.github.planfacts.plan.Plan;
+import io.github.planfacts.plan.PlanNode;
+import io.github.planfacts.sql.Sql;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.postgresql.core.BaseConnection;
+
+/**
+ * Names the work that a plan leaves out, and that nothing else has judged. No sentence has a value.
+ *
+ * @param connection to the statement's own database, since a copy of the schema lacks some code
+ */
+record BlindSpots(BaseConnection connection, Sql sql) {
+  /** Where the statement is only planned. The place is such as "at a size". */
+  Optional<String> ofCodeThatIsNotRun(Plan plan, String place) throws SQLException {
+    return ask(() -> UserCode.behind(connection, sql.text(), plan)).stream()
+        .findFirst()
+        .map(
+            reader ->
+                "It runs %s, whose statements are not seen %s. Audit those by themselves, or this one on realistic rows."
+                    .formatted(reader.name(), place));
+  }
+
+  /** On real rows, code shows its waste only if it runs and meets enough of them. */
+  Optional<String> ofCodeOnFewRows(Plan plan) throws SQLException {
+    boolean changesNothing =
+        Flow.of(plan).isMeasured()
+            && plan.root().text("Operation").isPresent()
+            && Change.rowsOf(plan.root(), plan) == 0;
+    return ask(
+        () -> {
+          RowCounts counts = new RowCounts(connection);
+          for (UserCode.Reader reader : UserCode.behind(connection, sql.text(), plan)) {
+            Optional<String> few =
+                counts.tooFewAmong(reader.tables()).stream().map(Name::toString).findFirst();
+            if (few.isPresent() || (reader.isOpaque() && !counts.isFilled())) {
+              return Optional.of(
+                  "It runs %s, and %s has too few rows to show whether that wastes work. Audit its statements by themselves, or this one on realistic rows."
+                      .formatted(reader.name(), few.orElse("the database")));
+            }
+            if (changesNothing) {
+              return Optional.of(
+                  "It changes no row, so what %s would read is not seen. Audit it with values that find a row."
+                      .formatted(reader.name()));
+            }
+          }
+          return Optional.empty();
+        });
+  }
+
+  static Optional<String> ofForeignTables(Plan plan) {
+    return plan.nodes().stream()
+        .filter(node -> node.type().equals("Foreign Scan"))
+        .findFirst()
+        .map(
+            scan ->
+                "It reads %s, whose work is done elsewhere and is not seen. Audit the statement that is sent there."
+                    .formatted(
+                        scan.relation()
+                            .map("the foreign table %s"::formatted)
+                            .orElse("foreign tables")));
+  }
+
+  /** A temporary table takes no size. That does no harm if all its rows are simply passed on. */
+  static Optional<String> ofTemporaryTables(Plan plan) {
+    List<PlanNode> scans = plan.nodes().stream().filter(Nodes::scansTable).toList();
+    boolean readsAll =
+        scans.size() == 1
+            && scans.get(0).text("Filter").isEmpty()
+            && plan.nodes().stream()
+                .noneMatch(node -> node.type().equals("Limit") && scans.get(0).index().isEmpty());
+    return scans.stream()
+        .filter(scan -> !readsAll && Name.of(scan).schema().startsWith("pg_temp"))
+        .findFirst()
+        .map(
+            scan ->
+                "It searches the temporary table %s, which cannot be given a size. Audit it on realistic rows."
+                    .formatted(Name.of(scan).name()));
+  }
+
+  /** Asks the catalog under the statement's role and search path. */
+  <T> T ask(Jdbc.Call<T> question) throws SQLException {
+    Conditions settings = Conditions.NONE;
+    for (Map.Entry<String, String> setting : Conditions.of(sql).settings().entrySet()) {
+      if (setting.getKey().matches("(?i)role|search_path")) {
+        settings = settings.withSetting(setting.getKey(), setting.getValue());
+      }
+    }
+    return Trial.ofPlan(
+        connection,
+        settings.onto(Sql.of("SELECT")),
+        trial -> {
+          Jdbc.execute(connection, Executor.limits(Examination.QUESTION_LIMIT));
+          return question.call();
+        });
+  }
+}

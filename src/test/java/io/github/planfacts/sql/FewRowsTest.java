@@ -1,0 +1,108 @@
+package io.github.planfacts.sql;
+
+import static io.github.planfacts.assertions.PlanAssertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.github.planfacts.SetupException;
+import io.github.planfacts.audit.Audit;
+import io.github.planfacts.internal.session.Session;
+import io.github.planfacts.support.Fails;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** On ten rows nothing is wasted, so they alone cannot clear a statement. */
+class FewRowsTest extends OnSmallShop {
+  private static final Sql BY_NOTE = Sql.of("SELECT * FROM orders WHERE note = ?", "x");
+
+  private Capture capture(Sql... statements) {
+    CapturingDataSource source = CapturingDataSource.wrap(database.dataSource());
+    return source.capture(
+        () -> {
+          try (PgSession app = PgSession.open(source)) {
+            for (Sql statement : statements) {
+              Session.of(app).execute(statement);
+            }
+          }
+        });
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT",
+        "TRUNCATE orders",
+        "INSERT INTO orders (id) SELECT generate_series(11, 3000)",
+        "CREATE TABLE ledger AS SELECT generate_series(1, 100001) AS id; ANALYZE ledger"
+      })
+  void anUnindexedSearchFailsAndItsIndexedTwinPasses(String change) {
+    db.execute(change);
+
+    assertThat(Audit.of(db).findings(BY_NOTE)).isEmpty();
+    Fails.saying(
+        () -> assertThat(Audit.of(db), BY_NOTE).hasNoFindings(),
+        "missing-index on public.orders",
+        "assumed sizes");
+    Fails.saying(
+        () -> assertThat(capture(BY_NOTE)).hasNoFindings(), "missing-index on public.orders");
+
+    db.execute("CREATE INDEX ON orders (note)");
+    assertThat(Audit.of(db), BY_NOTE).hasNoFindings();
+    assertThat(capture(BY_NOTE, LOOKUP)).hasNoFindings();
+  }
+
+  @Test
+  void aLookupTableStaysSmall() {
+    Sql byName = Sql.of("SELECT * FROM countries WHERE name = 'x'");
+
+    assertThat(Audit.of(db), byName).hasNoFindings();
+    assertThat(capture(byName)).hasNoFindings();
+  }
+
+  @Test
+  void aRoleThatIsNoSuperuserIsJudgedAlike() {
+    try (PgSession app = ordinary()) {
+      Fails.saying(() -> assertThat(Audit.of(app), BY_NOTE).hasNoFindings(), "missing-index");
+      assertThat(Audit.of(app), LOOKUP).hasNoFindings();
+    }
+  }
+
+  @Test
+  void anEmptyChildWithoutAnIndexFailsADeleteFromALargeParent() {
+    db.execute(
+        "INSERT INTO orders (id) SELECT generate_series(11, 20000); ANALYZE orders; CREATE TABLE lines (order_id bigint REFERENCES orders)");
+
+    Fails.saying(
+        () -> assertThat(Audit.of(db), Sql.of("DELETE FROM orders WHERE id = 1")).hasNoFindings(),
+        "unindexed-foreign-key on public.lines");
+  }
+
+  @Test
+  void whatCannotBeGivenASizeIsRefused() {
+    db.execute(
+        """
+        CREATE FUNCTION find(n text) RETURNS bigint LANGUAGE plpgsql AS 'BEGIN RETURN (SELECT max(id) FROM orders WHERE note = n); END';
+        CREATE PROCEDURE mark() LANGUAGE sql AS $$ UPDATE orders SET customer = 0 WHERE note = 'x' $$;
+        CREATE TEMPORARY TABLE mine AS TABLE orders
+        """);
+    Sql temporary = Sql.of("SELECT * FROM mine WHERE note = 'x'");
+    Sql call = Sql.of("SELECT find('x')");
+
+    for (Sql sql : new Sql[] {call, temporary}) {
+      assertThatThrownBy(() -> assertThat(Audit.of(db), sql).hasNoFindings())
+          .isInstanceOf(SetupException.class)
+          .hasMessageContaining("Cannot tell");
+    }
+    for (Capture capture :
+        new Capture[] {
+          capture(call),
+          capture(Sql.of("CALL mark()")),
+          capture(Sql.of("CREATE TEMPORARY TABLE mine AS TABLE orders"), temporary)
+        }) {
+      assertThatThrownBy(() -> assertThat(capture).hasNoFindings())
+          .isInstanceOf(SetupException.class)
+          .hasMessageContaining("too few rows");
+    }
+  }
+}
