@@ -7,13 +7,19 @@ import io.github.planfacts.sql.Sql;
 import java.io.InputStream;
 import java.io.Reader;
 import java.lang.reflect.Method;
+import java.sql.Array;
 import java.sql.Blob;
 import java.sql.Clob;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.sql.SQLXML;
 import java.sql.Types;
 import java.util.Arrays;
+import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.core.BaseConnection;
+import org.postgresql.jdbc.PgArray;
+import org.postgresql.util.PGobject;
 
 /** The very call by which the application set a bind, so that the bind keeps its type. */
 public final class RecordedBind implements Bind {
@@ -25,7 +31,36 @@ public final class RecordedBind implements Bind {
 
   public RecordedBind(Method method, @Nullable Object[] arguments) {
     this.method = method;
-    this.arguments = arguments;
+    this.arguments = arguments.clone();
+    this.arguments[1] = asItIsNow(arguments[1]);
+  }
+
+  /** An array as the driver has read it. */
+  private record ArrayLiteral(String baseType, String text) {
+    Array on(BaseConnection connection) throws SQLException {
+      return new PgArray(connection, connection.getTypeInfo().getPGArrayType(baseType), text);
+    }
+
+    @Override
+    public String toString() {
+      return text;
+    }
+  }
+
+  /** The driver reads a value when it is bound, so the application may then free or change it. */
+  private static @Nullable Object asItIsNow(@Nullable Object value) {
+    if (value instanceof Array array) {
+      try {
+        return new ArrayLiteral(array.getBaseTypeName(), array.toString());
+      } catch (SQLException unreadable) {
+        return value; // Binding it again fails too, and says why.
+      }
+    }
+    boolean canChange =
+        value instanceof java.util.Date
+            || value instanceof PGobject
+            || (value != null && value.getClass().isArray() && !(value instanceof byte[]));
+    return canChange ? ObjectUtils.cloneIfPossible(value) : value;
   }
 
   static boolean anyIsLost(Sql sql) {
@@ -75,7 +110,8 @@ public final class RecordedBind implements Bind {
         || value instanceof InputStream
         || value instanceof Reader
         || value instanceof Blob
-        || value instanceof Clob;
+        || value instanceof Clob
+        || value instanceof SQLXML;
   }
 
   /** Roughly its size on the wire. That of a stream is not known, so it counts as large. */
@@ -101,6 +137,9 @@ public final class RecordedBind implements Bind {
     }
     @Nullable Object[] moved = arguments.clone();
     moved[0] = index;
+    if (moved[1] instanceof ArrayLiteral array) {
+      moved[1] = array.on(statement.getConnection().unwrap(BaseConnection.class));
+    }
     try {
       method.invoke(statement, moved);
     } catch (ReflectiveOperationException e) {
