@@ -23,6 +23,7 @@
     <allure.version>2.35.5</allure.version>
     <!-- That of Spring Boot 3, so that the audit uses nothing that only 4 has. -->
     <spring.version>6.2.11</spring.version>
+    <flyway.version>13.13.0</flyway.version>
     <allure.report.version>2.34.0</allure.report.version>
     <allure.home>${project.build.directory}/allure-${allure.report.version}</allure.home>
     <!-- Later ones merge nested tests that share a method name, as if one were a rerun. -->
@@ -170,6 +171,12 @@
       <version>${spring.version}</version>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>org.flywaydb</groupId>
+      <artifactId>flyway-core</artifactId>
+      <version>${flyway.version}</version>
+      <scope>provided</scope>
+    </dependency>
     <!-- pgjdbc's and jOOQ's classes carry annotations from these two, and javac warns without them. -->
     <dependency>
       <groupId>org.checkerframework</groupId>
@@ -216,6 +223,12 @@
       <groupId>com.zaxxer</groupId>
       <artifactId>HikariCP</artifactId>
       <version>7.1.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.flywaydb</groupId>
+      <artifactId>flyway-database-postgresql</artifactId>
+      <version>${flyway.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -504,6 +517,7 @@
             <name>PLANFACTS_GUARDS</name>
             <name>PLANFACTS_AUDIT</name>
             <name>PLANFACTS_SIZES</name>
+            <name>PLANFACTS_VALUES</name>
             <name>PLANFACTS_BASELINES</name>
             <name>PLANFACTS_BASELINE_DIR</name>
             <name>PLANFACTS_BASELINEDIR</name>

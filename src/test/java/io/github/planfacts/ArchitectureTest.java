@@ -45,7 +45,7 @@ class ArchitectureTest {
           .guard      | . .internal.. .plan .sql .assertions
           .jooq       | . .sql org.jooq..
           .junit      | . .internal.. .server .sql org.junit.. org.opentest4j org.apache.commons..
-          .internal.. | . .plan .server .sql .measure org.postgresql.. org.apache.commons.. org.opentest4j io.qameta.allure.. com.sun.management com.fasterxml.jackson.core.. org.junit.. org.springframework.. org.aopalliance..
+          .internal.. | . .plan .server .sql .measure org.postgresql.. org.apache.commons.. org.opentest4j io.qameta.allure.. com.sun.management com.fasterxml.jackson.core.. org.junit.. org.springframework.. org.aopalliance.. org.flywaydb..
           """)
   void dataFlowsOneWay(String from, String to) {
     String[] allowed =
@@ -195,6 +195,7 @@ class ArchitectureTest {
     "org.testcontainers.., ContainerHost",
     "com.github.dockerjava.., ContainerHost",
     "org.springframework.., Spring(Hook|DataSources)",
+    "org.flywaydb.., FlywayUrls",
     "io.qameta.allure.., AllureReport"
   })
   void anOptionalLibraryStaysInOneClass(String library, String owner) {
