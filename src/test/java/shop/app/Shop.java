@@ -1,6 +1,9 @@
 package shop.app;
 
+import java.io.IOException;
 import java.io.StringReader;
+import java.io.Writer;
+import java.sql.Array;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -8,6 +11,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.postgresql.PGConnection;
 
 /** An application for the audit of a suite. A comment marks each line that a test looks for. */
 public final class Shop {
@@ -98,6 +102,41 @@ public final class Shop {
         connection.prepareStatement("SELECT 1 FROM customers WHERE name = ?")) {
       query.setCharacterStream(1, new StringReader(name));
       return count(query.executeQuery());
+    }
+  }
+
+  /** As MyBatis does, it frees the array as soon as it is bound. */
+  public int byFreedArray(String table) throws SQLException {
+    try (PreparedStatement query =
+        connection.prepareStatement("SELECT id FROM " + table + " WHERE email = ANY (?)")) {
+      Array emails = connection.createArrayOf("text", new String[] {"a", "b"});
+      query.setArray(1, emails);
+      emails.free();
+      return count(query.executeQuery());
+    }
+  }
+
+  public long export(String copy) throws SQLException, IOException {
+    return connection.unwrap(PGConnection.class).getCopyAPI().copyOut(copy, Writer.nullWriter());
+  }
+
+  public Shop unwrapped(Class<? extends Connection> type) throws SQLException {
+    return new Shop(connection.unwrap(type));
+  }
+
+  public Shop ofAResult() throws SQLException {
+    try (Statement query = connection.createStatement()) {
+      return new Shop(query.executeQuery("SELECT 1").getStatement().getConnection());
+    }
+  }
+
+  public void batch(String sql, String... binds) throws SQLException {
+    try (PreparedStatement change = connection.prepareStatement(sql)) {
+      for (String bind : binds) {
+        change.setString(1, bind);
+        change.addBatch();
+      }
+      change.executeBatch();
     }
   }
 

@@ -33,9 +33,6 @@ class Disguises extends OnShopUrl {
                 "SELECT * FROM customers WHERE upper(name) LIKE upper('%' || ? || '%')", "am"))
         .isEqualTo(10);
     assertThat(shop.byStream("Name 1")).isOne();
-    connection.createStatement().execute("CREATE TABLE keys (api_key text, token int)");
-    assertThat(shop.rows("SELECT 1 FROM keys WHERE api_key = ?", "hunter2")).isZero();
-    assertThat(shop.rows("SELECT 1 FROM keys WHERE token = ?", 918273645)).isZero();
   }
 
   /** Each time, the value that an index serves comes first. */

@@ -13,9 +13,12 @@ abstract class OnShopUrl {
   Connection connection;
   Shop shop;
 
+  static String url() {
+    return System.getenv("SHOP_URL").replace("jdbc:", "jdbc:planfacts:");
+  }
+
   static Connection connect() throws SQLException {
-    return DriverManager.getConnection(
-        System.getenv("SHOP_URL").replace("jdbc:", "jdbc:planfacts:"));
+    return DriverManager.getConnection(url());
   }
 
   @BeforeEach

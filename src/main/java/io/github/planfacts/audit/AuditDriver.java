@@ -11,9 +11,9 @@ import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The JDBC driver for {@code jdbc:planfacts:postgresql:} URLs, through which {@code
- * planfacts.audit} sees the statements of code outside Spring. With the audit off it gives
- * PostgreSQL's own connections. Name it only where a pool asks for a driver's class.
+ * The JDBC driver for {@code jdbc:planfacts:postgresql:} and {@code jdbc:planfacts:tc:} URLs,
+ * through which {@code planfacts.audit} sees the statements of code outside Spring. With the audit
+ * off it gives PostgreSQL's own connections. Name it only where a pool asks for a driver's class.
  */
 public final class AuditDriver implements Driver {
   private static final String PREFIX = "jdbc:planfacts:";
@@ -38,9 +38,9 @@ public final class AuditDriver implements Driver {
   }
 
   private static String plain(String url) throws SQLException {
-    if (!url.startsWith(PREFIX + "postgresql:")) {
+    if (!url.startsWith(PREFIX + "postgresql:") && !url.startsWith(PREFIX + "tc:")) {
       throw new SQLException(
-          "The audit's URL begins with jdbc:planfacts:postgresql:, as in jdbc:planfacts:postgresql://localhost/shop.",
+          "The audit's URL begins with jdbc:planfacts:postgresql:, as in jdbc:planfacts:postgresql://localhost/shop, or with jdbc:planfacts:tc: for Testcontainers.",
           "08001");
     }
     return "jdbc:" + url.substring(PREFIX.length());

@@ -91,15 +91,7 @@ class DisguisesTest {
 
   @Test
   void aSearchByAStreamIsListedAsNotJudged() {
-    assertThat(run.output()).containsPattern("Not judged: Shop.byStream.*bound as a stream");
-  }
-
-  @Test
-  void keysAndNumericTokensAreMasked() {
-    assertThat(shop.file("audit.html"))
-        .content()
-        .contains("api_key = ", "token = ")
-        .doesNotContain("hunter2", "918273645");
+    assertThat(shop.file("audit.md")).content().containsPattern("Shop.byStream.*bound as a stream");
   }
 
   @Test

@@ -2,39 +2,15 @@ package io.github.planfacts.audit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.planfacts.support.OnShopRuns;
 import io.github.planfacts.support.ShopRuns;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** The audit of a suite as a build's gate. Each run takes a JVM. */
-class SuiteAuditCheck {
-  private ShopRuns shop;
-
-  @BeforeEach
-  void createTheShop(@TempDir Path folder) throws Exception {
-    shop = new ShopRuns(folder);
-  }
-
-  @AfterEach
-  void dropTheShop() {
-    shop.close();
-  }
-
-  private static ShopRuns.Run green(ShopRuns.Run run) {
-    assertThat(run.exit()).as(run.output()).isZero();
-    return run;
-  }
-
-  private static String red(ShopRuns.Run run) {
-    assertThat(run.exit()).as(run.output()).isNotZero();
-    return run.output();
-  }
-
+class SuiteAuditCheck extends OnShopRuns {
   @Test
   void onlyWhatIsNewFails() throws Exception {
     shop.execute("CREATE INDEX by_email ON customers (email)");
@@ -45,7 +21,7 @@ class SuiteAuditCheck {
 
     shop.execute("DROP INDEX by_email");
 
-    assertThat(red(shop.run("check", "Lookups", "Loops")))
+    assertThat(red(shop.run("check", "Lookups", "Loops")).output())
         .contains(
             "The audit has 1 finding that accepted.txt does not list.",
             "missing-index on public.customers, at " + ShopRuns.lineOf("byEmail"));
@@ -69,7 +45,7 @@ class SuiteAuditCheck {
 
   @Test
   void aCheckThatSawNoStatementFails() throws Exception {
-    assertThat(red(shop.run("check", "WithoutSql")))
+    assertThat(red(shop.run("check", "WithoutSql")).output())
         .contains("saw no statement of the application on PostgreSQL, only 1 of migrations");
   }
 
@@ -77,7 +53,7 @@ class SuiteAuditCheck {
   void offIsTheDefaultAndAMistypedModeIsAnError() throws Exception {
     green(shop.run(Map.of(), "AuditIsOff"));
     assertThat(shop.file("audit.csv")).doesNotExist();
-    assertThat(red(shop.run("chek", "AuditIsOff"))).contains("Did you mean check?");
+    assertThat(red(shop.run("chek", "AuditIsOff")).output()).contains("Did you mean check?");
   }
 
   @Test

@@ -16,6 +16,7 @@ import io.github.planfacts.sql.Sql;
 import io.github.planfacts.support.ChildJvm;
 import io.github.planfacts.support.Dumps;
 import io.github.planfacts.support.Eventually;
+import io.github.planfacts.support.ShopRuns;
 import io.github.planfacts.support.TestServer;
 import java.io.File;
 import java.io.IOException;
@@ -49,6 +50,21 @@ class ContainerCheck {
         .filter(container -> container.getImage().equals(IMAGE))
         .filter(container -> !othersContainers.contains(container.getId()))
         .toList();
+  }
+
+  /** The container stops with the application's last connection. */
+  @Test
+  void theAuditTakesTestcontainersOwnUrl(@TempDir Path folder) throws Exception {
+    Map<String, String> settings =
+        Map.of(
+            "planfacts.audit", "report", "shop.url", "jdbc:planfacts:tc:postgresql:16.14:///shop");
+    try (ShopRuns shop = new ShopRuns(folder)) {
+      ShopRuns.Run run = shop.run(settings, "Obstacles$InAContainer");
+
+      assertThat(run.findings())
+          .as(run.output())
+          .containsExactly("missing-index public.customers new");
+    }
   }
 
   @Test

@@ -57,6 +57,12 @@ public final class ShopRuns implements AutoCloseable {
     }
   }
 
+  public long number(String sql) {
+    try (PgSession db = PgSession.open(database.dataSource())) {
+      return db.number(sql);
+    }
+  }
+
   /** Such as {@code Shop.java:17}, for the line that ends with this comment. */
   public static String lineOf(String mark) throws IOException {
     List<String> lines = Files.readAllLines(SOURCE);
@@ -84,15 +90,7 @@ public final class ShopRuns implements AutoCloseable {
   public Run run(Map<String, String> more, String... suites) throws Exception {
     PGSimpleDataSource source = (PGSimpleDataSource) database.dataSource();
     Map<String, String> settings = new HashMap<>(more);
-    settings.put(
-        "SHOP_URL",
-        "jdbc:postgresql://%s:%s/%s?user=%s&password=%s"
-            .formatted(
-                source.getServerNames()[0],
-                source.getPortNumbers()[0],
-                source.getDatabaseName(),
-                source.getUser(),
-                source.getPassword()));
+    settings.put("SHOP_URL", urlOf(source));
     settings.put("planfacts.results", folder.resolve("results").toString());
     settings.put("planfacts.baselineDir", folder.toString());
     String classPath =
@@ -107,6 +105,16 @@ public final class ShopRuns implements AutoCloseable {
       assertThat(jvm.output()).doesNotContain(source.getPassword());
       return new Run(exit, jvm.output(), rows());
     }
+  }
+
+  public static String urlOf(PGSimpleDataSource source) {
+    return "jdbc:postgresql://%s:%s/%s?user=%s&password=%s"
+        .formatted(
+            source.getServerNames()[0],
+            source.getPortNumbers()[0],
+            source.getDatabaseName(),
+            source.getUser(),
+            source.getPassword());
   }
 
   private List<CSVRecord> rows() throws IOException {

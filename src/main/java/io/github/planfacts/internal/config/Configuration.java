@@ -136,6 +136,11 @@ public final class Configuration {
     return value(Setting.SIZES).orElse("assumed");
   }
 
+  /** Whether the audit's files may quote the values that the tests bound. */
+  public boolean showsValues() {
+    return is(Setting.VALUES, "show");
+  }
+
   public boolean writesBaselines() {
     return is(Setting.BASELINES, "write");
   }

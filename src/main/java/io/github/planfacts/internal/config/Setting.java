@@ -23,6 +23,7 @@ public enum Setting {
   GUARDS("guards", value -> SettingValues.oneOf(value, List.of("fail", "report"))),
   AUDIT("audit", value -> SettingValues.oneOf(value, List.of("off", "report", "check", "accept"))),
   SIZES("sizes", SettingValues::sizes),
+  VALUES("values", value -> SettingValues.oneOf(value, List.of("hide", "show"))),
   BASELINES("baselines", value -> SettingValues.oneOf(value, List.of("check", "write"))),
   BASELINE_DIR("baselineDir", SettingValues::path),
   SCALE("scale", value -> SettingValues.oneOf(value, List.of("default", "full"))),

@@ -2,13 +2,16 @@ package io.github.planfacts.internal.hooks;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.internal.config.Configuration;
-import io.github.planfacts.internal.jdbc.Jdbc;
 import io.github.planfacts.internal.jdbc.PgDriver;
+import io.github.planfacts.internal.recording.Login;
+import io.github.planfacts.internal.recording.RecordedDatabase;
 import io.github.planfacts.internal.recording.RecordingConnection;
 import io.github.planfacts.internal.run.JvmState;
 import io.github.planfacts.internal.suite.SuiteAudit;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
@@ -74,13 +77,21 @@ public final class JvmAudit {
     if (!PgDriver.isPresent()) {
       PgDriver.require();
     }
-    Properties properties = (Properties) given.clone();
-    Jdbc.Call<Connection> connector =
-        () -> Objects.requireNonNull(new org.postgresql.Driver().connect(url, properties));
     Optional<SuiteAudit> audit = running();
-    return audit.isEmpty()
-        ? connector.call()
-        : RecordingConnection.wrap(connector.call(), connector, audit.get().recorder());
+    Connection connection =
+        url.startsWith("jdbc:tc:")
+            ? DriverManager.getConnection(url, given)
+            : Objects.requireNonNull(new org.postgresql.Driver().connect(url, given));
+    if (audit.isEmpty()) {
+      return connection;
+    }
+    return RecordingConnection.wrap(
+        connection,
+        physical ->
+            new RecordedDatabase(
+                Login.of(physical, url, Login.texts(given), List.of()), login -> Optional.empty()),
+        audit.get().recorder(),
+        false);
   }
 
   SuiteAudit audit() {

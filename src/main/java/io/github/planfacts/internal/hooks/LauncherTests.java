@@ -19,12 +19,13 @@ import org.junit.platform.launcher.TestPlan;
 final class LauncherTests implements TestExecutionListener {
   private final JvmAudit jvm;
   private final SuiteAudit audit;
-  private final Reports reports = new AuditReports();
+  private final Reports reports;
   private volatile @Nullable TestPlan plan;
 
   LauncherTests(JvmAudit jvm) {
     this.jvm = jvm;
     this.audit = jvm.audit();
+    this.reports = new AuditReports(audit.results());
   }
 
   @Override
@@ -65,7 +66,7 @@ final class LauncherTests implements TestExecutionListener {
     } else {
       jvm.tally().addFinished(test.getUniqueId());
     }
-    audit.judgeWaiting();
+    audit.testEnded();
   }
 
   /** A test that is skipped for want of Docker runs elsewhere, and a disabled one nowhere. */

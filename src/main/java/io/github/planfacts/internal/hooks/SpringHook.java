@@ -28,7 +28,9 @@ public final class SpringHook implements ContextCustomizerFactory {
       // As a bean without an order it comes after the binding of a pool's properties.
       if (context.getBeanFactory() instanceof BeanDefinitionRegistry registry) {
         RootBeanDefinition definition =
-            new RootBeanDefinition(SpringDataSources.class, () -> new SpringDataSources(audit));
+            new RootBeanDefinition(
+                SpringDataSources.class,
+                () -> new SpringDataSources(audit, context.getBeanFactory()));
         definition.setRole(BeanDefinition.ROLE_INFRASTRUCTURE);
         registry.registerBeanDefinition(SpringDataSources.class.getName(), definition);
       }

@@ -1,6 +1,8 @@
 package io.github.planfacts.internal.recording;
 
+import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
+import java.sql.Wrapper;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -55,6 +57,22 @@ final class Callers {
       known.put(key, caller);
     }
     return caller;
+  }
+
+  /** Whose code has called the connection that is on the stack, through any wrappers. */
+  CodeKind ofTheConnection() {
+    return walker.walk(
+        stack ->
+            stack
+                .<Class<?>>map(StackWalker.StackFrame::getDeclaringClass)
+                .filter(
+                    type ->
+                        type != Callers.class
+                            && !Wrapper.class.isAssignableFrom(type)
+                            && !InvocationHandler.class.isAssignableFrom(type))
+                .findFirst()
+                .map(this::kindOf)
+                .orElse(CodeKind.PLUMBING));
   }
 
   /** Innermost first, down to the test framework. */

@@ -1,136 +1,175 @@
 package io.github.planfacts.internal.recording;
 
 import io.github.planfacts.internal.capture.ConnectionProxy;
-import io.github.planfacts.internal.capture.RecordedBind;
-import io.github.planfacts.internal.jdbc.Jdbc;
-import io.github.planfacts.internal.jdbc.Subtransaction;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
-import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.Collection;
-import java.util.Objects;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.PGStatement;
+import org.postgresql.copy.CopyManager;
 import org.postgresql.core.BaseConnection;
 
 /** Wraps a connection, so that its statements are noted once they have run. */
 public final class RecordingConnection implements InvocationHandler {
-  /** Marks a wrapped connection, so that one below a pool is not wrapped again above it. */
+  /** Marks a wrapper, so that a connection below a pool is not recorded again above it. */
   public interface Recorded {}
 
-  private final Connection target;
-  private final BaseConnection physical;
-  private final RecordedDatabase database;
-  private final SuiteRecorder recorder;
-  private final SessionState state;
-  private final boolean isLoan;
-  private final AtomicBoolean isOpen = new AtomicBoolean(true);
-  private volatile Object unit = new Object();
-
-  private RecordingConnection(
-      Connection target, Jdbc.Call<Connection> connector, SuiteRecorder recorder)
-      throws SQLException {
-    this.target = target;
-    this.physical = target.unwrap(BaseConnection.class);
-    this.database =
-        new RecordedDatabase(
-            physical.getMetaData().getURL() + " " + physical.getQueryExecutor().getUser(),
-            connector);
-    this.recorder = recorder;
-    this.state = recorder.stateOf(physical);
-    this.isLoan = !(target instanceof BaseConnection);
+  /** Where a connection came from. */
+  @FunctionalInterface
+  public interface Origin {
+    RecordedDatabase databaseOf(BaseConnection physical) throws SQLException;
   }
 
-  /** Returns the connection as it is if it is not PostgreSQL's, or is recorded already. */
+  /** By now a lazy connection has found its database. Asking sooner could change its choice. */
+  private static final Set<String> NEED_THE_SERVER =
+      Set.of(
+          "createStatement",
+          "prepareStatement",
+          "prepareCall",
+          "setSchema",
+          "setSavepoint",
+          "getMetaData",
+          "unwrap");
+
+  private final Connection target;
+  private final Origin origin;
+  private final SuiteRecorder recorder;
+  private volatile boolean isAttached;
+  private volatile @Nullable RecordedSession session;
+
+  private RecordingConnection(Connection target, Origin origin, SuiteRecorder recorder) {
+    this.target = target;
+    this.origin = origin;
+    this.recorder = recorder;
+  }
+
+  /**
+   * Returns the connection as it is if it is recorded already.
+   *
+   * @param isLoan whether closing it may only give it back to a pool
+   */
   public static Connection wrap(
-      Connection target, Jdbc.Call<Connection> connector, SuiteRecorder recorder)
-      throws SQLException {
-    if (target instanceof Recorded
-        || !target.isWrapperFor(BaseConnection.class)
-        || target.isWrapperFor(Recorded.class)) {
+      Connection target, Origin origin, SuiteRecorder recorder, boolean isLoan) {
+    if (target instanceof Recorded) {
       return target;
     }
-    RecordingConnection handler = new RecordingConnection(target, connector, recorder);
-    if (!handler.isLoan) {
-      recorder.opened(handler.database);
+    RecordingConnection handler = new RecordingConnection(target, origin, recorder);
+    if (!isLoan) {
+      handler.attach(false);
     }
-    return (Connection)
-        proxy(handler, handler.isLoan ? Connection.class : BaseConnection.class, Recorded.class);
+    return (Connection) recorder.proxies().of(target, handler);
+  }
+
+  /** The connection inside a wrapper, for the data source that has to recognise it. */
+  public static @Nullable Object unwrapped(@Nullable Object value) {
+    return value instanceof Recorded
+            && Proxy.isProxyClass(value.getClass())
+            && Proxy.getInvocationHandler(value) instanceof RecordingConnection handler
+        ? handler.target
+        : value;
+  }
+
+  /** It never throws, since the application must not notice the audit. */
+  private void attach(boolean isLoan) {
+    isAttached = true;
+    try {
+      if (target.isWrapperFor(Recorded.class)) {
+        return;
+      }
+      if (target.isWrapperFor(BaseConnection.class)) {
+        BaseConnection physical = target.unwrap(BaseConnection.class);
+        session = new RecordedSession(physical, origin.databaseOf(physical), recorder, isLoan);
+      } else if ("PostgreSQL".equals(target.getMetaData().getDatabaseProductName())) {
+        recorder.cannotSee(
+            "the statements on a " + target.getClass().getSimpleName(),
+            "This connection does not unwrap to one of PostgreSQL's JDBC driver. Start its URL with jdbc:planfacts:postgresql:.");
+      }
+    } catch (SQLException | RuntimeException | LinkageError e) {
+      recorder.cannotSee(
+          "the statements on a " + target.getClass().getSimpleName(),
+          "Looking into the connection failed with " + e.getClass().getName() + ".");
+    }
   }
 
   @Override
   public @Nullable Object invoke(
       Object proxy, Method method, @Nullable Object @Nullable [] arguments) throws Throwable {
     String name = method.getName();
-    if (name.equals("isWrapperFor") && arguments != null && arguments[0] == Recorded.class) {
+    Object first = arguments == null ? null : arguments[0];
+    if (name.equals("isWrapperFor") && first == Recorded.class) {
       return true;
     }
+    RecordedSession known = session;
+    if (known != null && (name.equals("close") || name.equals("abort"))) {
+      return known.close(() -> ConnectionProxy.forward(proxy, target, method, arguments));
+    }
     Object result = ConnectionProxy.forward(proxy, target, method, arguments);
-    switch (name) {
-      case "createStatement", "prepareStatement", "prepareCall" -> {
-        String text = arguments != null && arguments[0] instanceof String sql ? sql : "";
-        RecordingStatement handler =
-            new RecordingStatement(
-                (Statement) Objects.requireNonNull(result), (Connection) proxy, this, text);
-        return result instanceof PGStatement
-            ? proxy(handler, method.getReturnType(), PGStatement.class)
-            : proxy(handler, method.getReturnType());
-      }
-      case "getMetaData" -> {
-        Object metaData = Objects.requireNonNull(result);
-        return proxy(
-            (self, call, given) ->
-                call.getName().equals("getConnection")
-                    ? proxy
-                    : ConnectionProxy.forward(self, metaData, call, given),
-            DatabaseMetaData.class);
-      }
-      case "commit", "rollback", "setAutoCommit" -> {
-        if (Subtransaction.isIdle(physical)) {
-          endTransaction();
-        }
-      }
-      case "setSchema" -> state.setSchema((String) Objects.requireNonNull(arguments)[0]);
-      case "close", "abort" -> {
-        if (isOpen.getAndSet(false)) {
-          endTransaction();
-          if (!isLoan) {
-            recorder.closed(database);
-          }
-        }
-      }
-      default -> {}
+    if (!isAttached && NEED_THE_SERVER.contains(name)) {
+      attach(true);
+      known = session;
     }
-    return result;
-  }
-
-  /** An open transaction may hold locks that the judge would wait for. */
-  void beforeExecution(String text) {
-    if (Subtransaction.isIdle(physical)) {
-      recorder.beforeExecution(text);
+    if (known == null) {
+      return result;
     }
+    known.called(name, first, result);
+    return result == null ? null : watched((Connection) proxy, known, name, first, result);
   }
 
-  void executed(String text, boolean isPrepared, Collection<RecordedBind> binds) {
-    recorder.executed(new SuiteRecorder.Execution(database, state, unit, text, isPrepared, binds));
-    if (Subtransaction.isIdle(physical)) {
-      state.endTransaction();
-      // Below a pool, nothing shows when the connection passes to another call.
-      unit = isLoan ? unit : new Object();
+  /** Wraps each result through which a statement can reach the server. */
+  private Object watched(
+      Connection proxy, RecordedSession known, String method, @Nullable Object first, Object result)
+      throws SQLException {
+    Proxies proxies = recorder.proxies();
+    return switch (method) {
+      case "createStatement", "prepareStatement", "prepareCall" ->
+          proxies.of(
+              result,
+              new RecordingStatement(
+                  (Statement) result,
+                  proxy,
+                  known,
+                  proxies,
+                  first instanceof String sql ? sql : ""));
+      case "getMetaData" -> proxies.leadingBack(result, "getConnection", proxy);
+      case "getCopyAPI" -> proxy instanceof BaseConnection base ? new CopyManager(base) : result;
+      case "getQueryExecutor" -> proxies.of(result, copying(result, known));
+      case "unwrap", "getTargetConnection" ->
+          result instanceof Connection inner ? watchedInner(inner, first, known) : result;
+      default -> result;
+    };
+  }
+
+  private static InvocationHandler copying(Object executor, RecordedSession known) {
+    return (self, method, arguments) -> {
+      RecordedSession.Execution call =
+          () -> ConnectionProxy.forward(self, executor, method, arguments);
+      return method.getName().equals("startCopy") && arguments[0] instanceof String sql
+          ? known.execute(List.of(RecordedSession.Sent.plain(sql)), call)
+          : call.run();
+    };
+  }
+
+  /** A library unwraps to reach the driver's types, and may cast what it gets to a class. */
+  private Connection watchedInner(Connection inner, @Nullable Object type, RecordedSession known) {
+    CodeKind caller = recorder.callers().ofTheConnection();
+    if (caller != CodeKind.APPLICATION && caller != CodeKind.TEST) {
+      return inner;
     }
-  }
-
-  private void endTransaction() {
-    state.endTransaction();
-    unit = new Object();
-  }
-
-  private static Object proxy(InvocationHandler handler, Class<?>... types) {
-    return Proxy.newProxyInstance(Recorded.class.getClassLoader(), types, handler);
+    if (type instanceof Class<?> wanted && !wanted.isInterface()) {
+      if (caller == CodeKind.APPLICATION) {
+        recorder.cannotSee(
+            "the statements on an unwrapped " + wanted.getSimpleName(),
+            "The audit cannot wrap a class. Unwrap to an interface, such as PGConnection or BaseConnection.");
+      }
+      return inner;
+    }
+    RecordingConnection handler = new RecordingConnection(inner, origin, recorder);
+    handler.isAttached = true;
+    handler.session = known;
+    return (Connection) recorder.proxies().of(inner, handler);
   }
 }

@@ -1,6 +1,8 @@
 package io.github.planfacts.internal.recording;
 
 import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Set;
 
 /**
  * The first few values at each place of a statement, as hashes. Each place has a limit of its own,
@@ -15,6 +17,16 @@ final class SeenValues {
 
   /** The place is in the upper half, and the hash in the lower. */
   private long[] seen = new long[0];
+
+  private final Set<Integer> recent = new HashSet<>(0);
+
+  /** Returns whether they have not come together of late. That remembers more, and less exactly. */
+  boolean addRecent(int[] values) {
+    if (recent.size() >= MOST_IN_ALL) {
+      recent.clear();
+    }
+    return recent.add(Arrays.hashCode(values));
+  }
 
   /** Returns whether any of them is new at its place, or their combination is. */
   boolean add(int[] values) {

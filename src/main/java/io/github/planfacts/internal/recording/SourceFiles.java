@@ -17,7 +17,7 @@ import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the source of a class, so that a report can point into the repository. */
-final class SourceFiles {
+public final class SourceFiles {
   private static final List<String> ROOTS = List.of("src/main/java", "src/main/kotlin", "src");
 
   private SourceFiles() {}
@@ -98,7 +98,8 @@ final class SourceFiles {
     return source == null ? null : source.getLocation();
   }
 
-  private static String fromRoot(Path file) {
+  /** An absolute path as it is from the root of its repository, or else of the build. */
+  public static String fromRoot(Path file) {
     Path root =
         upFrom(file)
             .filter(folder -> Files.exists(folder.resolve(".git")))

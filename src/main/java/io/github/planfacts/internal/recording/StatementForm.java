@@ -1,14 +1,15 @@
 package io.github.planfacts.internal.recording;
 
 import io.github.planfacts.internal.capture.RecordedBind;
-import io.github.planfacts.internal.capture.StatementKind;
 import io.github.planfacts.internal.capture.StatementPattern;
 import io.github.planfacts.internal.jdbc.SqlText;
 import io.github.planfacts.sql.Sql;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -38,28 +39,36 @@ record StatementForm(
     BindPlaces places,
     Offsets offsets) {
   enum Kind {
-    /** It may read tables, so it has to be judged. */
+    /** It may read tables, so it has to be judged. So has all that is of no other kind. */
     READING,
-    /** An INSERT of given values, which searches nothing. */
+    /** An INSERT of given values. It searches nothing, though its table's triggers may. */
     PLAIN_INSERT,
-    SETTING,
-    ENDS_TRANSACTION,
-    /** It takes away what statements that wait for their judgement may need. */
-    DROP,
+    /** It changes the session's settings, or ends or marks a transaction. */
+    SESSION,
+    /** It changes the schema that waiting statements ran on. */
+    SCHEMA_CHANGE,
     SEVERAL,
-    OTHER
+    /** It has no plan to judge. */
+    PLANLESS
   }
 
   private static final Pattern MORE_ROWS =
       Pattern.compile("(\\bvalues(\\((?:[^()]|\\([^()]*+\\))*+\\)))(?:,\\2)++");
   private static final Pattern MORE_TUPLES = Pattern.compile("(\\bin\\((\\([?,]++\\)))(?:,\\2)++");
-  private static final Pattern SETTING =
-      Pattern.compile("(set|reset|discard)\\b.*|select (pg_catalog\\.)?set_config\\(.*");
-  private static final Pattern ENDING = Pattern.compile("(commit|end|rollback|abort)( \\w+)?;?");
+  private static final Pattern SESSION =
+      Pattern.compile(
+          "(set|reset|discard|commit|end|rollback|abort|savepoint|prepare transaction)\\b.*");
+  private static final Pattern SCHEMA_CHANGE =
+      Pattern.compile("(drop|alter|create (unique )?index)\\b.*");
+  private static final Pattern PLANLESS =
+      Pattern.compile(
+          "(analy[sz]e|begin|checkpoint|close|cluster|comment|copy|create|deallocate|explain|fetch|grant|import|listen|load|lock|move|notify|prepare|reassign|refresh|reindex|release|repack|revoke|security|show|start|truncate|unlisten|vacuum|wait)\\b.*|;?");
   private static final Pattern READS = Pattern.compile("\\b(from|update|table|merge|execute)\\b");
   private static final Pattern OWN_FUNCTION =
       Pattern.compile(
-          "\\b(?!(select|values|cast|(next|curr|set|last)val|now|version|(pg|current|txid)_\\w+)\\()\\w+\\(");
+          "\"\\(|\\b(?!(select|values|cast|conflict|set_config|(next|curr|set|last)val|now|version|current_(setting|schemas?|database|timestamp)|(pg|txid)_\\w+)\\()\\w+\\(");
+  private static final Pattern INSERT_TARGET =
+      Pattern.compile("insert into[^(]*?(\\(|\\bvalues\\b)");
   private static final Pattern INSERT_READS = Pattern.compile("\\b(select|table)\\b");
   private static final Pattern LIST = Pattern.compile("\\bin\\(\\(?\\?|\\bany\\(");
   private static final Pattern PAGE =
@@ -115,7 +124,8 @@ record StatementForm(
                 .count(),
         tokens.stream()
                 .filter(token -> hasLike && token.startsWith("'") && token.length() > 1)
-                .map(token -> likeShape(token.substring(1, token.length() - 1)))
+                .map(token -> PatternShape.of(token.substring(1, token.length() - 1)))
+                .filter(shape -> !shape.equals(PatternShape.PLAIN))
                 .collect(Collectors.joining())
             + (pattern.contains(" by ") ? columnNumbers(text) : ""),
         LITERALS.matcher(text).results().map(literal -> literal.group().hashCode()).toList(),
@@ -127,6 +137,11 @@ record StatementForm(
                 .find(),
         hasList || hasLike ? BindPlaces.of(MaskedText.of(tokens)) : BindPlaces.none(),
         pattern.contains("offset") ? Offsets.of(MaskedText.of(tokens)) : Offsets.none());
+  }
+
+  /** A query may also call set_config beside its other work. */
+  boolean changesSession() {
+    return kind == Kind.SESSION || (kind == Kind.READING && pattern.contains("set_config("));
   }
 
   private static String columnNumbers(String text) {
@@ -142,26 +157,32 @@ record StatementForm(
     if (pattern.contains(";") && SqlText.split(Sql.of(text)).size() > 1) {
       return Kind.SEVERAL;
     }
-    if (SETTING.matcher(pattern).matches()) {
-      return Kind.SETTING;
+    String query = InnerQuery.of(text);
+    if (!query.equals(text)) {
+      return kind(query, StatementPattern.of(query));
     }
-    if (ENDING.matcher(pattern).matches()) {
-      return Kind.ENDS_TRANSACTION;
+    if (SESSION.matcher(pattern).matches()) {
+      return Kind.SESSION;
     }
-    if (pattern.startsWith("drop ")
-        || (pattern.startsWith("alter table") && pattern.contains("drop "))) {
-      return Kind.DROP;
+    if (SCHEMA_CHANGE.matcher(pattern).matches()) {
+      return Kind.SCHEMA_CHANGE;
     }
-    StatementKind kind = StatementKind.of(Sql.of(text));
-    if (kind != StatementKind.QUERY) {
-      return kind == StatementKind.CALL ? Kind.READING : Kind.OTHER;
+    if (PLANLESS.matcher(pattern).matches() && InnerQuery.refreshedView(text).isEmpty()) {
+      return Kind.PLANLESS;
     }
-    if (pattern.startsWith("insert") && !INSERT_READS.matcher(pattern).find()) {
-      return Kind.PLAIN_INSERT;
+    if (pattern.startsWith("insert")) {
+      boolean callsAFunction =
+          OWN_FUNCTION.matcher(INSERT_TARGET.matcher(pattern).replaceFirst("")).find();
+      return callsAFunction || INSERT_READS.matcher(pattern).find()
+          ? Kind.READING
+          : Kind.PLAIN_INSERT;
     }
-    return READS.matcher(pattern).find() || OWN_FUNCTION.matcher(pattern).find()
-        ? Kind.READING
-        : Kind.OTHER;
+    if (!pattern.matches("(select|values)\\b.*")
+        || READS.matcher(pattern).find()
+        || OWN_FUNCTION.matcher(pattern).find()) {
+      return Kind.READING;
+    }
+    return pattern.contains("set_config(") ? Kind.SESSION : Kind.PLANLESS;
   }
 
   /**
@@ -169,15 +190,20 @@ record StatementForm(
    * wildcard. Each shape is judged, so that the order of the tests does not matter.
    */
   String shape(Collection<RecordedBind> binds) {
-    StringBuilder shape = new StringBuilder(literalShapes);
+
+    Set<String> marks = new LinkedHashSet<>();
     int index = 0;
-    String last = "";
+    int place = 0;
     for (RecordedBind bind : binds) {
-      String next = index++ < firstFilterBind ? "" : shapeOf(bind.value());
-      shape.append(next.equals(last) ? "" : next);
-      last = next;
+      String mark = index < firstFilterBind ? "" : markOf(bind.value());
+      if (!mark.isEmpty()) {
+        marks.add(place + mark);
+      }
+      // A list is one place, however long it is.
+      place += places.inLists().get(index) && places.inLists().get(index + 1) ? 0 : 1;
+      index++;
     }
-    return shape.toString();
+    return literalShapes + String.join("", marks);
   }
 
   /** A hash of what it asks for. Batches of keys differ only in their lists, and so ask alike. */
@@ -213,17 +239,11 @@ record StatementForm(
     return Arrays.deepHashCode(new @Nullable Object[] {bind.value()});
   }
 
-  private String shapeOf(@Nullable Object value) {
+  private String markOf(@Nullable Object value) {
     if (value == null || value instanceof Boolean) {
       return String.valueOf(value);
     }
-    return "." + (hasLike && value instanceof String text ? likeShape(text) : "");
-  }
-
-  private static String likeShape(String value) {
-    if (!value.contains("%")) {
-      return "";
-    }
-    return value.replace("%", "").isEmpty() ? "all" : value.startsWith("%") ? "infix" : "prefix";
+    String shape = hasLike && value instanceof String text ? PatternShape.of(text) : "";
+    return shape.equals(PatternShape.PLAIN) ? "" : shape;
   }
 }

@@ -1,6 +1,7 @@
 package io.github.planfacts.internal.recording;
 
 import io.github.planfacts.internal.capture.RecordedBind;
+import io.github.planfacts.internal.explain.AutoExplain;
 import io.github.planfacts.internal.jdbc.SqlText;
 import io.github.planfacts.sql.Sql;
 import java.util.Collection;
@@ -25,7 +26,10 @@ public final class SuiteRecorder {
   private static final long MOST_CACHED_CHARACTERS = 2 << 20;
   private static final int BYTES_PER_STATEMENT = 1_000;
 
+  private static final int BYTES_PER_SAMPLE = 300;
+
   private final Runnable judge;
+  private final Proxies proxies = new Proxies();
   private final Callers callers = new Callers();
   private final RunningTests tests = new RunningTests();
   private final Map<String, StatementForm> forms = new ConcurrentHashMap<>();
@@ -35,26 +39,26 @@ public final class SuiteRecorder {
   private final Map<Thread, Call> calls = Collections.synchronizedMap(new WeakHashMap<>());
   private final Map<BaseConnection, SessionState> sessions =
       Collections.synchronizedMap(new WeakHashMap<>());
-  private final Map<String, Integer> openConnections = new ConcurrentHashMap<>();
+  private final Map<Login, Integer> openConnections = new ConcurrentHashMap<>();
   private final AtomicLong bytes = new AtomicLong();
   private final LongAdder others = new LongAdder();
   private final Map<String, Long> lost = new ConcurrentHashMap<>();
+  private final Map<Unseen, Site> unseen = new ConcurrentHashMap<>();
 
   /**
-   * An execution to judge, with its session's role and settings.
+   * A way to the database that could not be recorded.
    *
-   * @param isVariant whether only its values set it apart from an earlier sample
+   * @param method the application's method that takes it, or an empty string
    */
-  public record Sample(
-      RecordedStatement statement, RecordedDatabase database, Sql sql, boolean isVariant) {}
+  public record Unseen(String what, String method, String reason) {}
 
   record Execution(
       RecordedDatabase database,
+      BaseConnection physical,
       SessionState state,
       Object unit,
-      String text,
-      boolean isPrepared,
-      Collection<RecordedBind> binds) {}
+      RecordedSession.Sent sent,
+      boolean succeeded) {}
 
   /**
    * @param judge is called when a database, or a part of it, may be about to go
@@ -72,11 +76,23 @@ public final class SuiteRecorder {
     callers.addTestClass(test);
   }
 
-  /** Takes the next execution that waits to be judged. */
+  /** Takes the next execution that waits to be judged. It counts as memory until it is released. */
   public Optional<Sample> next() {
-    Optional<Sample> next = Optional.ofNullable(waiting.poll());
-    next.ifPresent(sample -> bytes.addAndGet(-size(sample.sql())));
-    return next;
+    return Optional.ofNullable(waiting.poll());
+  }
+
+  public void release(Sample judged) {
+    bytes.addAndGet(-size(judged.sql()));
+  }
+
+  /** Notes that statements may reach the database unrecorded, so that a check cannot pass. */
+  public void cannotSee(String what, String reason) {
+    Site site = callers.current().site();
+    unseen.putIfAbsent(new Unseen(what, site.method(), reason), site);
+  }
+
+  public Map<Unseen, Site> unseen() {
+    return Map.copyOf(unseen);
   }
 
   public List<RecordedStatement> statements() {
@@ -97,23 +113,38 @@ public final class SuiteRecorder {
     return sessions.computeIfAbsent(physical, any -> new SessionState());
   }
 
-  void opened(RecordedDatabase database) {
-    openConnections.merge(database.name(), 1, Integer::sum);
+  Proxies proxies() {
+    return proxies;
+  }
+
+  Callers callers() {
+    return callers;
+  }
+
+  void opened(Login login) {
+    openConnections.merge(login, 1, Integer::sum);
+  }
+
+  /** Returns whether it is the last open connection of this login. */
+  boolean closes(Login login) {
+    return openConnections.computeIfPresent(login, (any, open) -> open > 1 ? open - 1 : null)
+        == null;
   }
 
   /** A test that closes its pool may stop its server next. The application is never held up. */
-  void closed(RecordedDatabase database) {
-    boolean wasLast =
-        openConnections.computeIfPresent(database.name(), (any, open) -> open > 1 ? open - 1 : null)
-            == null;
-    if (wasLast && !waiting.isEmpty() && !callers.current().isOwnCode()) {
+  void lastConnectionCloses() {
+    if (!callers.current().isOwnCode()) {
       judge.run();
     }
   }
 
   void beforeExecution(String text) {
-    if (!waiting.isEmpty() && parts(text).anyMatch(part -> part == StatementForm.Kind.DROP)) {
-      judge.run();
+    try {
+      if (parts(text).anyMatch(part -> part == StatementForm.Kind.SCHEMA_CHANGE)) {
+        judge.run();
+      }
+    } catch (RuntimeException | LinkageError | StackOverflowError ignored) {
+      // Noting the statement fails in the same way, and that is told.
     }
   }
 
@@ -127,17 +158,21 @@ public final class SuiteRecorder {
   /** It never throws, since the application must not notice the audit. */
   void executed(Execution execution) {
     try {
-      StatementForm form = form(execution.text);
+      RecordedSession.Sent sent = execution.sent;
+      StatementForm form = form(sent.text());
       switch (form.kind()) {
         case READING, PLAIN_INSERT -> note(execution, form);
-        case SETTING -> execution.state.apply(execution.text, execution.binds);
-        case ENDS_TRANSACTION -> execution.state.endTransaction();
-        case SEVERAL ->
-            SqlText.split(Sql.of(execution.text, execution.binds.toArray()))
-                .forEach(part -> executed(partOf(execution, part)));
-        case DROP, OTHER -> {}
+        case SEVERAL -> {
+          for (Sql part : SqlText.split(Sql.of(sent.text(), sent.binds().toArray()))) {
+            executed(partOf(execution, part));
+          }
+        }
+        case SESSION, SCHEMA_CHANGE, PLANLESS -> {}
       }
-    } catch (RuntimeException | LinkageError e) {
+      if (execution.succeeded && form.changesSession()) {
+        execution.state.apply(sent.text(), sent.binds());
+      }
+    } catch (RuntimeException | LinkageError | StackOverflowError e) {
       lost.merge("planfacts failed with " + e.getClass().getName(), 1L, Long::sum);
     }
   }
@@ -145,11 +180,14 @@ public final class SuiteRecorder {
   private static Execution partOf(Execution whole, Sql part) {
     return new Execution(
         whole.database,
+        whole.physical,
         whole.state,
         whole.unit,
-        part.text(),
-        whole.isPrepared,
-        part.binds().stream().map(RecordedBind.class::cast).toList());
+        new RecordedSession.Sent(
+            part.text(),
+            whole.sent.isPrepared(),
+            part.binds().stream().map(RecordedBind.class::cast).toList()),
+        whole.succeeded);
   }
 
   private void note(Execution execution, StatementForm form) {
@@ -158,16 +196,19 @@ public final class SuiteRecorder {
       others.increment();
       return;
     }
-    Map<String, String> settings = execution.state.settings();
-    List<Object> key = List.of(execution.database.name(), form.pattern(), distinguishing(settings));
+    String text = execution.sent.text();
+    Collection<RecordedBind> binds = execution.sent.binds();
+    Map<String, String> settings = execution.state.settings(execution.physical);
+    boolean isSuperuser = AutoExplain.isSuperuser(execution.physical);
+    List<Object> key =
+        List.of(execution.database.login(), form.pattern(), distinguishing(settings), isSuperuser);
     RecordedStatement statement = statements.get(key);
     if (statement == null) {
-      if (!reserve(BYTES_PER_STATEMENT + execution.text.length() + form.pattern().length())) {
+      if (!reserve(BYTES_PER_STATEMENT + text.length() + form.pattern().length())) {
         return;
       }
       statement =
-          statements.computeIfAbsent(
-              key, any -> new RecordedStatement(execution.text, form.pattern()));
+          statements.computeIfAbsent(key, any -> new RecordedStatement(text, form.pattern()));
     }
     RunningTests.Test test = tests.current();
     Call call = calls.computeIfAbsent(Thread.currentThread(), any -> new Call());
@@ -177,31 +218,42 @@ public final class SuiteRecorder {
             caller,
             form,
             execution.unit,
-            form.isSingleFetch() ? form.values(execution.text, execution.binds) : 0);
+            form.isSingleFetch() ? form.values(text, binds) : 0);
     Site site = call.site(caller);
     if (repeat.isPresent()) {
       statement.addRepeat(
           site, caller.callers(), caller.loop().orElse(site), test.name(), repeat.get());
     }
-    boolean hasNewShape =
-        statement.add(site, caller.callers(), test.name(), form.shape(execution.binds));
-    if (form.kind() != StatementForm.Kind.READING) {
-      return;
-    }
-    hasNewShape |= statement.addOffset(form.offsets().depth(execution.binds));
-    // Variants get only half of the memory, so that they never crowd out a new statement.
-    boolean hasNewValue =
-        (form.valuesChoosePlan() || statement.valuesMayMatter())
-            && bytes.get() < MOST_BYTES / 2
-            && statement.addValues(form.valuesByPlace(execution.binds));
-    if (hasNewShape || hasNewValue) {
-      Sql sql = sql(execution, settings);
+    String shape = form.shape(binds);
+    boolean hasNewShape = statement.add(site, caller.callers(), test.name(), shape);
+    Optional<Sample.Novelty> novelty = novelty(statement, form, binds, hasNewShape);
+    if (novelty.isPresent()) {
+      Sql sql = sql(execution.sent, settings);
       if (reserve(size(sql))) {
         waiting.add(
             new Sample(
-                statement, execution.database, sql, !hasNewShape && !form.valuesChoosePlan()));
+                statement, execution.database, text, sql, shape, novelty.get(), isSuperuser));
+        statement.markSampled();
       }
     }
+  }
+
+  private Optional<Sample.Novelty> novelty(
+      RecordedStatement statement,
+      StatementForm form,
+      Collection<RecordedBind> binds,
+      boolean hasNewShape) {
+    boolean isNew = statement.addOffset(form.offsets().depth(binds)) || hasNewShape;
+    Optional<Sample.Novelty> ofValues = Optional.empty();
+    if (form.kind() == StatementForm.Kind.READING && statement.valuesMayMatter()) {
+      // Values get only half of the memory, so that they never crowd out a new statement.
+      if (bytes.get() < MOST_BYTES / 2) {
+        ofValues = statement.addValues(form.valuesByPlace(binds));
+      } else if (!isNew) {
+        statement.missValues();
+      }
+    }
+    return isNew ? Optional.of(Sample.Novelty.SHAPE) : ofValues;
   }
 
   /** An application's own setting, such as its tenant, is a value like a bind. */
@@ -214,11 +266,11 @@ public final class SuiteRecorder {
             .toList();
   }
 
-  private static Sql sql(Execution execution, Map<String, String> settings) {
+  private static Sql sql(RecordedSession.Sent sent, Map<String, String> settings) {
     Sql sql =
         Sql.of(
-            execution.isPrepared ? execution.text : SqlText.withoutPlaceholders(execution.text),
-            execution.binds.stream().map(RecordedBind::kept).toArray());
+            sent.isPrepared() ? sent.text() : SqlText.withoutPlaceholders(sent.text()),
+            sent.binds().stream().map(RecordedBind::kept).toArray());
     for (Map.Entry<String, String> setting : settings.entrySet()) {
       sql = sql.with(setting.getKey(), setting.getValue());
     }
@@ -226,7 +278,7 @@ public final class SuiteRecorder {
   }
 
   private static long size(Sql sql) {
-    return sql.text().length() + RecordedBind.bytesOf(sql);
+    return BYTES_PER_SAMPLE + sql.text().length() + RecordedBind.bytesOf(sql);
   }
 
   private boolean reserve(long size) {
@@ -235,7 +287,9 @@ public final class SuiteRecorder {
     }
     bytes.addAndGet(-size);
     lost.merge(
-        "the distinct statements and their binds passed " + (MOST_BYTES >> 20) + " MB",
+        "the distinct statements and their binds passed "
+            + (MOST_BYTES >> 20)
+            + " MB; audit fewer tests in one JVM",
         1L,
         Long::sum);
     return false;

@@ -1,9 +1,12 @@
 package io.github.planfacts.internal.sizes;
 
 import io.github.planfacts.SetupException;
+import io.github.planfacts.internal.jdbc.Jdbc;
 import io.github.planfacts.internal.standin.Collation;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,6 +30,9 @@ public record SizeFile(
     Map<List<Object>, Name> indexesByShape,
     Map<Column, ColumnStatistics> columns) {
 
+  private static final String HAS_ANY =
+      "SELECT EXISTS (SELECT FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace, unnest(?::text[]) AS name WHERE relkind IN ('r', 'm', 'p') AND parse_ident(name) = ARRAY[nspname, relname]::text[])";
+
   /** An index's column goes by its number. */
   record Column(Name relation, String name, boolean withChildren) {}
 
@@ -37,6 +43,16 @@ public record SizeFile(
           path + " is a folder. Name the one file that export-sizes.sql printed.");
     }
     return ExportReader.read(path).orElseGet(() -> DumpReader.read(path));
+  }
+
+  /** A sentence that says so, if the file has no table of this database. */
+  public Optional<String> misfit(Connection connection) throws SQLException {
+    String[] names = relations.keySet().stream().map(Name::quoted).sorted().toArray(String[]::new);
+    return Jdbc.isTrue(connection, HAS_ANY, (Object) names)
+        ? Optional.empty()
+        : Optional.of(
+            "%s matches no table of this database. It has names such as %s. Export the database that this one is a test of, and check that the schemas have the same names."
+                .formatted(path, names.length == 0 ? "none at all" : names[0]));
   }
 
   /** The mean rows of production's partitions of a table, for one that only the test has. */

@@ -32,9 +32,6 @@ public final class Sizing {
   private static final String GUESSED =
       "Assumed to pass many rows, which an export would tell for sure: the conditions on ";
 
-  private static final String HAS_ANY =
-      "SELECT EXISTS (SELECT FROM unnest(?::text[]) AS name JOIN pg_class ON oid = to_regclass(name) WHERE relkind IN ('r', 'm', 'p'))";
-
   private final BaseConnection connection;
   private final SizeSource source;
   private final List<TestTable> tables;
@@ -77,20 +74,11 @@ public final class Sizing {
   }
 
   private void compareWith(SizeFile file) throws SQLException {
-    if (tables.stream().noneMatch(table -> file.relations().containsKey(table.name()))
-        && !Jdbc.isTrue(
-            connection,
-            HAS_ANY,
-            (Object) file.relations().keySet().stream().map(Name::quoted).toArray(String[]::new))) {
-      throw new SetupException(
-          "%s matches no table of this database. It has names such as %s. Export the database that this one is a test of, and check that the schemas have the same names."
-              .formatted(
-                  file.path(),
-                  file.relations().keySet().stream()
-                      .map(Name::quoted)
-                      .sorted()
-                      .findFirst()
-                      .orElse("none at all")));
+    if (tables.stream().noneMatch(table -> file.relations().containsKey(table.name()))) {
+      Optional<String> misfit = file.misfit(connection);
+      if (misfit.isPresent()) {
+        throw new SetupException(misfit.get());
+      }
     }
     if (file.relations().values().stream().allMatch(size -> size.rows() < FEWEST_OF_PRODUCTION)) {
       notes.add(

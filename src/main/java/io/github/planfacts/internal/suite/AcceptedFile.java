@@ -7,84 +7,138 @@ import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The committed list of findings that do not fail the build, each with its reason. */
+/**
+ * The committed list of what does not fail the build, each entry with its reason. All that makes an
+ * entry stands on one line, which a merge cannot take apart. Format 1 spread that over several, and
+ * such entries are kept as they are until a run meets their findings.
+ */
 record AcceptedFile(Path path) {
-  private static final String VERSION = "planfacts accepted findings 1";
+  private static final String TITLE = "planfacts accepted findings ";
+  private static final String FORMAT = TITLE + 2;
   private static final String ADVICE =
       "# Written by planfacts.audit=accept. Give each entry a reason, and delete it once it is fixed.";
   private static final long MOST_BYTES = 20_000_000;
-  private static final Pattern HEAD = Pattern.compile("([a-z-]+) on (\\S.*)");
+  private static final Pattern ENTRY =
+      Pattern.compile("([a-z-]+)(?: on (.+?))?(?: \\| in: (.+?))? \\| statement: (.+)");
+  private static final Pattern FIRST_FORMAT = Pattern.compile("([a-z-]+) on (\\S.*)");
   private static final Pattern FIELD = Pattern.compile("\\s+(statement|in|reason):\\s*(.*)");
 
-  /** The reason of each entry, which may be an empty string. A missing file accepts nothing. */
-  NavigableMap<Entry, String> read() {
+  private static final Pattern CONFLICT = Pattern.compile("(<{7}|={7}|>{7}|\\|{7})( .*)?");
+
+  /** An entry as it stands in the file, where a merge may have left it without its last lines. */
+  private record Draft(
+      int line, String cause, String table, boolean isFirstFormat, Map<String, String> fields) {}
+
+  /** A missing file accepts nothing. */
+  Accepted read() {
     List<String> lines = lines();
-    NavigableMap<Entry, String> entries = new TreeMap<>();
-    boolean hasVersion = false;
+    for (int at = 0; at < lines.size(); at++) {
+      if (CONFLICT.matcher(lines.get(at)).matches()) {
+        throw error(
+            at,
+            "A merge has left a conflict here. Keep the lines of both sides, and delete the markers.");
+      }
+    }
+    Accepted accepted = new Accepted(new TreeMap<>(), new TreeMap<>());
+    List<Draft> drafts = drafts(lines);
+    for (int index = drafts.size() - 1; index >= 0; index--) {
+      Draft draft = drafts.get(index);
+      if (draft.isFirstFormat && index + 1 < drafts.size() && !draft.fields.containsKey("reason")) {
+        complete(draft, drafts.get(index + 1), lines);
+      }
+      (draft.isFirstFormat ? accepted.firstFormat() : accepted.entries())
+          .merge(entry(draft), draft.fields.getOrDefault("reason", ""), Accepted::joined);
+    }
+    return accepted;
+  }
+
+  /** Git writes the lines that end both sides of a conflict only once, after the second. */
+  private static void complete(Draft draft, Draft next, List<String> lines) {
+    if (!lines.get(next.line - 1).isEmpty()) {
+      next.fields.forEach(
+          (name, value) -> {
+            if (!name.equals("in") || draft.cause.equals(Problem.N_PLUS_ONE)) {
+              draft.fields.putIfAbsent(name, value);
+            }
+          });
+    }
+  }
+
+  private Entry entry(Draft draft) {
+    String statement = draft.fields.get("statement");
+    if (statement == null) {
+      throw error(
+          draft.line, "This entry has no 'statement:' line. Delete it, and accept it again.");
+    }
+    return new Entry(draft.cause, draft.table, statement, draft.fields.getOrDefault("in", ""));
+  }
+
+  private List<Draft> drafts(List<String> lines) {
+    List<Draft> drafts = new ArrayList<>();
+    boolean hasTitle = false;
+    String name = "";
     for (int at = 0; at < lines.size(); at++) {
       String line = lines.get(at);
+      Matcher entry = ENTRY.matcher(line);
+      Matcher head = FIRST_FORMAT.matcher(line);
+      Matcher field = FIELD.matcher(line);
       if (isSkipped(line)) {
         continue;
       }
-      if (hasVersion) {
-        at = readEntry(lines, at, entries);
-      } else if (line.equals(VERSION)) {
-        hasVersion = true;
-      } else {
+      if (line.matches(TITLE + "[12]")) {
+        hasTitle = true;
+      } else if (line.matches(TITLE + "\\d+")) {
+        throw error(at, "This format is of a later planfacts. Upgrade the dependency.");
+      } else if (!hasTitle) {
+        throw error(at, "The file has to begin with '" + FORMAT + "'.");
+      } else if (entry.matches()) {
+        Map<String, String> fields =
+            Map.of("in", Objects.toString(entry.group(3), ""), "statement", entry.group(4));
+        drafts.add(
+            new Draft(
+                at,
+                entry.group(1),
+                Objects.toString(entry.group(2), ""),
+                false,
+                new HashMap<>(fields)));
+        name = "";
+      } else if (head.matches()) {
+        drafts.add(new Draft(at, head.group(1), head.group(2), true, new HashMap<>()));
+        name = "";
+      } else if (drafts.isEmpty() || !line.matches("\\s.*")) {
         throw error(
-            at,
-            line.matches("planfacts accepted findings \\d+")
-                ? "This format is of a later planfacts. Upgrade the dependency."
-                : "The file has to begin with '" + VERSION + "'.");
+            at, "Expected an entry, such as 'missing-index on public.orders | statement: ...'.");
+      } else if (field.matches()) {
+        name = field.group(1);
+        add(drafts, at, name, field.group(2));
+      } else if (name.equals("reason")) {
+        add(drafts, at, name, line.strip());
+      } else {
+        throw error(at, "Expected 'statement:', 'in:' or 'reason:'.");
       }
     }
-    return entries;
+    return drafts;
   }
 
-  /** Returns the index of the entry's last line. */
-  private int readEntry(List<String> lines, int start, Map<Entry, String> entries) {
-    Matcher head = HEAD.matcher(lines.get(start));
-    if (!head.matches()) {
-      throw error(
-          start,
-          lines.get(start).matches("[<=>|]{7}.*")
-              ? "A merge has left a conflict here. Keep the entries of both sides."
-              : "Expected an entry, such as 'missing-index on public.orders'.");
+  /** Git writes the lines that begin both sides of a conflict only once, before the first. */
+  private static void add(List<Draft> drafts, int line, String name, String value) {
+    Draft last = drafts.get(drafts.size() - 1);
+    if (name.equals("reason")) {
+      last.fields.merge(name, value, Accepted::joined);
+    } else if (last.fields.putIfAbsent(name, value) != null) {
+      Map<String, String> fields = new HashMap<>(Map.of(name, value));
+      fields.putIfAbsent("statement", last.fields.get("statement"));
+      drafts.add(new Draft(line, last.cause, last.table, true, fields));
     }
-    Map<String, String> fields = new HashMap<>();
-    String name = "";
-    int at = start + 1;
-    for (;
-        at < lines.size() && (isSkipped(lines.get(at)) || lines.get(at).matches("\\s.*"));
-        at++) {
-      Matcher field = FIELD.matcher(lines.get(at));
-      if (field.matches() && !fields.containsKey(field.group(1))) {
-        name = field.group(1);
-        fields.put(name, field.group(2));
-      } else if (!isSkipped(lines.get(at))) {
-        if (!name.equals("reason") || field.matches()) {
-          throw error(at, "Expected 'statement:', 'in:' or 'reason:', each once in an entry.");
-        }
-        fields.merge(name, lines.get(at).strip(), (one, more) -> (one + " " + more).strip());
-      }
-    }
-    String statement = fields.get("statement");
-    if (statement == null) {
-      throw error(start, "This entry has no 'statement:' line. Delete it, and accept it again.");
-    }
-    entries.merge(
-        new Entry(head.group(1), head.group(2), statement, fields.getOrDefault("in", "")),
-        fields.getOrDefault("reason", ""),
-        (one, other) -> one.equals(other) ? one : (one + " " + other).strip());
-    return at - 1;
   }
 
   private static boolean isSkipped(String line) {
@@ -92,19 +146,30 @@ record AcceptedFile(Path path) {
   }
 
   /** The user's own comments are kept, at the top. */
-  void write(NavigableMap<Entry, String> entries) throws IOException {
-    StringBuilder text = new StringBuilder(VERSION + "\n" + ADVICE + "\n");
+  void write(Accepted accepted) throws IOException {
+    StringBuilder text = new StringBuilder(FORMAT + "\n" + ADVICE + "\n");
     lines().stream()
         .filter(line -> line.strip().startsWith("#") && !line.equals(ADVICE))
         .forEach(comment -> text.append(comment.strip()).append('\n'));
-    entries.forEach(
-        (entry, reason) ->
-            text.append("\n" + entry.cause() + " on " + entry.table())
-                .append("\n  statement: " + entry.statement())
-                .append(entry.method().isEmpty() ? "" : "\n  in: " + entry.method())
-                .append(("\n  reason: " + reason).stripTrailing())
-                .append('\n'));
+    accepted
+        .entries()
+        .forEach(
+            (entry, reason) ->
+                text.append("\n" + entry.head())
+                    .append(entry.method().isEmpty() ? "" : " | in: " + entry.method())
+                    .append(" | statement: " + entry.statement() + reasonLine(reason)));
+    accepted
+        .firstFormat()
+        .forEach(
+            (entry, reason) ->
+                text.append("\n" + entry.head() + "\n  statement: " + entry.statement())
+                    .append(entry.method().isEmpty() ? "" : "\n  in: " + entry.method())
+                    .append(reasonLine(reason)));
     RunFolder.replace(path, text.toString().getBytes(UTF_8));
+  }
+
+  private static String reasonLine(String reason) {
+    return ("\n  reason: " + reason).stripTrailing() + "\n";
   }
 
   private List<String> lines() {

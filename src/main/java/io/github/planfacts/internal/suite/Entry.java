@@ -7,7 +7,8 @@ import java.util.Comparator;
 /**
  * What makes a finding the same one in another run. It has no line, no alias and no value.
  *
- * @param statement the statement's outline
+ * @param table an empty string for what was not judged
+ * @param statement the statement's {@link Outline}
  * @param method for an N+1, the method that repeats the statement; otherwise an empty string
  */
 public record Entry(String cause, String table, String statement, String method)
@@ -24,6 +25,11 @@ public record Entry(String cause, String table, String statement, String method)
     statement = Text.brief(statement, Integer.MAX_VALUE);
   }
 
+  /** Such as {@code missing-index on public.orders}. */
+  String head() {
+    return table.isEmpty() ? cause : cause + " on " + table;
+  }
+
   @Override
   public int compareTo(Entry other) {
     return ORDER.compare(this, other);
@@ -31,6 +37,6 @@ public record Entry(String cause, String table, String statement, String method)
 
   @Override
   public String toString() {
-    return cause + " on " + table + (method.isEmpty() ? "" : " in " + method) + ": " + statement;
+    return head() + (method.isEmpty() ? "" : " in " + method) + ": " + statement;
   }
 }

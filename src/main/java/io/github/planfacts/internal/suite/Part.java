@@ -2,7 +2,6 @@ package io.github.planfacts.internal.suite;
 
 import java.io.Serializable;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 
 /**
@@ -11,7 +10,7 @@ import java.util.Set;
  * @param judged a hash of each statement that was judged
  * @param executions those of the application
  * @param others those of migrations, fixtures and the tests' own code
- * @param lost how many executions could not be noted, by the reason
+ * @param faults a sentence for each failure of the audit itself, which nobody can accept
  */
 record Part(
     List<Observation> observations,
@@ -19,6 +18,6 @@ record Part(
     Set<String> judged,
     long executions,
     long others,
-    Map<String, Long> lost,
+    Set<String> faults,
     TestsRun tests)
     implements Serializable {}

@@ -13,5 +13,5 @@ public interface Reports {
   String console(SuiteResult result);
 
   /** The message of a failed check. */
-  String failure(List<Problem> problems);
+  String failure(List<Problem> problems, List<Unjudged> unjudged);
 }

@@ -3,8 +3,6 @@ package io.github.planfacts.internal.suite;
 import io.github.planfacts.internal.jdbc.SqlText;
 import io.github.planfacts.internal.recording.JsonKeys;
 import io.github.planfacts.internal.text.Text;
-import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -12,14 +10,14 @@ import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
-/** A statement without its values: as a report shows it, and as the accepted findings know it. */
+/** A statement without its values, as a report shows it. */
 final class StatementText {
   private static final Pattern NUMBER =
       Pattern.compile("(?i)(?<![\\w$])\\d++(?:\\.\\d*+)?(?:e[+-]?\\d++)?");
   private static final Pattern LIST = Pattern.compile("\\?(?:\\s*+,\\s*+\\?){3,}+");
   private static final Pattern WORD =
       Pattern.compile(
-          "\"(?:[^\"]|\"\")*+\"|'[^']*+'|[\\p{L}_][\\p{L}\\w$]*+|[-+*/<>=~!@#%^&|:]++|\\S");
+          "\"(?:[^\"]|\"\")*+\"|'[^']*+'|\\d++(?:\\.\\d*+)?(?:[eE][+-]?\\d++)?|[\\p{L}_][\\p{L}\\w$]*+|[-+*/<>=~!@#%^&|:]++|\\S");
   private static final Pattern NAME = Pattern.compile("[\\p{L}_\"].*");
   private static final Set<String> KEYWORDS =
       Set.of(
@@ -37,6 +35,10 @@ final class StatementText {
 
   /** On one line, with a question mark for each literal but a JSON key. */
   static String shown(String sql) {
+    Optional<String> block = blockOf(sql);
+    if (block.isPresent()) {
+      return "DO " + shown(block.get());
+    }
     StringBuilder text = new StringBuilder();
     boolean afterLiteral = false;
     List<String> tokens = SqlText.tokens(sql);
@@ -57,13 +59,20 @@ final class StatementText {
     return Text.brief(LIST.matcher(text).replaceAll("?, ?, ?"), Integer.MAX_VALUE);
   }
 
-  /**
-   * What is left without aliases, without the columns that it returns or sets, and with each list
-   * cut to one value. A new column in an entity, or another version of the ORM, leaves it the same.
-   */
-  static String outline(String shown) {
-    String text = String.join(" ", withoutColumns(withoutAliases(words(shown))));
-    return text.replaceAll("(?<=[(\\[]) | (?=[,)\\]])| ;$", "")
+  /** The code of a DO, which is written as a literal. */
+  static Optional<String> blockOf(String sql) {
+    return SqlText.uncommented(sql).strip().matches("(?is)do\\b.*")
+        ? SqlText.tokens(sql).stream()
+            .filter(token -> token.startsWith("$") && token.length() > 1)
+            .findFirst()
+            .map(token -> token.replaceAll("^\\$[^$]*+\\$|\\$[^$]*+\\$$", ""))
+        : Optional.empty();
+  }
+
+  /** Joins words into a line, with one value for each list. */
+  static String joined(List<String> words) {
+    return String.join(" ", words)
+        .replaceAll("(?<=[(\\[]) | (?=[,)\\]])| ;$", "")
         .replaceAll("\\b(?:[ebxn] \\?|true|false)(?!\\w)|(?<=[(,=<>] ?)- \\?", "?")
         .replaceAll("(?<=[=<>])-(?= \\?)", "")
         .replaceAll("(\\?(?: :: \\w+)?)(?:, \\1)++", "$1")
@@ -98,7 +107,7 @@ final class StatementText {
         .toList();
   }
 
-  private static List<String> words(String shown) {
+  static List<String> words(String shown) {
     return WORD.matcher(shown)
         .results()
         .map(MatchResult::group)
@@ -110,62 +119,15 @@ final class StatementText {
         .toList();
   }
 
-  private static List<String> withoutAliases(List<String> words) {
-    Set<String> aliases = new HashSet<>();
-    List<String> kept = new ArrayList<>();
-    for (int at = 0; at < words.size(); at++) {
-      String word = words.get(at);
-      String before = word(words, at - 1);
-      boolean followsAValue = isName(before) || before.equals(")") || before.equals("?");
-      if (isName(word) && word(words, at + 1).equals(".")) {
-        at++;
-      } else if (isName(word) && (before.equals("as") || followsAValue)) {
-        if (!word.equals(word(words, before.equals("as") ? at - 2 : at - 1))) {
-          aliases.add(word);
-        }
-      } else if (!word.equals("as") && !word.equals("inner") && !word.equals("outer")) {
-        boolean isReference =
-            aliases.contains(word) && Set.of("by", ",", "of", "update", "(").contains(before);
-        kept.add(isReference && !word(words, at + 1).equals("(") ? "_" : word);
-      }
-    }
-    return kept;
-  }
-
-  private static List<String> withoutColumns(List<String> words) {
-    int start = word(words, 0).equals("select") ? 1 : 0;
-    start = word(words, 0).equals("update") ? words.indexOf("set") + 1 : start;
-    int end = start;
-    for (int depth = 0; end < words.size(); depth += nesting(words.get(end++))) {
-      if (depth == 0 && Set.of("from", "where", "returning").contains(words.get(end))) {
-        break;
-      }
-    }
-    if (start == 0 || end == words.size()) {
-      return words;
-    }
-    List<String> kept = new ArrayList<>(words.subList(0, start));
-    kept.add("...");
-    // A subquery among the columns may be the problem, so it stays.
-    for (int at = start, depth = 0; at < end; at++) {
-      if (depth > 0 || (words.get(at).equals("(") && words.get(at + 1).equals("select"))) {
-        depth += nesting(words.get(at));
-        kept.add(words.get(at));
-      }
-    }
-    kept.addAll(words.subList(end, words.size()));
-    return kept;
-  }
-
-  private static int nesting(String word) {
+  static int nesting(String word) {
     return word.equals("(") ? 1 : word.equals(")") ? -1 : 0;
   }
 
-  private static boolean isName(String word) {
+  static boolean isName(String word) {
     return NAME.matcher(word).matches() && !KEYWORDS.contains(word);
   }
 
-  private static String word(List<String> words, int at) {
+  static String word(List<String> words, int at) {
     return at >= 0 && at < words.size() ? words.get(at) : "";
   }
 }

@@ -5,15 +5,14 @@ import io.github.planfacts.internal.config.Configuration;
 import io.github.planfacts.internal.recording.SuiteRecorder;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The audit of all the tests of this JVM, from the first statement to the build's verdict. */
 public final class SuiteAudit {
@@ -21,7 +20,8 @@ public final class SuiteAudit {
   private final String mode;
   private final AcceptedFile acceptedFile;
   private final SuiteJudge judge;
-  private final SuiteRecorder recorder = new SuiteRecorder(this::judgeWaiting);
+  private final SuiteRecorder recorder = new SuiteRecorder(this::lastChance);
+  private final List<Runnable> inspections = new CopyOnWriteArrayList<>();
   private final BuildTool buildTool = BuildTool.current();
   private final String runId = buildTool.runId();
 
@@ -34,12 +34,27 @@ public final class SuiteAudit {
     acceptedFile.read();
   }
 
+  public Path results() {
+    return configuration.results();
+  }
+
   public SuiteRecorder recorder() {
     return recorder;
   }
 
-  public void judgeWaiting() {
-    judge.judgeWaiting(recorder);
+  /** Steps that look for unrecorded ways to the database, after each test. */
+  public List<Runnable> inspections() {
+    return inspections;
+  }
+
+  public void testEnded() {
+    inspections.forEach(Runnable::run);
+    judge.judgeWaiting(recorder, SuiteJudge.Occasion.END_OF_A_TEST);
+  }
+
+  /** Judges what waits, since its database may be about to go. */
+  public void lastChance() {
+    judge.judgeWaiting(recorder, SuiteJudge.Occasion.LAST_CHANCE);
   }
 
   /**
@@ -56,7 +71,8 @@ public final class SuiteAudit {
   /**
    * Joins this JVM's result to those of the others, and writes the reports.
    *
-   * @throws AssertionError if the mode is check, and this JVM has found something new
+   * @throws AssertionError if the mode is check, and this JVM has a finding, or a statement that
+   *     was not judged, which is not accepted
    * @throws SetupException if the mode is check or accept, and the run cannot be trusted
    */
   public void conclude(TestsRun tests, TestsRun.Discovery discovery, Reports reports) {
@@ -82,11 +98,12 @@ public final class SuiteAudit {
       buildTool.say(reports.console(result));
       buildTool.say("Report: " + configuration.results().resolve("audit.html").toAbsolutePath());
     }
+    Optional<String> doubt = isLast ? result.doubt() : own.faults().stream().findFirst();
+    if (!mode.equals("report") && doubt.isPresent()) {
+      throw new SetupException(doubt.get());
+    }
     if (mode.equals("check")) {
       failOnNew(result, isLast ? Optional.empty() : Optional.of(own), reports);
-    }
-    if (isLast && !mode.equals("report") && result.doubt().isPresent()) {
-      throw new SetupException(result.doubt().get());
     }
   }
 
@@ -100,8 +117,16 @@ public final class SuiteAudit {
                         || only.get().observations().stream()
                             .anyMatch(next -> next.entry().equals(problem.first().entry())))
             .toList();
-    if (!problems.isEmpty()) {
-      AssertionError failure = new AssertionError(reports.failure(problems));
+    List<Unjudged> unjudged =
+        result.newUnjudged().stream()
+            .filter(
+                next ->
+                    only.isEmpty()
+                        || only.get().unjudged().stream()
+                            .anyMatch(own -> own.entry().equals(next.entry())))
+            .toList();
+    if (!problems.isEmpty() || !unjudged.isEmpty()) {
+      AssertionError failure = new AssertionError(reports.failure(problems, unjudged));
       tellUnderGradle(failure);
       failure.setStackTrace(new StackTraceElement[0]); // It would show only the launcher.
       throw failure;
@@ -115,32 +140,33 @@ public final class SuiteAudit {
   }
 
   private SuiteResult compare(List<Part> parts, Predicate<TestsRun> isWhole) throws IOException {
-    NavigableMap<Entry, String> accepted = acceptedFile.read();
-    Set<Entry> found =
-        parts.stream()
-            .flatMap(part -> part.observations().stream())
-            .map(Observation::entry)
-            .collect(Collectors.toSet());
+    List<Observation> observations =
+        parts.stream().flatMap(part -> part.observations().stream()).toList();
+    Accepted stored = acceptedFile.read();
+    Accepted accepted = stored.migrated(observations, false);
     SuiteResult draft = SuiteResult.of(judge.sizes(), parts, accepted, List.of());
-    Set<String> unknown =
-        draft.unjudged().stream()
-            .map(next -> StatementText.outline(next.statement()))
-            .collect(Collectors.toSet());
-    List<Entry> unseen =
-        accepted.keySet().stream()
-            .filter(entry -> !found.contains(entry) && !unknown.contains(entry.statement()))
-            .toList();
+    List<Entry> unseen = accepted.unseen(observations, draft.unjudged());
     List<Entry> stale =
         !unseen.isEmpty() && draft.doubt().isEmpty() && isWhole.test(TestsRun.of(parts))
             ? unseen
             : List.of();
-    if (!mode.equals("accept") || draft.executions() == 0) {
+    if (!mode.equals("accept") || draft.doubt().isPresent()) {
+      if (mode.equals("check") && accepted.isAmbiguous(observations)) {
+        buildTool.say(
+            "An entry of format 1 in accepted.txt fits several findings, so it accepts none. Run once with -Dplanfacts.audit=accept, which keeps its reason, and review the new entries.");
+      }
       return SuiteResult.of(judge.sizes(), parts, accepted, stale);
     }
-    NavigableMap<Entry, String> updated = new TreeMap<>(accepted);
-    stale.forEach(updated::remove);
-    found.forEach(entry -> updated.putIfAbsent(entry, ""));
-    if (!updated.equals(accepted) || !Files.exists(acceptedFile.path())) {
+    Accepted updated =
+        stored
+            .migrated(observations, true)
+            .with(
+                Stream.concat(
+                        observations.stream().map(Observation::entry),
+                        draft.unjudged().stream().map(Unjudged::entry))
+                    .toList(),
+                stale);
+    if (!updated.equals(stored) || !Files.exists(acceptedFile.path())) {
       acceptedFile.write(updated);
       buildTool.say("Wrote " + acceptedFile.path());
       stale.forEach(entry -> buildTool.say("Removed, as it is stale: " + entry));

@@ -1,15 +1,18 @@
 package io.github.planfacts.internal.suitereport;
 
 import io.github.planfacts.internal.jdbc.SqlText;
+import io.github.planfacts.internal.recording.PatternShape;
 import io.github.planfacts.internal.recording.Site;
 import io.github.planfacts.internal.recording.Usage;
 import io.github.planfacts.internal.suite.Observation;
 import io.github.planfacts.internal.suite.Problem;
 import io.github.planfacts.internal.suite.Reports;
 import io.github.planfacts.internal.suite.SuiteResult;
+import io.github.planfacts.internal.suite.Unjudged;
 import io.github.planfacts.internal.text.Csv;
 import io.github.planfacts.internal.text.Text;
 import io.github.planfacts.sql.Sql;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -24,12 +27,18 @@ public final class AuditReports implements Reports {
   private static final int MOST_IN_FULL = 3;
   private static final int MOST_IN_BRIEF = 10;
 
+  private final Path results;
+
+  public AuditReports(Path results) {
+    this.results = results;
+  }
+
   @Override
   public Map<String, Function<SuiteResult, String>> files() {
     return Map.of(
         "audit.csv", AuditReports::csv,
         "audit.sql", AuditReports::sql,
-        "audit.sarif", SarifReport::of,
+        "audit.sarif", result -> SarifReport.of(result, results),
         "audit.md", MarkdownReport::of,
         "audit.html", HtmlReport::of);
   }
@@ -46,12 +55,7 @@ public final class AuditReports implements Reports {
     }
     lines.addAll(
         first(problems.stream().skip(MOST_IN_FULL).map(Wording::brief).toList(), MOST_IN_BRIEF));
-    lines.addAll(
-        first(
-            result.unjudged().stream()
-                .map(next -> "Not judged: " + Wording.unjudged(next, 100))
-                .toList(),
-            MOST_IN_FULL));
+    lines.addAll(first(notJudged(result.newUnjudged()), MOST_IN_FULL));
     lines.addAll(
         first(
             result.stale().stream()
@@ -64,12 +68,27 @@ public final class AuditReports implements Reports {
   }
 
   @Override
-  public String failure(List<Problem> problems) {
-    return "The audit has %s that accepted.txt does not list.\n%s\nApply the fix, or accept the finding with -Dplanfacts.audit=accept."
-        .formatted(
-            Text.counted(problems.size(), "finding"),
-            String.join(
-                "\n", first(problems.stream().map(Wording::brief).toList(), MOST_IN_BRIEF)));
+  public String failure(List<Problem> problems, List<Unjudged> unjudged) {
+    List<String> lines = new ArrayList<>();
+    if (!problems.isEmpty()) {
+      lines.add(
+          "The audit has %s that accepted.txt does not list."
+              .formatted(Text.counted(problems.size(), "finding")));
+      lines.addAll(first(problems.stream().map(Wording::brief).toList(), MOST_IN_BRIEF));
+      lines.add("Apply the fix, or accept the finding with -Dplanfacts.audit=accept.");
+    }
+    if (!unjudged.isEmpty()) {
+      lines.add(
+          "The audit could not judge %s that accepted.txt does not list."
+              .formatted(Text.counted(unjudged.size(), "statement")));
+      lines.addAll(first(notJudged(unjudged), MOST_IN_BRIEF));
+      lines.add("Remove the obstacle, or accept the statement with -Dplanfacts.audit=accept.");
+    }
+    return String.join("\n", lines);
+  }
+
+  private static List<String> notJudged(List<Unjudged> unjudged) {
+    return unjudged.stream().map(next -> "Not judged: " + Wording.unjudged(next, 100)).toList();
   }
 
   private static List<String> first(List<String> lines, int most) {
@@ -126,9 +145,17 @@ public final class AuditReports implements Reports {
       if (!statements.isEmpty()) {
         // On one line, so that no name can end the comment.
         sql.append("\n-- " + problem.status() + ": " + Wording.where(problem) + "\n");
-        statements.forEach(statement -> sql.append(statement).append(";\n"));
+        statements.forEach(statement -> sql.append(runnable(statement)).append(";\n"));
       }
     }
     return sql.toString();
+  }
+
+  /** An index that is made with a hidden value's shape would serve nothing. */
+  private static String runnable(String statement) {
+    return statement.contains(PatternShape.PLAIN)
+        ? "-- Fill in the hidden value, or see it with -Dplanfacts.values=show:\n-- "
+            + Text.brief(statement, Integer.MAX_VALUE)
+        : statement;
   }
 }

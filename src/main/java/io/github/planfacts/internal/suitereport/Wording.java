@@ -28,7 +28,14 @@ final class Wording {
             result.sizes(),
             result.unjudged().isEmpty()
                 ? ""
-                : ", and could not judge " + Text.grouped(result.unjudged().size()));
+                : ", and could not judge "
+                    + Text.grouped(result.unjudged().size())
+                    + acceptedAmong(result));
+  }
+
+  private static String acceptedAmong(SuiteResult result) {
+    int accepted = result.unjudged().size() - result.newUnjudged().size();
+    return accepted == 0 ? "" : ", of which accepted.txt lists " + Text.grouped(accepted);
   }
 
   static String executions(SuiteResult result) {
@@ -141,10 +148,11 @@ final class Wording {
   }
 
   static String unjudged(Unjudged unjudged, int longestStatement) {
-    return "%s. %s (%s)"
+    return "%s. %s (%s)%s"
         .formatted(
             unjudged.usage().sites().get(0),
             unjudged.reason(),
-            shortened(unjudged.statement(), longestStatement));
+            shortened(unjudged.statement(), longestStatement),
+            unjudged.accepted().map(reason -> (" Accepted. " + reason).stripTrailing()).orElse(""));
   }
 }

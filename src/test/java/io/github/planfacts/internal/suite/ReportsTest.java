@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.planfacts.internal.recording.Site;
 import io.github.planfacts.internal.recording.Usage;
 import io.github.planfacts.internal.suitereport.AuditReports;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -32,8 +33,8 @@ class ReportsTest {
             1,
             1,
             0,
-            Map.of());
-    return new AuditReports().files().get(name).apply(result);
+            List.of());
+    return new AuditReports(Path.of("shop/target/results")).files().get(name).apply(result);
   }
 
   @Test
@@ -49,6 +50,20 @@ class ReportsTest {
     assertThat(file("audit.sarif", Map.of(), odd)).contains("\\\\[x\\\\](y)", "a%20b/A.java");
     assertThat(file("audit.sql", Map.of(), odd).lines().filter(line -> !line.matches("--.*|")))
         .containsExactly("CREATE INDEX ON t (a);");
+  }
+
+  @Test
+  void theSarifIsAsGitHubAndTheStandardWantIt() {
+    Observation old = observation("accepted", "old", "CREATE INDEX ON t (a);", 1);
+    Observation added = observation("t", "a #> '{0}'", "CREATE INDEX ON t (b);", 2);
+
+    String sarif = file("audit.sarif", Map.of(old.entry(), "Rare."), old, added);
+
+    assertThat(sarif.replaceAll("\\s*\n\\s*", " "))
+        .contains("\"automationDetails\" : { \"id\" : \"planfacts/shop/target/results/\" }")
+        .contains("\"help\" : { \"text\" : \"The alert says", "\"fullDescription\"", "'{{0}}'")
+        .containsOnlyOnce("\"ruleId\"")
+        .doesNotContain("Rare.");
   }
 
   @Test

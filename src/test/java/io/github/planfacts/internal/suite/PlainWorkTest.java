@@ -3,6 +3,7 @@ package io.github.planfacts.internal.suite;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.planfacts.internal.session.Session;
+import io.github.planfacts.plan.Plan;
 import io.github.planfacts.server.Database;
 import io.github.planfacts.server.Dataset;
 import io.github.planfacts.sql.PgSession;
@@ -13,8 +14,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** What this takes for a lookup is never judged, so a wrong yes is a false pass. */
-class KeyLookupTest {
+/** What this takes for plain is never judged, so a wrong yes is a false pass. */
+class PlainWorkTest {
   private static Database database;
   private static PgSession db;
 
@@ -30,6 +31,13 @@ class KeyLookupTest {
         CREATE TABLE child (parent int REFERENCES parent, line int, PRIMARY KEY (line, parent));
         CREATE TABLE watched (id int PRIMARY KEY);
         CREATE TRIGGER any_work BEFORE UPDATE ON watched FOR EACH ROW EXECUTE FUNCTION suppress_redundant_updates_trigger();
+        CREATE FUNCTION "Rank"(int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN $1; END';
+        CREATE VIEW ranked AS SELECT id, "Rank"(id) FROM parent;
+        CREATE TABLE checked (id int PRIMARY KEY CHECK ("Rank"(id) > 0));
+        CREATE TABLE defaulted (id int, rank int DEFAULT "Rank"(1));
+        CREATE DOMAIN rank AS int CHECK ("Rank"(VALUE) > 0);
+        CREATE TABLE typed (id rank);
+        CREATE TABLE numbered (id serial, made timestamp DEFAULT now(), CHECK (id > 0));
         CREATE TABLE secured (id int PRIMARY KEY);
         ALTER TABLE secured ENABLE ROW LEVEL SECURITY
         """);
@@ -56,6 +64,9 @@ class KeyLookupTest {
           false | UPDATE parent SET id = 2 WHERE id = 1
           false | UPDATE watched SET id = 2 WHERE id = 1
           false | SELECT * FROM secured WHERE id = 1
+          false | SELECT "Rank"(id) FROM parent WHERE id = 1
+          false | SELECT * FROM ranked WHERE id = 1
+          false | UPDATE checked SET id = 2 WHERE id = 1
           false | SELECT * FROM parent WHERE id = 1.5
           false | SELECT * FROM parent WHERE id::text = '1'
           false | SELECT * FROM parent WHERE id > 1
@@ -68,6 +79,23 @@ class KeyLookupTest {
           false | SELECT * FROM parent JOIN child ON parent = id WHERE id = 1
           """)
   void onlyOneRowByAUniqueKeyIsALookup(boolean expected, String sql) {
-    assertThat(KeyLookup.is(Session.of(db), Sql.of(sql))).isEqualTo(expected);
+    assertThat(PlainWork.isKeyLookup(Session.of(db), Sql.of(sql), db.explain(Sql.of(sql))))
+        .isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "true, parent",
+    "true, numbered",
+    "false, watched",
+    "false, checked",
+    "false, defaulted",
+    "false, typed",
+    "false, secured"
+  })
+  void anInsertIsPlainOnlyIfItRunsNoCode(boolean expected, String table) {
+    Plan plan = db.explain(Sql.of("INSERT INTO " + table + " VALUES (1)"));
+
+    assertThat(PlainWork.isInsert(Session.of(db), plan)).isEqualTo(expected);
   }
 }

@@ -1,14 +1,12 @@
 package io.github.planfacts.internal.suite;
 
 import io.github.planfacts.internal.capture.StatementPattern;
-import io.github.planfacts.internal.explain.Explainer;
 import io.github.planfacts.internal.expression.Clause;
 import io.github.planfacts.internal.expression.Expression;
 import io.github.planfacts.internal.jdbc.Jdbc;
 import io.github.planfacts.internal.nodes.Nodes;
 import io.github.planfacts.internal.session.Session;
 import io.github.planfacts.internal.text.Quoting;
-import io.github.planfacts.internal.trial.Trial;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.sql.Sql;
@@ -18,16 +16,33 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
- * Knows a statement that touches one row by a unique key, and so wastes nothing at any size. Most
- * of an application's statements are such, and this spares them the trials at a size.
+ * Knows the statements that waste nothing at any size: a lookup by a unique key, and an INSERT of
+ * given values. Most of an application's statements are such, and this spares them the trials at a
+ * size.
  */
-final class KeyLookup {
+final class PlainWork {
   /** A bind may fold a condition away that the generic plan keeps, and a function may hide work. */
   private static final Pattern NOT_PLAIN =
       Pattern.compile(
-          "\\b(or|case|between|in|any)\\b|\\b(?!(select|where|and|count|max|min|cast)\\()\\w+\\(");
+          "\\b(or|case|between|in|any)\\b|\"\\(|\\b(?!(select|where|and|count|max|min|cast)\\()\\w+\\(");
+
+  /** A view or a virtual column may call a function that the statement does not name. */
+  private static final Pattern CALL =
+      Pattern.compile("\"\\(|\\b(?!(count|max|min|nextval|now)\\()\\w+\\(");
+
+  /** The ways in which a change of the table {@code tab} may run the user's code. */
+  private static final String RUNS_CODE =
+      """
+      (EXISTS (SELECT FROM pg_class WHERE oid = tab AND (relkind <> 'r' OR relrowsecurity OR relispartition OR relhassubclass OR relhasrules))
+        OR EXISTS (SELECT FROM pg_trigger WHERE tgrelid = tab AND NOT tgisinternal)
+        OR EXISTS (SELECT FROM pg_attribute JOIN pg_type t ON t.oid = atttypid WHERE attrelid = tab AND typtype = 'd')
+        OR EXISTS (SELECT FROM pg_depend own JOIN pg_depend called USING (classid, objid)
+          WHERE own.refclassid = 'pg_class'::regclass AND own.refobjid = tab AND called.refclassid = 'pg_proc'::regclass
+            AND classid IN ('pg_attrdef'::regclass, 'pg_constraint'::regclass, 'pg_class'::regclass)))
+      """;
 
   private static final Set<String> PLAIN_NODES =
       Set.of("ModifyTable", "LockRows", "Limit", "Sort", "Aggregate", "Bitmap Index Scan");
@@ -42,39 +57,52 @@ final class KeyLookup {
             WHERE NOT (opcdefault AND indcollation[k] = attcollation
               AND (attname = ANY (bare) OR (attname = ANY (as_text) AND atttypid = 'varchar'::regtype)))))
         AND NOT (SELECT relrowsecurity OR relispartition OR relhassubclass OR relhasrules FROM pg_class WHERE oid = tab)
-        AND (change = '' OR NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = tab AND NOT tgisinternal)
+        AND (change = '' OR NOT %s
           AND NOT EXISTS (SELECT FROM pg_constraint JOIN pg_attribute ON attrelid = tab AND attnum = ANY (confkey)
             WHERE confrelid = tab AND (change <> 'Update' OR attgenerated <> '' OR attname = ANY (assigned))))
       FROM given
-      """;
+      """
+          .formatted(RUNS_CODE);
 
-  private KeyLookup() {}
+  private PlainWork() {}
 
-  static boolean is(Session session, Sql sql) {
+  /** The plan is that of an INSERT of given values. */
+  static boolean isInsert(Session session, Plan plan) {
+    PlanNode insert = plan.root();
+    // ON CONFLICT DO UPDATE may change a key that other tables refer to.
+    String question =
+        """
+        SELECT NOT %s AND NOT (updates AND EXISTS (SELECT FROM pg_constraint WHERE confrelid = tab AND confupdtype NOT IN ('a', 'r')))
+        FROM (SELECT ?::regclass AS tab, ?::bool AS updates) AS given
+        """
+            .formatted(RUNS_CODE);
+    return insert.relation().isPresent()
+        && session.lend(
+            Sql.of("SELECT"),
+            connection ->
+                Jdbc.isTrue(
+                    connection,
+                    question,
+                    quoted(insert),
+                    insert.text("Conflict Resolution").filter("UPDATE"::equals).isPresent()));
+  }
+
+  static boolean isKeyLookup(Session session, Sql sql, Plan plan) {
     String shown = StatementText.shown(sql.text());
-    if (!shown.matches("(?i)(select|update|delete) .*")
-        || NOT_PLAIN.matcher(StatementPattern.of(sql.text())).find()) {
-      return false;
-    }
-    // A test that runs beside this one may hold a lock.
-    Sql impatient = sql.with("lock_timeout", "5s");
-    return session.lend(
-        sql,
-        connection ->
-            Trial.ofPlan(
-                connection,
-                impatient,
-                trial ->
-                    isOneRow(
-                        connection,
-                        Explainer.parse(
-                            trial.run(
-                                Sql.of(
-                                    "EXPLAIN (VERBOSE, FORMAT JSON) " + sql.text(),
-                                    sql.binds().toArray()),
-                                executed -> Jdbc.rowsOf(executed, row -> row.getString(1)).get(0)),
-                            sql),
-                        StatementText.assigned(shown))));
+    return shown.matches("(?i)(select|update|delete) .*")
+        && !NOT_PLAIN.matcher(StatementPattern.of(sql.text())).find()
+        && plan.nodes().stream().noneMatch(PlainWork::callsAFunction)
+        && session.lend(
+            sql, connection -> isOneRow(connection, plan, StatementText.assigned(shown)));
+  }
+
+  private static boolean callsAFunction(PlanNode node) {
+    return Stream.of("Output", "Filter", "Index Cond")
+        .anyMatch(key -> CALL.matcher(String.valueOf(node.properties().get(key))).find());
+  }
+
+  private static String quoted(PlanNode node) {
+    return Quoting.identifier(node.text("Schema").orElseThrow(), node.relation().orElseThrow());
   }
 
   private static boolean isOneRow(Connection connection, Plan plan, List<String> assigned)
@@ -106,7 +134,7 @@ final class KeyLookup {
     return Jdbc.isTrue(
         connection,
         IS_UNIQUE,
-        Quoting.identifier(scan.text("Schema").orElseThrow(), scan.relation().orElseThrow()),
+        quoted(scan),
         bare.toArray(String[]::new),
         asText.toArray(String[]::new),
         plan.root().text("Operation").orElse(""),

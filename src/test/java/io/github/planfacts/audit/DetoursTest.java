@@ -1,0 +1,80 @@
+package io.github.planfacts.audit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.planfacts.support.ShopRuns;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.apache.commons.lang3.StringUtils;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** However a statement reaches the server, it is judged, or is listed as not judged. */
+class DetoursTest {
+  @TempDir static Path folder;
+  private static ShopRuns shop;
+  private static ShopRuns.Run run;
+
+  @BeforeAll
+  static void runTheSuite() throws Exception {
+    shop = new ShopRuns(folder);
+    run = shop.run("accept", "Detours");
+  }
+
+  @AfterAll
+  static void dropTheDatabase() {
+    shop.close();
+  }
+
+  @Test
+  void theTestsPass() {
+    assertThat(run.exit()).as(run.output()).isZero();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "created",
+        "materialized",
+        "selected",
+        "explained",
+        "copied",
+        "exported",
+        "refreshed",
+        "configured",
+        "freed",
+        "unwrapped",
+        "of_a_result",
+        "batched",
+        "collided",
+        "filtered",
+        "late",
+        "indexed_later",
+        "rolled_back",
+        "saved",
+        "aborted"
+      })
+  void theSearchIsFound(String table) {
+    assertThat(run.rows())
+        .as(run.output())
+        .extracting(row -> row.get("table"))
+        .contains("public." + table);
+  }
+
+  @Test
+  void whatCannotBeSeenIsListedAndNothingElse() throws IOException {
+    assertThat(Files.readAllLines(shop.file("accepted.txt")))
+        .as(Files.readString(shop.file("audit.md")))
+        .filteredOn(line -> line.startsWith("not-judged"))
+        .map(line -> StringUtils.substringAfter(line, "statement: "))
+        .containsExactlyInAnyOrder(
+            "insert into triggered values (?)",
+            "select ... from hidden_role where id = ?",
+            "the statements on an unwrapped PgConnection");
+  }
+}
