@@ -2,38 +2,20 @@ package io.github.planfacts.audit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.planfacts.support.OnOneShopRun;
 import io.github.planfacts.support.ShopRuns;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import org.apache.commons.lang3.StringUtils;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** However a statement reaches the server, it is judged, or is listed as not judged. */
-class DetoursTest {
-  @TempDir static Path folder;
-  private static ShopRuns shop;
-  private static ShopRuns.Run run;
-
-  @BeforeAll
-  static void runTheSuite() throws Exception {
-    shop = new ShopRuns(folder);
-    run = shop.run("accept", "Detours");
-  }
-
-  @AfterAll
-  static void dropTheDatabase() {
-    shop.close();
-  }
-
-  @Test
-  void theTestsPass() {
-    assertThat(run.exit()).as(run.output()).isZero();
+class DetoursTest extends OnOneShopRun {
+  @Override
+  protected ShopRuns.Run runTheSuites() throws Exception {
+    return shop.run("accept", "Detours");
   }
 
   @ParameterizedTest

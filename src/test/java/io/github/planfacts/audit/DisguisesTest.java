@@ -2,36 +2,24 @@ package io.github.planfacts.audit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.planfacts.support.OnOneShopRun;
 import io.github.planfacts.support.ShopRuns;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Loops and binds whose form must not decide the audit's verdict. */
-class DisguisesTest {
-  @TempDir static Path folder;
-  private static ShopRuns shop;
-  private static ShopRuns.Run run;
-
-  @BeforeAll
-  static void runTheSuite() throws Exception {
-    shop = new ShopRuns(folder);
-    run = shop.run("accept", "Disguises");
-    assertThat(run.exit()).as(run.output()).isZero();
+class DisguisesTest extends OnOneShopRun {
+  @Override
+  protected ShopRuns.Run runTheSuites() throws Exception {
+    return shop.run("accept", "Disguises");
   }
 
-  @AfterAll
-  static void dropTheDatabase() {
-    shop.close();
-  }
-
-  private static List<String> found(String cause, String column) {
+  private List<String> found(String cause, String column) {
     return run.rows().stream()
         .filter(row -> row.get("cause").equals(cause))
         .map(row -> row.get(column))

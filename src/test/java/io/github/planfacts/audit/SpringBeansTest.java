@@ -2,20 +2,17 @@ package io.github.planfacts.audit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.planfacts.support.OnOneShopRun;
 import io.github.planfacts.support.ShopRuns;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.FieldSource;
 
 /** A team's data sources do the same with the audit as without, and none of them escapes it. */
-class SpringBeansTest {
+class SpringBeansTest extends OnOneShopRun {
   private static final String[] SUITES =
       Stream.of(
               "OneOpenTransaction",
@@ -42,29 +39,14 @@ class SpringBeansTest {
           "initialized.members",
           "delegated.members");
 
-  @TempDir static Path folder;
-  private static ShopRuns shop;
-  private static ShopRuns.Run run;
-
-  @BeforeAll
-  static void runTheSuites() throws Exception {
-    shop = new ShopRuns(folder);
+  @Override
+  protected ShopRuns.Run runTheSuites() throws Exception {
     for (String table : TABLES) {
       shop.execute(
           "CREATE SCHEMA IF NOT EXISTS %s; CREATE TABLE %s (email text)"
               .formatted(StringUtils.substringBefore(table, "."), table));
     }
-    run = shop.run("report", SUITES);
-  }
-
-  @AfterAll
-  static void dropTheDatabase() {
-    shop.close();
-  }
-
-  @Test
-  void theTestsPass() {
-    assertThat(run.exit()).as(run.output()).isZero();
+    return shop.run("report", SUITES);
   }
 
   @Test

@@ -2,36 +2,22 @@ package io.github.planfacts.audit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.planfacts.support.OnOneShopRun;
 import io.github.planfacts.support.ShopRuns;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import org.apache.commons.csv.CSVRecord;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** One run of a user's suite with {@code planfacts.audit=report}, and all that it tells. */
-class SuiteAuditTest {
-  @TempDir static Path folder;
-  private static ShopRuns shop;
-  private static ShopRuns.Run run;
-
-  @BeforeAll
-  static void runTheSuite() throws Exception {
-    shop = new ShopRuns(folder);
-    run = shop.run("report", "Lookups", "Loops", "Oddities");
-    assertThat(run.exit()).as(run.output()).isZero();
+class SuiteAuditTest extends OnOneShopRun {
+  @Override
+  protected ShopRuns.Run runTheSuites() throws Exception {
+    return shop.run("report", "Lookups", "Loops", "Oddities");
   }
 
-  @AfterAll
-  static void dropTheDatabase() {
-    shop.close();
-  }
-
-  private static CSVRecord row(String column, String part) {
+  private CSVRecord row(String column, String part) {
     List<CSVRecord> rows =
         run.rows().stream().filter(row -> row.get(column).contains(part)).toList();
     assertThat(rows).as(run.output()).hasSize(1);

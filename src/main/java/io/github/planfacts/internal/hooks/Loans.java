@@ -19,7 +19,7 @@ import org.postgresql.core.BaseConnection;
 final class Loans {
   private final DataSource source;
   private final SuiteRecorder recorder;
-  private final Map<Connection, Connection> wrappers = new IdentityHashMap<>();
+  private final IdentityHashMap<Connection, Connection> wrappers = new IdentityHashMap<>();
   private final Map<List<Object>, RecordedDatabase> databases = new ConcurrentHashMap<>();
 
   Loans(DataSource source, SuiteRecorder recorder) {

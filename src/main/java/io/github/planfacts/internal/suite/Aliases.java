@@ -3,11 +3,14 @@ package io.github.planfacts.internal.suite;
 import static io.github.planfacts.internal.suite.StatementText.isName;
 
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
@@ -16,12 +19,14 @@ final class Aliases {
   private static final Pattern AFTER_A_TABLE =
       Pattern.compile(
           "where|on|using|join|inner|left|right|full|cross|natural|set|group|order|having|limit|offset|fetch|for|union|except|intersect|window|returning|tablesample|values|select|default|overriding|with|when|from|to");
+  private static final Set<String> STARTS_TABLES = Set.of("from", "using");
   private static final Pattern ENDS_TABLES =
       Pattern.compile("where|group|order|having|limit|window|returning|select|set|for");
   private static final Pattern SET_OPERATION = Pattern.compile("union|except|intersect");
   private static final Pattern WORD = Pattern.compile("[\\p{L}_\"].*");
 
   private final Words words;
+  private final BitSet inFromClauses;
   private final List<Table> tables = new ArrayList<>();
   private final Map<String, String> numbered = new HashMap<>();
 
@@ -30,6 +35,7 @@ final class Aliases {
 
   Aliases(Words words) {
     this.words = words;
+    this.inFromClauses = inFromClauses(words);
   }
 
   void resolve() {
@@ -70,19 +76,23 @@ final class Aliases {
               && !words.at(words.opening(at) - 1).matches("extract|substring|trim|overlay");
       case "update" -> words.at(at - 2).matches("|[()]");
       case "using" -> !words.at(at).equals("(") || words.at(at + 1).matches("select|values");
-      case "," -> isAmongTables(at);
+      case "," -> inFromClauses.get(at - 1);
       default -> false;
     };
   }
 
-  private boolean isAmongTables(int comma) {
-    boolean isAmong = false;
-    for (int at = words.opening(comma) + 1; at < comma; at = words.next(at)) {
-      isAmong =
-          words.at(at).matches("from|using")
-              || (isAmong && !ENDS_TABLES.matcher(words.at(at)).matches());
+  private static BitSet inFromClauses(Words words) {
+    BitSet inFrom = new BitSet();
+    Set<Integer> openings = new HashSet<>();
+    for (int at = 0; at < words.size(); at++) {
+      if (STARTS_TABLES.contains(words.at(at)) && !words.at(at - 1).equals("distinct")) {
+        openings.add(words.opening(at));
+      } else if (ENDS_TABLES.matcher(words.at(at)).matches()) {
+        openings.remove(words.opening(at));
+      }
+      inFrom.set(at, openings.contains(words.opening(at)));
     }
-    return isAmong;
+    return inFrom;
   }
 
   /** Strikes out the schema and the alias of the table, function or subquery that starts here. */

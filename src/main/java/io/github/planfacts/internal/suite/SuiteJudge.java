@@ -32,7 +32,7 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
  */
 final class SuiteJudge {
   private static final String LOCKED = "55P03";
-  private static final int MOST_LAST_CHANCES = 10;
+  private static final int MOST_TRIES_OF_A_LOCK = 10;
 
   private final Configuration configuration;
   private final SampleJudge judge;
@@ -47,7 +47,7 @@ final class SuiteJudge {
   enum Occasion {
     /** Each failure doubles the number of tests until the next try. */
     END_OF_A_TEST,
-    /** The database or a part of it may be about to go, so what met a lock is tried again. */
+    /** The database or a part of it may be about to go, so a failure gets a few more tries. */
     LAST_CHANCE,
     END_OF_THE_RUN
   }
@@ -100,8 +100,7 @@ final class SuiteJudge {
   private boolean isDue(Open next, Occasion occasion) {
     return switch (occasion) {
       case END_OF_A_TEST -> testsEnded >= next.dueAt;
-      case LAST_CHANCE ->
-          next.failures == 0 || (next.wasLocked && next.failures < MOST_LAST_CHANCES);
+      case LAST_CHANCE -> next.failures < (next.wasLocked ? MOST_TRIES_OF_A_LOCK : 2);
       case END_OF_THE_RUN -> true;
     };
   }

@@ -1,8 +1,12 @@
 package io.github.planfacts.internal.suite;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.github.planfacts.sql.Sql;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -95,6 +99,25 @@ class OutlineTest {
             "select ... from t where ('null' :: text is null or a = ?) and b like '%…%' and c = ?");
     assertThat(Outline.of(Sql.of(sql, "x", "x", "x", null)))
         .isEqualTo("select ... from t where (? :: text is null or a = ?) and b like ? and c = ?");
+  }
+
+  /** A statement that the server refused may also need an entry. */
+  @Test
+  void anyRunOfWordsHasAnOutline() {
+    List<String> words =
+        List.of(
+            "select distinct on from join using update set with as where order by union is null like returning of into only do a b \"c\" . , ( ) ( ) [ ] ; * :: 0 1 2 ? '%x' $$y$$"
+                .split(" "));
+    Random random = new Random(21);
+    for (int round = 0; round < 5_000; round++) {
+      String sql =
+          random
+              .ints(random.nextInt(1, 14), 0, words.size())
+              .mapToObj(words::get)
+              .collect(Collectors.joining(" "));
+
+      assertThatCode(() -> Outline.of(Sql.of(sql, null, "%a"))).as(sql).doesNotThrowAnyException();
+    }
   }
 
   /** Lists of format 1 are in users' repositories, and have these texts. */
