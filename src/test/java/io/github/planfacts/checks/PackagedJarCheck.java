@@ -57,6 +57,7 @@ class PackagedJarCheck {
               "spring.factories",
               "services/java.sql.Driver",
               "services/io.qameta.allure.listener.TestLifecycleListener",
+              "services/org.flywaydb.core.extensibility.Plugin",
               "services/org.junit.platform.launcher.LauncherSessionListener",
               "services/org.junit.platform.launcher.TestExecutionListener",
               "THIRD-PARTY.txt",
@@ -84,7 +85,7 @@ class PackagedJarCheck {
         .allMatch(
             needed ->
                 needed.matches(
-                    "(org\\.(junit|opentest4j|postgresql|jspecify|springframework|aopalliance|testcontainers|jooq)"
+                    "(org\\.(junit|opentest4j|postgresql|jspecify|springframework|aopalliance|testcontainers|jooq|flywaydb)"
                         + "|com\\.github\\.dockerjava|io\\.qameta\\.allure)\\..*"));
   }
 
