@@ -18,7 +18,8 @@ import org.junit.platform.commons.support.AnnotationSupport;
 
 /** Sees that each {@link Published} figure of a class's tests names a fact. */
 final class PublishedFigures {
-  private static final Pattern OF_TIME = Pattern.compile(".*(median|speed-up|slowdown)");
+  private static final Pattern OF_TIME =
+      Pattern.compile(".*(median|speed-up|slowdown|, by time: .*)");
 
   private final boolean timingsOff;
   private final Map<Method, Names> ofTemplates = new LinkedHashMap<>();

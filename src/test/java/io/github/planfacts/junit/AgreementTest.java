@@ -26,7 +26,7 @@ import org.junit.platform.testkit.engine.Events;
 
 /** JUnit and our files tell the same of each test. */
 class AgreementTest extends OnSuites {
-  private static final Plan SAVED =
+  static final Plan SAVED =
       Plan.fromJson(
           "{\"Plan\": {\"Node Type\": \"Index Scan\", \"Relation Name\": \"t\", \"Index Name\": \"i\"}}");
 
@@ -36,7 +36,7 @@ class AgreementTest extends OnSuites {
     thread.join();
   }
 
-  private static void falseElsewhere() throws InterruptedException {
+  static void falseElsewhere() throws InterruptedException {
     unfetched(() -> assertThat(SAVED).usesIndex("none"));
   }
 

@@ -172,9 +172,9 @@ class ReportCheck {
         .contains("PostgreSQL plan facts (16.14, 18.6)", "A subject")
         .containsPattern("Failed: .*\"falseOn16")
         .contains(
-            "All claims 4 hold, 5 false, 3 with a broken set-up, 3 inconclusive; with settings=work_mem=4MB, guards=report")
+            "All claims 3 hold, 5 false, 3 with a broken set-up, 3 inconclusive, 1 without a claim; with settings=work_mem=4MB, guards=report")
         .contains("PostgreSQL 16.14, embedded 2 hold, 4 false, 2 inconclusive")
-        .contains("PostgreSQL 18.6, embedded 2 hold, 1 false, 1 inconclusive")
+        .contains("PostgreSQL 18.6, embedded 1 hold, 1 false, 1 inconclusive, 1 without a claim")
         .contains("False claim 5", "Broken set-up 3", "Inconclusive 3");
   }
 

@@ -219,12 +219,12 @@ final class Lookups {
    */
   private boolean mayHideBreadth(PlanNode scan, IndexSearch search, double read, boolean counted) {
     double buffers = scan.buffers().orElse(0) / scan.number("Actual Loops").orElseThrow();
-    long pages = scans.tableOf(scan).map(Relation::presentPages).orElse(0L);
+    double pages = (double) scans.tableOf(scan).map(Relation::presentPages).orElse(0L);
     return (search.checksLaterKeys() && buffers > FEW_BUFFERS)
         || (limited().isUnderLimit(scan) && limited().mayBeStopped(scan))
         || (!counted
             && read > FEW_ROWS
-            && buffers >= pages / 2.0
+            && buffers >= pages / 2
             && read >= LEAST_ROWS_A_PAGE * Math.min(buffers, pages));
   }
 

@@ -16,8 +16,11 @@ import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A real database's plans, on a test database with ten rows a table. */
-@PlanTest(dataset = Shop.class)
+/**
+ * A real database's plans, on a test database with ten rows a table. The shop's plain index serves
+ * its search by a prefix only in the C locale.
+ */
+@PlanTest(dataset = Shop.class, locale = "C")
 @DisplayName("Production's size")
 class SizesIT {
   @Nested

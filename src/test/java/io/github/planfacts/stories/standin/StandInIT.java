@@ -45,9 +45,14 @@ class StandInIT {
     server.require(Capability.STAND_IN);
   }
 
+  /** The shop searches names by a prefix, which its plain index serves only in the C locale. */
+  private Database inC(Dataset dataset) {
+    return server.createDatabase(Dataset.inLocale("C", dataset));
+  }
+
   /** The shop's schema and statistics as pg_dump writes them, which the embedded binaries lack. */
   private Path statistics(Shop shop) throws IOException {
-    try (Database real = server.createDatabase(shop);
+    try (Database real = inC(shop);
         PgSession db = PgSession.open(real.dataSource())) {
       return Files.writeString(
           folder.resolve("statistics.sql"), Shop.SCHEMA + Dumps.statisticsOf(db));
@@ -55,7 +60,7 @@ class StandInIT {
   }
 
   private List<Plan> plans(Dataset dataset, UnaryOperator<Sql> condition, String... first) {
-    try (Database database = server.createDatabase(dataset);
+    try (Database database = inC(dataset);
         PgSession db = PgSession.open(database.dataSource())) {
       Stream.of(first).forEach(db::execute);
       return Plans.of(db, condition);
@@ -146,7 +151,7 @@ class StandInIT {
     void flip() throws IOException {
       Sql byStatus = Sql.of("SELECT status, count(*) FROM orders GROUP BY 1").named("by status");
       Growth growth;
-      try (Database small = server.createDatabase(Dataset.fromStatistics(statistics(Shop.TENTH)));
+      try (Database small = inC(Dataset.fromStatistics(statistics(Shop.TENTH)));
           PgSession db = PgSession.open(small.dataSource())) {
         growth = Guard.of(db, byStatus, plan -> plan.hasWorkersPlanned(0)).reportGrowth();
       }
@@ -161,7 +166,7 @@ class StandInIT {
     }
 
     private double workers(Sql sql, double size) {
-      try (Database real = server.createDatabase(new Shop((int) (Shop.TENTH.customers() * size)));
+      try (Database real = inC(new Shop((int) (Shop.TENTH.customers() * size)));
           PgSession db = PgSession.open(real.dataSource())) {
         return db.explain(sql).nodes().stream()
             .mapToDouble(node -> node.number("Workers Planned").orElse(0))
