@@ -804,6 +804,8 @@
               <parameter>
                 <excludes>
                   <exclude>io.github.planfacts.internal</exclude>
+                  <!-- It has a default, but japicmp takes it for a new abstract method. -->
+                  <exclude>io.github.planfacts.junit.PlanTest#locale()</exclude>
                 </excludes>
                 <!-- The released assertions extend AssertJ's, which is no longer a dependency. -->
                 <ignoreMissingClassesByRegularExpressions>
