@@ -50,7 +50,8 @@ WITH keep AS (
   UNION ALL
   SELECT 2, '', name, 0, json_build_object('setting', name, 'value', setting)
   FROM pg_settings
-  WHERE context = 'user' AND (category ~ '^Query Tuning' OR name IN (
+  -- The names of the planner's four categories are translated, so each goes by one of its settings.
+  WHERE context = 'user' AND (category IN (SELECT category FROM pg_settings WHERE name IN ('enable_seqscan', 'seq_page_cost', 'geqo', 'join_collapse_limit')) OR name IN (
     'work_mem', 'hash_mem_multiplier', 'max_parallel_workers_per_gather', 'parallel_leader_participation'))
   UNION ALL
   SELECT 3, schema, name, 0, json_build_object(

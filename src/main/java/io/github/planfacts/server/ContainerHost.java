@@ -3,6 +3,7 @@ package io.github.planfacts.server;
 import com.github.dockerjava.api.DockerClient;
 import com.github.dockerjava.api.async.ResultCallback;
 import com.github.dockerjava.api.command.PullImageCmd;
+import com.github.dockerjava.api.exception.DockerException;
 import com.github.dockerjava.api.exception.NotFoundException;
 import com.github.dockerjava.api.model.ExposedPort;
 import com.github.dockerjava.api.model.Frame;
@@ -83,7 +84,7 @@ final class ContainerHost implements Host {
     try {
       pullIfMissing(ImageNameSubstitutor.instance().apply(name), configuration.timeout());
       container.start();
-      awaitReady(container, log);
+      awaitReady(container);
       container.execInContainer(LegacyTimeZone.commandToAdd(ZoneId.systemDefault()));
       ContainerHost host = new ContainerHost(container, password);
       host.endpoint.awaitAnswer(Duration.ofSeconds(30), configuration);
@@ -107,10 +108,10 @@ final class ContainerHost implements Host {
    * Waits until the server is ready. Testcontainers' own wait would run to its time limit even
    * after the server had refused a setting and exited.
    */
-  private static void awaitReady(GenericContainer<?> container, ToStringConsumer log) {
+  private static void awaitReady(GenericContainer<?> container)
+      throws IOException, InterruptedException {
     long deadline = System.nanoTime() + START_LIMIT.toNanos();
-    // The image starts the server twice: once for its init scripts, then for good.
-    while (log.toUtf8String().split("ready to accept connections", -1).length <= 2) {
+    while (!listens(container)) {
       if (!container.isRunning() || System.nanoTime() - deadline > 0) {
         throw new SetupException("its server did not start");
       }
@@ -118,12 +119,32 @@ final class ContainerHost implements Host {
     }
   }
 
+  /** The image first starts a server for its init scripts, which has no TCP port. */
+  private static boolean listens(GenericContainer<?> container)
+      throws IOException, InterruptedException {
+    try {
+      return container
+              .execInContainer(
+                  "pg_isready",
+                  "-h",
+                  ServerDefaults.LOOPBACK,
+                  "-p",
+                  String.valueOf(PORT),
+                  "-U",
+                  ServerDefaults.USER)
+              .getExitCode()
+          == 0;
+    } catch (IllegalStateException | DockerException stopped) {
+      return false;
+    }
+  }
+
+  /** In another language than English, the last lines have to do. */
   private static String fatalLogLines(ToStringConsumer log) {
-    return log.toUtf8String()
-        .lines()
-        .filter(line -> line.contains("FATAL") || line.contains("HINT"))
-        .map(line -> line + "\n")
-        .collect(Collectors.joining());
+    List<String> all = log.toUtf8String().lines().toList();
+    List<String> fatal = all.stream().filter(line -> line.matches(".*(FATAL|HINT).*")).toList();
+    return (fatal.isEmpty() ? all.subList(Math.max(0, all.size() - 3), all.size()) : fatal)
+        .stream().map(line -> line + "\n").collect(Collectors.joining());
   }
 
   /** Tries the pull only once. Testcontainers would retry an unreachable registry for minutes. */

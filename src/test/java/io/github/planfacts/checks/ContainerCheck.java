@@ -68,6 +68,14 @@ class ContainerCheck {
   }
 
   @Test
+  void needsNoLineOfTheLogWhichMayBeInAnotherLanguageOrSilent() {
+    try (PostgresServer server =
+        ServerSpec.container(IMAGE).with("log_min_messages", "panic").start()) {
+      assertThat(server.metadata()).containsKey("digest");
+    }
+  }
+
+  @Test
   void hasTheSettingsOfALocalServerAndListensOnLoopback() {
     try (PostgresServer server = ServerSpec.container(IMAGE).start();
         PostgresServer local = ServerSpec.embedded(TestServer.VERSION).start()) {

@@ -127,7 +127,7 @@ final class Prover {
                   .lines()
                   .findFirst()
                   .orElse("")
-                  .replaceFirst("^ERROR: ", ""));
+                  .replaceFirst("^\\p{L}+ ?: ", ""));
       refusalOfAll = Optional.of(refused).filter(any -> WAITS.contains(state));
       return refused;
     }

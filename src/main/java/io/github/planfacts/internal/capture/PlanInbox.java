@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.jdbc.PgStatement;
 import org.postgresql.util.PSQLWarning;
@@ -20,6 +21,9 @@ import org.postgresql.util.ServerErrorMessage;
  * application's own warnings are put back at the end.
  */
 final class PlanInbox {
+  /** The context that lists a statement's own binds. Its words are translated. */
+  private static final Pattern OF_A_PORTAL = Pattern.compile("[^\\n:]*: ?\\$1 = ");
+
   /** A plan of this length takes about as much memory to parse as a whole capture may hold. */
   private static final int LONGEST_PLAN = 8_000_000;
 
@@ -151,7 +155,7 @@ final class PlanInbox {
   private static boolean isNested(SQLWarning message) {
     return details(message)
         .map(ServerErrorMessage::getWhere)
-        .filter(where -> !where.startsWith("portal ") && !where.startsWith("unnamed portal "))
+        .filter(where -> !OF_A_PORTAL.matcher(where).lookingAt())
         .isPresent();
   }
 

@@ -166,8 +166,11 @@ record IndexSearches(Plan plan, Scans scans, Estimates estimates, KeyStatistics 
     double cost =
         node.number("Total Cost").orElse(Double.NaN) - node.number("Startup Cost").orElse(0);
     double most = cost / (later ? ENTRY_COST : ENTRY_COST + ROW_COST);
+    // A function may cost as much as thousands of rows.
     boolean usualCosts =
         !Nodes.isParallel(node)
+            && Nodes.clauses(node, "Filter").stream()
+                .allMatch(clause -> clause.tree().functions().findAny().isEmpty())
             && Nodes.settings(plan).keySet().stream().noneMatch(name -> name.startsWith("cpu_"));
     return usualCosts && most <= IndexSearch.SELECTIVE_SHARE * table.presentRows().getAsDouble()
         ? OptionalDouble.of(most)

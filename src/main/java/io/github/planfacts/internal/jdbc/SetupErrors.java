@@ -4,6 +4,9 @@ import io.github.planfacts.SetupException;
 import java.net.SocketTimeoutException;
 import java.sql.SQLException;
 import java.util.Objects;
+import java.util.Optional;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
 
 /** Turns what the driver throws into an error that names the remedy. */
 public final class SetupErrors {
@@ -37,17 +40,32 @@ public final class SetupErrors {
     }
   }
 
+  /**
+   * Returns the server's C function that raised the error. Unlike the message, its name does not
+   * depend on the server's language.
+   */
+  public static String routine(SQLException error) {
+    return details(error).map(ServerErrorMessage::getRoutine).orElse("");
+  }
+
+  public static Optional<ServerErrorMessage> details(SQLException error) {
+    return error instanceof PSQLException sent
+        ? Optional.ofNullable(sent.getServerErrorMessage())
+        : Optional.empty();
+  }
+
   /** Returns advice if the environment caused the error, and an empty string otherwise. */
   public static String remedy(SQLException cause) {
     String state = Objects.toString(cause.getSQLState(), "");
     String message = String.valueOf(cause.getMessage());
+    // Only its words tell a cancel from a timeout, and the server may speak another language.
     if (cause.getCause() instanceof SocketTimeoutException
-        || (state.equals("57014") && message.contains("timeout"))) {
+        || (state.equals("57014") && !message.contains("user request"))) {
       return "The server did not finish in time. If the work is just long, raise -Dplanfacts.timeout, which is in seconds.";
     }
     return switch (state) {
       case "53100" ->
-          message.contains("shared memory")
+          message.contains("shared memory") || routine(cause).startsWith("dsm_impl")
               ? "The server is short of shared memory. Give its container more: shm_size: 1gb."
               : "The server's disk is full. Free some space, or move a local server to a larger"
                   + " disk with -Dplanfacts.workDir=DIR.";

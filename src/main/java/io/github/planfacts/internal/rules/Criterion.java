@@ -27,6 +27,12 @@ public record Criterion(
   static final String NULL_SAFE_EQUALITY = "IS NOT DISTINCT FROM";
 
   private static final Pattern COLLATED = Pattern.compile("([<=>]+) (COLLATE .+)");
+
+  /** PostGIS turns these into a search of a GiST index. */
+  private static final Pattern SPATIAL =
+      Pattern.compile(
+          "(.*\\.)?st_(dwithin|dfullywithin|intersects|contains(properly)?|within|covers|coveredby|crosses|overlaps|touches|equals)");
+
   private static final Map<String, String> COMMUTED =
       Map.of("<", ">", ">", "<", "<=", ">=", ">=", "<=", "@>", "<@", "<@", "@>", "= ANY", "ANY =");
 
@@ -62,6 +68,17 @@ public record Criterion(
     if (clause.tree() instanceof Expression.Column) {
       return new Criterion(
           clause, place, Kind.FLAG, Optional.of(Key.of(clause, table)), "", Optional.empty(), 0);
+    }
+    if (clause.tree() instanceof Expression.Call call && isSpatial(call)) {
+      Optional<Key> key = Key.ofShapes(call, table);
+      return new Criterion(
+          clause,
+          place,
+          key.isPresent() ? Kind.CONTAINMENT : Kind.OTHER,
+          key,
+          "&&",
+          Optional.empty(),
+          0);
     }
     if (own.size() != 1
         || operands.size() > 2
@@ -101,6 +118,10 @@ public record Criterion(
         0);
   }
 
+  public static boolean isSpatial(Expression test) {
+    return test instanceof Expression.Call call && SPATIAL.matcher(call.function()).matches();
+  }
+
   private static Criterion keyless(Clause clause, Place place, Kind kind) {
     return new Criterion(
         clause, place, kind, Optional.empty(), clause.operator(), Optional.empty(), 0);
@@ -111,7 +132,8 @@ public record Criterion(
       case "=" -> Kind.EQUALITY;
       case "<", "<=", ">", ">=" -> Kind.RANGE;
       case "~~", "~~*", "~", "~*", "^@", "%" -> Kind.PATTERN;
-      case "@>", "<@", "&&", "?", "?|", "?&", "@@", "@?" -> Kind.CONTAINMENT;
+      case "@>", "<@", "&&", "?", "?|", "?&", "@@", "@?", "<<", "<<=", ">>", ">>=" ->
+          Kind.CONTAINMENT;
       default -> Kind.OTHER;
     };
   }

@@ -87,8 +87,11 @@ record IndexCandidates(Suspect suspect) {
   /** The plainest index that serves a test, of whichever kind that takes. */
   List<Candidate> ofItsKind(Criterion test) {
     if (test.kind() == Criterion.Kind.CONTAINMENT) {
+      Key key = test.key().orElseThrow();
+      boolean isAddress =
+          suspect.column(key).filter(column -> column.type().matches("inet|cidr")).isPresent();
       return Stream.of("gin", "gist")
-          .flatMap(method -> using(method, test.key().orElseThrow().sql()).stream())
+          .flatMap(method -> using(method, key.sql() + (isAddress ? " inet_ops" : "")).stream())
           .toList();
     }
     return test.suitsBtree() ? serving(List.of(test)) : List.of();

@@ -35,6 +35,20 @@ public record Key(Expression tree, String sql) {
     return new Key(tree, standsAlone ? sql : "(" + sql + ")");
   }
 
+  /** The one of a function's first two arguments that is a column, or a cast of one. */
+  static Optional<Key> ofShapes(Expression.Call call, TableFacts table) {
+    List<Expression> own =
+        call.arguments().stream().limit(2).filter(Expression::hasColumn).toList();
+    if (own.size() != 1 || !(own.get(0).uncast() instanceof Expression.Column column)) {
+      return Optional.empty();
+    }
+    String sql = columnSql(column.name(), table);
+    return Optional.of(
+        own.get(0) instanceof Expression.Cast cast
+            ? new Key(cast, "((%s)::%s)".formatted(sql, cast.type()))
+            : new Key(column, sql));
+  }
+
   static String columnSql(String column, TableFacts table) {
     return Optional.ofNullable(table.columns().get(column))
         .map(TableFacts.Column::sql)

@@ -1,29 +1,22 @@
 package io.github.planfacts.internal.script;
 
+import static io.github.planfacts.internal.jdbc.SetupErrors.details;
+import static io.github.planfacts.internal.jdbc.SetupErrors.routine;
+
 import io.github.planfacts.SetupException;
 import io.github.planfacts.internal.jdbc.SetupErrors;
 import java.sql.SQLException;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
 /** Turns a server error into one that points to the file and line that caused it. */
 final class ServerErrors {
-  private static final Pattern COPY_LINE = Pattern.compile("(?m)^COPY .*?, line (\\d+)");
+  private static final Pattern COPY_LINE = Pattern.compile("(?m)^COPY .*?, \\p{L}+ (\\d+)");
   private static final int LONGEST = 2_000;
 
   private ServerErrors() {}
-
-  /**
-   * Returns the server's C function that raised the error. Unlike the message, its name does not
-   * depend on the server's language.
-   */
-  static String routine(SQLException error) {
-    return details(error).map(ServerErrorMessage::getRoutine).orElse("");
-  }
 
   /**
    * Returns the error for a failed statement. The driver's exception is not kept as the cause,
@@ -38,7 +31,9 @@ final class ServerErrors {
           details(error)
               .map(ServerErrorMessage::getMessage)
               .orElse(message)
-              .replaceFirst("(?s)(at or near) .*", "$1 ***");
+              .replaceFirst(
+                  routine(error).endsWith("yyerror") ? "(?s)[\"»«„“「].*" : "(?s)(?<=at or near ).*",
+                  "***");
     }
     String shortMessage = message.substring(0, Math.min(message.length(), LONGEST)).strip();
     Matcher row = COPY_LINE.matcher(details(error).map(ServerErrorMessage::getWhere).orElse(""));
@@ -68,11 +63,5 @@ final class ServerErrors {
           "A script's roles are not created. Create this one in the dataset's seed, before the script.";
       default -> SetupErrors.remedy(error);
     };
-  }
-
-  private static Optional<ServerErrorMessage> details(SQLException error) {
-    return error instanceof PSQLException sent
-        ? Optional.ofNullable(sent.getServerErrorMessage())
-        : Optional.empty();
   }
 }

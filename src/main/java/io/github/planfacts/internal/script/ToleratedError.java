@@ -1,5 +1,6 @@
 package io.github.planfacts.internal.script;
 
+import io.github.planfacts.internal.jdbc.SetupErrors;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -56,8 +57,7 @@ record ToleratedError(String what, Predicate<SQLException> covers) {
               MISSING_ROLES,
               states(UNDEFINED)
                   .and(
-                      e ->
-                          ServerErrors.routine(e).matches("get_role.*|.*policy_oid|AlterPolicy"))));
+                      e -> SetupErrors.routine(e).matches("get_role.*|.*policy_oid|AlterPolicy"))));
     } else if (statement.is(STATISTICS)) {
       return Optional.of(
           new ToleratedError("statistics that this version cannot restore", states(NO_FUNCTION)));

@@ -7,6 +7,7 @@ import io.github.planfacts.internal.run.JvmState;
 import io.github.planfacts.internal.sizes.RealData;
 import io.github.planfacts.internal.sizes.SchemaCopy;
 import io.github.planfacts.internal.sizes.SizeSource;
+import io.github.planfacts.internal.sizes.Sizing;
 import io.github.planfacts.internal.trial.Conditions;
 import io.github.planfacts.server.Database;
 import io.github.planfacts.server.Dataset;
@@ -36,9 +37,10 @@ final class CopyOnOwnServer implements AutoCloseable {
   private static final String SETTINGS =
       """
       SELECT 'search_path', array_to_string(ARRAY(SELECT quote_ident(name) FROM unnest(current_schemas(false)) AS name), ', ')
-      UNION ALL SELECT name, setting FROM pg_settings WHERE source <> 'default' AND context = 'user' AND (category ~ '^Query Tuning' OR name = 'work_mem')
+      UNION ALL SELECT name, setting FROM pg_settings WHERE source <> 'default' AND context = 'user' AND (%s OR name = 'work_mem')
       UNION ALL SELECT name, value FROM unnest(?::text[]) AS name, current_setting(name, true) AS value WHERE value IS NOT NULL
-      """;
+      """
+          .formatted(Sizing.IS_PLANNERS);
 
   private final BaseConnection original;
   private final Configuration configuration;

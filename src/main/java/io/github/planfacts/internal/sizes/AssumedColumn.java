@@ -77,17 +77,15 @@ record AssumedColumn(
         .orElse(spread);
   }
 
-  /** The planner takes every element but this one to be half as common. */
+  /** The planner takes an element that is not listed to be half as common as the rarest. */
   private ColumnStatistics.Elements elements() {
-    if (!column.type().matches("tsvector|_(text|varchar|int[248]|uuid)")) {
+    if (column.category() != 'A' && !column.type().equals("tsvector")) {
       return ColumnStatistics.Elements.NONE;
     }
-    // Its own frequency is followed by the least and the greatest, and in an array by that of null.
-    List<Double> frequencies = List.of(2 * RARE, 2 * RARE, 2 * RARE, 0.0);
+    // These are the least and the greatest frequency, and in an array that of null.
+    List<Double> frequencies = List.of(2 * RARE, 2 * RARE, 0.0);
     return new ColumnStatistics.Elements(
-        ColumnStatistics.array(List.of("0".repeat(32))),
-        frequencies.subList(0, column.type().equals("tsvector") ? 3 : 4),
-        List.of());
+        "{}", frequencies.subList(0, column.type().equals("tsvector") ? 2 : 3), List.of());
   }
 
   private List<String> histogram(ColumnStatistics known) {

@@ -49,7 +49,7 @@ final class CatalogWriter {
       FROM unnest(%s) AS own(id, number, inherited, nulls, width, ndistinct, correlation, frequencies, common, histogram, elements, of_elements, counts),
         LATERAL (SELECT attrelid, attnum, attcollation, (SELECT coalesce(nullif(typbasetype, 0), oid) FROM pg_type WHERE oid = atttypid) AS type
           FROM pg_attribute WHERE attrelid = id::oid AND attnum = number::int2 OFFSET 0) AS a,
-        LATERAL (SELECT CASE oid WHEN 'tsvector'::regtype THEN 'text'::regtype::oid ELSE typelem END AS element,
+        LATERAL (SELECT CASE oid WHEN 'tsvector'::regtype THEN 'text'::regtype::oid ELSE typelem END AS element, typname IN ('geometry', 'box2df', 'geography', 'gidx') AS is_spatial,
             CASE WHEN typtype = 'e' THEN 'anyenum' WHEN typtype = 'r' THEN 'anyrange' WHEN typcategory = 'A' THEN 'anyarray'
               WHEN oid = 'varchar'::regtype THEN 'text' WHEN oid = 'cidr'::regtype THEN 'inet' ELSE oid::regtype END AS compared_as
           FROM pg_type WHERE oid = type OFFSET 0) AS t
@@ -58,12 +58,13 @@ final class CatalogWriter {
 
   /**
    * The slots are those of common values, the histogram, the correlation, common elements and their
-   * counts.
+   * counts. PostGIS has its own two in place of the last.
    */
   private static final String STATISTICS =
       """
       INSERT INTO pg_statistic SELECT attrelid, attnum, inherited::bool, nulls::real, width::int, ndistinct::real,
-        (common IS NOT NULL)::int, 2 * (histogram IS NOT NULL)::int, 3 * (correlation IS NOT NULL)::int, 4 * (elements IS NOT NULL)::int, 5 * (counts IS NOT NULL)::int,
+        (common IS NOT NULL)::int, 2 * (histogram IS NOT NULL)::int, 3 * (correlation IS NOT NULL)::int,
+        CASE WHEN is_spatial THEN 102 * (of_elements IS NOT NULL)::int ELSE 4 * (elements IS NOT NULL)::int END, CASE WHEN is_spatial THEN 103 ELSE 5 END * (counts IS NOT NULL)::int,
         equal, less, less, 0, 0, attcollation, attcollation, attcollation, attcollation, attcollation,
         frequencies::real[], NULL, correlation::real[], of_elements::real[], counts::real[],
         array_in(common::cstring, type, -1), array_in(histogram::cstring, type, -1), NULL, array_in(elements::cstring, element, -1), NULL

@@ -138,7 +138,7 @@ final class LayoutBuilder {
               column.name(),
               withChildren,
               rows,
-              statistics));
+              SpatialStatistics.addTo(statistics, column, rows)));
     }
     return statistics;
   }
@@ -231,6 +231,7 @@ final class LayoutBuilder {
             -1,
             "",
             expression.type(),
+            expression.declared(),
             expression.category(),
             expression.length(),
             true,
@@ -261,7 +262,7 @@ final class LayoutBuilder {
             expression.name(),
             false,
             rows,
-            statistics));
+            SpatialStatistics.addTo(statistics, expression, rows)));
     return statistics;
   }
 

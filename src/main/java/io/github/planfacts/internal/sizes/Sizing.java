@@ -14,18 +14,27 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.postgresql.core.BaseConnection;
 
 /** One statement's tables at a size, inside a trial. All of it takes a superuser. */
 public final class Sizing {
+
+  /**
+   * SQL that is true for the planner's settings. A category's name is translated, so a member
+   * stands for it.
+   */
+  public static final String IS_PLANNERS =
+      "category IN (SELECT category FROM pg_settings WHERE name IN ('enable_seqscan', 'seq_page_cost', 'geqo', 'join_collapse_limit'))";
 
   /** A setting that the session or the statement has made wins over production's. */
   private static final String SETTINGS =
       """
       SELECT set_config(name, value, true) FROM unnest(?::text[], ?::text[]) AS own(name, value) JOIN pg_settings USING (name)
       WHERE setting <> value AND context = 'user' AND source NOT IN ('session', 'client')
-        AND (category ~ '^Query Tuning' OR name ~ 'work_mem|hash_mem|parallel')
-      """;
+        AND (%s OR name ~ 'work_mem|hash_mem|parallel')
+      """
+          .formatted(IS_PLANNERS);
 
   private static final double FEWEST_OF_PRODUCTION = 10_000;
   private static final double FEW_VALUES = 20;
@@ -119,19 +128,12 @@ public final class Sizing {
                 files.pageBytes())
             .of(tables);
     notes.addAll(layout.notes());
-    tables.stream()
-        .flatMap(table -> table.indexes().stream())
-        .filter(index -> CatalogWriter.isHidden(index.method()))
-        .forEach(
-            index ->
-                notes.add(
-                    "The index %s is left out, since planfacts cannot size one of the method %s."
-                        .formatted(index.name(), index.method())));
     CatalogWriter writer = new CatalogWriter(connection, files);
     columns =
         source.file().isEmpty() || writer.canRead(layout.columns())
             ? layout.columns()
             : readable(layout.columns(), writer);
+    SearchOperators.takeForRare(connection, tables, columns);
     writer.write(layout.relations(), columns, tables.stream().map(TestTable::oid).toList());
   }
 
@@ -161,6 +163,7 @@ public final class Sizing {
           "The plan reads %s, which was given no size, since the plan for these binds leaves it out. Use binds that reach it."
               .formatted(unsized.get()));
     }
+    requireNoUseForHiddenIndexes(plan);
     List<String> all = new ArrayList<>(notes);
     if (source.file().isPresent()) {
       all.addAll(
@@ -177,6 +180,28 @@ public final class Sizing {
           "This database sorts as C does, where a plain index serves LIKE 'x%'. If production has a language's locale, create the test database with that. For one that planfacts makes, use -Dplanfacts.locale=en_US.UTF-8.");
     }
     return all;
+  }
+
+  /** An index of an unknown method takes no size, so the planner is not shown it. */
+  private void requireNoUseForHiddenIndexes(Plan plan) {
+    Set<String> conditions =
+        plan.nodes().stream()
+            .flatMap(
+                node ->
+                    Stream.of("Filter", "Join Filter", "Hash Cond", "Merge Cond", "Sort Key")
+                        .flatMap(key -> Stream.ofNullable(node.properties().get(key))))
+            .map(String::valueOf)
+            .collect(Collectors.toSet());
+    for (TestTable table : tables) {
+      for (TestTable.Index index : table.indexes()) {
+        if (CatalogWriter.isHidden(index.method())
+            && conditions.stream().anyMatch(text -> table.mayServe(index, text))) {
+          throw new SetupException(
+              "The index %s may serve this statement, and planfacts cannot give a size to one of the method %s. Judge the statement on realistic rows."
+                  .formatted(index.name(), index.method()));
+        }
+      }
+    }
   }
 
   /** Whether a note is news. The others only repeat what assumed sizes are. */

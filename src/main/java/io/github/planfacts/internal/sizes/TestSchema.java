@@ -30,7 +30,7 @@ final class TestSchema {
 
   private static final String COLUMNS =
       """
-      ARRAY(SELECT json_build_array(attnum, attname, base.typname, base.typcategory, base.typlen, attnotnull,
+      ARRAY(SELECT json_build_array(attnum, attname, base.typname, format_type(atttypid, atttypmod), base.typcategory, base.typlen, attnotnull,
           (SELECT count(*) FROM pg_enum WHERE enumtypid = base.oid),
           (SELECT coalesce(min(pg_get_expr(conbin, conrelid)), '') FROM pg_constraint WHERE conrelid = attrelid AND contype = 'c' AND conkey = ARRAY[attnum]),
           coalesce((SELECT %s FROM pg_constraint, LATERAL (SELECT * FROM pg_class WHERE oid = confrelid OFFSET 0) AS parent
@@ -164,6 +164,7 @@ final class TestSchema {
   private static TestTable.Column column(Items column) {
     return new TestTable.Column(
         (int) column.number(),
+        column.text(),
         column.text(),
         column.text(),
         column.text().charAt(0),

@@ -2,6 +2,7 @@ package io.github.planfacts.internal.sizes;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
@@ -33,6 +34,7 @@ record TestTable(
    * A column of a table, or an expression of an index.
    *
    * @param type the name of its type, below any domain
+   * @param declared its type as it was written, with any modifier
    * @param category PostgreSQL's letter for the kind of type
    * @param length its fixed width, or -1
    * @param choices how many values its enum or a CHECK allows, or 0
@@ -42,6 +44,7 @@ record TestTable(
       int number,
       String name,
       String type,
+      String declared,
       char category,
       int length,
       boolean notNull,
@@ -91,6 +94,17 @@ record TestTable(
     return indexes.stream()
         .anyMatch(
             index -> index.method().equals("brin") && index.numbers().contains(column.number()));
+  }
+
+  /** Whether a condition names one of the index's columns. An expression may have any. */
+  boolean mayServe(Index index, String condition) {
+    return columns.stream()
+        .filter(column -> index.numbers().contains(column.number()) || index.numbers().contains(0))
+        .anyMatch(
+            column ->
+                Pattern.compile("(?<!\\w)" + Pattern.quote(column.name()) + "(?!\\w)")
+                    .matcher(condition)
+                    .find());
   }
 
   /** An index by what it is made of, as an export describes it. */

@@ -2,16 +2,19 @@ package io.github.planfacts.internal.waste;
 
 import io.github.planfacts.internal.catalog.PlanOrigin;
 import io.github.planfacts.internal.catalog.TableFacts;
+import io.github.planfacts.internal.expression.Clause;
 import io.github.planfacts.internal.expression.Expression;
 import io.github.planfacts.internal.expression.ExpressionParser;
 import io.github.planfacts.internal.jdbc.SqlText;
 import io.github.planfacts.internal.nodes.Nodes;
+import io.github.planfacts.internal.rules.Criterion;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Corrects estimates where the planner is known to be blind, and a statement is slow on any large
@@ -71,6 +74,22 @@ final class BlindEstimates {
             .isPresent()
         ? NARROW_RANGE / ANY_RANGE
         : 1;
+  }
+
+  /**
+   * Whether the filter only confirms the shapes whose boxes an index has found. PostGIS estimates
+   * the two apart, and a distance not at all.
+   */
+  static boolean confirmsItsSearch(PlanNode scan) {
+    return Nodes.clauses(scan, "Filter").stream()
+        .map(Clause::tree)
+        .filter(Criterion::isSpatial)
+        .flatMap(Expression::columns)
+        .anyMatch(
+            column ->
+                Stream.concat(Stream.of(scan), Nodes.bitmapsOf(scan).stream())
+                    .flatMap(node -> Nodes.clauses(node, "Index Cond").stream())
+                    .anyMatch(search -> search.tree().columns().anyMatch(column::equals)));
   }
 
   /**

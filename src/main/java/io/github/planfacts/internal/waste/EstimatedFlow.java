@@ -116,7 +116,9 @@ final class EstimatedFlow implements Flow {
 
   @Override
   public double rows(PlanNode node) {
-    return planned(node) * passes(node) * blind.narrowing(node);
+    return BlindEstimates.confirmsItsSearch(node)
+        ? read(node)
+        : planned(node) * passes(node) * blind.narrowing(node);
   }
 
   @Override
