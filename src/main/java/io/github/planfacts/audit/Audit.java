@@ -27,8 +27,7 @@ import java.util.function.Function;
  * }</pre>
  *
  * <p>The statement is run, perhaps several times, and fixes are tried on its tables. All that is
- * rolled back, though sequences advance. While an index is tried, other sessions cannot write to
- * its table.
+ * rolled back. While an index is tried, other sessions cannot write to its table.
  */
 public final class Audit extends Front<Function<Sql, AuditResult>> {
   private final PgSession db;

@@ -8,6 +8,7 @@ import io.github.planfacts.SetupException;
 import io.github.planfacts.audit.Audit;
 import io.github.planfacts.internal.session.Session;
 import io.github.planfacts.support.Fails;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -50,6 +51,41 @@ class FewRowsTest extends OnSmallShop {
     db.execute("CREATE INDEX ON orders (note)");
     assertThat(Audit.of(db), BY_NOTE).hasNoFindings();
     assertThat(capture(BY_NOTE, LOOKUP)).hasNoFindings();
+  }
+
+  @Test
+  void theAuditUsesUpNoValueOfASequence() {
+    db.execute(
+        """
+        CREATE SEQUENCE numbers CACHE 5;
+        CREATE TABLE log (id int GENERATED ALWAYS AS IDENTITY);
+        CREATE TABLE tickets (id serial, number bigint);
+        CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN INSERT INTO log DEFAULT VALUES; RETURN NULL; END';
+        CREATE TRIGGER noted AFTER INSERT ON tickets EXECUTE FUNCTION note()
+        """);
+    Sql insert = Sql.of("INSERT INTO tickets (number) VALUES (nextval('numbers'))");
+
+    assertThat(Audit.of(db), insert).hasNoFindings();
+    assertThat(capture(insert)).hasNoFindings();
+
+    assertThat(
+            db.rowsAsText(
+                Sql.of(
+                    "SELECT nextval('numbers'), nextval('tickets_id_seq'), nextval('log_id_seq')")))
+        .containsExactly(List.of("6", "2", "2"));
+  }
+
+  @Test
+  void aForeignTableIsNoPass() {
+    db.execute(
+        "CREATE EXTENSION file_fdw; CREATE SERVER files FOREIGN DATA WRAPPER file_fdw; CREATE FOREIGN TABLE far (id int) SERVER files OPTIONS (filename 'PG_VERSION')");
+    Sql search = Sql.of("SELECT * FROM far WHERE id = 1");
+
+    for (Sql sql : List.of(search, search.at(Sizes.assumed()))) {
+      assertThatThrownBy(() -> assertThat(Audit.of(db), sql).hasNoFindings())
+          .isInstanceOf(SetupException.class)
+          .hasMessageContaining("the foreign table far");
+    }
   }
 
   @Test

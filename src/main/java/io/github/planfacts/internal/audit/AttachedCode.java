@@ -32,9 +32,11 @@ record AttachedCode(Kind kind, long function, String expression, List<String> co
           AND (tgtype & event <> 0 AND (tgrelid = own OR tgtype & 1 = 1) OR event = 16 AND tgtype & 12 <> 0 AND tgtype & 1 = 1)
         UNION ALL
         SELECT CASE attgenerated WHEN '' THEN 'DEFAULT' ELSE 'CHECK' END, 0,
-          CASE WHEN attidentity = '' THEN coalesce(pg_get_expr(adbin, adrelid), (SELECT typdefault FROM pg_type WHERE oid = atttypid)) END,
+          CASE WHEN attidentity = '' THEN coalesce(pg_get_expr(adbin, adrelid), (SELECT typdefault FROM pg_type WHERE oid = atttypid))
+            ELSE (SELECT format('nextval(%L)', min(objid)::regclass) FROM pg_depend
+              WHERE classid = 'pg_class'::regclass AND refclassid = classid AND refobjid = attrelid AND refobjsubid = attnum AND deptype = 'i') END,
           CASE attgenerated WHEN '' THEN ARRAY[attname::text] END
-        FROM pg_attribute LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum WHERE attrelid = own AND (atthasdef OR atttypid >= 16384)
+        FROM pg_attribute LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum WHERE attrelid = own AND (atthasdef OR attidentity <> '' OR atttypid >= 16384)
         UNION ALL
         SELECT 'CHECK', 0, pg_get_expr(conbin, conrelid), NULL FROM pg_constraint WHERE conrelid IN (TABLE family) AND contype = 'c'
         UNION ALL

@@ -28,6 +28,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.postgresql.core.BaseConnection;
 
 /**
@@ -49,11 +50,12 @@ public final class Examination {
   /** The plan is that for the statement's binds. */
   private record Examined(AuditResult result, Plan plan) {}
 
-  private Examination(BaseConnection connection, Duration limit, boolean hasRows) {
+  private Examination(
+      BaseConnection connection, Duration limit, boolean hasRows, Set<String> sequences) {
     this.connection = connection;
     this.limit = limit;
     this.hasRows = hasRows;
-    this.executor = new Executor(connection, hasRows);
+    this.executor = new Executor(connection, hasRows, sequences);
   }
 
   public static AuditResult of(Session session, Sql sql, Duration limit) {
@@ -81,12 +83,21 @@ public final class Examination {
   }
 
   private static Examined examine(Session session, Sql sql, Duration limit, boolean hasRows) {
+    Set<String> sequences =
+        hasRows
+            ? session.lend(
+                sql,
+                connection ->
+                    new BlindSpots(connection, sql)
+                        .ask(() -> UserCode.sequencesOf(connection, sql.text())))
+            : Set.of();
     return session.planning(
         sql,
         (db, placed) ->
             db.lend(
                 placed,
-                connection -> new Examination(connection, limit, hasRows).ofBothPlans(placed)));
+                connection ->
+                    new Examination(connection, limit, hasRows, sequences).ofBothPlans(placed)));
   }
 
   /** Judges an execution that cannot be repeated, so nothing is tried. */
@@ -120,7 +131,7 @@ public final class Examination {
                   plans.stream().map(NestedStatement::cost).reduce(Cost.NONE, Cost::plus),
                   wastes,
                   unknownTable(connection, plans));
-          return new Examination(connection, LIMIT, false)
+          return new Examination(connection, LIMIT, false, Set.of())
               .judge(sql, execution, false, Optional.of(obstacle));
         });
   }

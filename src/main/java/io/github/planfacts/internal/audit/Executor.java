@@ -8,6 +8,7 @@ import io.github.planfacts.internal.jdbc.Subtransaction;
 import io.github.planfacts.internal.rules.Circumstance;
 import io.github.planfacts.internal.run.EvidenceListener;
 import io.github.planfacts.internal.text.Text;
+import io.github.planfacts.internal.trial.KeptSequences;
 import io.github.planfacts.internal.trial.SingleTrip;
 import io.github.planfacts.internal.trial.Trial;
 import io.github.planfacts.internal.trial.TriedFix;
@@ -23,6 +24,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.postgresql.core.BaseConnection;
 
 /** Runs a statement in a trial, within a limit, and gives its work and its waste. */
@@ -34,11 +36,13 @@ final class Executor {
   private final BaseConnection connection;
   private final Survey survey;
   private final boolean hasRows;
+  private final Set<String> sequences;
 
   /** Firing deferred triggers in a caller's transaction would fire the caller's too. */
   private final String ending;
 
-  Executor(BaseConnection connection, boolean hasRows) {
+  Executor(BaseConnection connection, boolean hasRows, Set<String> sequences) {
+    this.sequences = sequences;
     this.connection = connection;
     this.survey = new Survey(connection);
     this.hasRows = hasRows;
@@ -70,7 +74,9 @@ final class Executor {
     }
     try {
       Optional<Execution> plain =
-          SingleTrip.suits(connection, sql) ? plain(sql, limit) : Optional.empty();
+          sequences.isEmpty() && SingleTrip.suits(connection, sql)
+              ? plain(sql, limit)
+              : Optional.empty();
       return plain.isPresent() ? plain.get() : counted(sql, limit);
     } catch (SQLException e) {
       if (!wasStopped(e)) {
@@ -127,6 +133,10 @@ final class Executor {
 
   /** With the work of triggers, foreign keys and functions, which a plan leaves out. */
   private Execution counted(Trial trial, Sql sql, Duration limit) throws SQLException {
+    if (!sequences.isEmpty()) {
+      KeptSequences.in(trial, sequences);
+      Jdbc.execute(connection, limits(Examination.QUESTION_LIMIT));
+    }
     Sql target = GenericPlan.explainable(trial, sql);
     TransactionCounters before = TransactionCounters.read(connection);
     Optional<Plan> executed = executed(trial, target, limit);

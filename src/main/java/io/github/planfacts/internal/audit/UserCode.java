@@ -10,6 +10,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -39,7 +40,11 @@ final class UserCode {
       ORDER BY 1
       """;
 
+  private static final Pattern NEXT_VALUE =
+      Pattern.compile("(?i)\\b(?:next|set)val\\W*?'+([^']+)'");
+
   private final Connection connection;
+  private final Set<String> sequences = new HashSet<>();
   private final Set<Object> seen = new HashSet<>();
   private final List<Reader> readers = new ArrayList<>();
 
@@ -92,6 +97,32 @@ final class UserCode {
     return walk.readers;
   }
 
+  /** The names of the sequences that the statement may advance, without their schemas. */
+  static Set<String> sequencesOf(Connection connection, String statement) throws SQLException {
+    UserCode walk = new UserCode(connection);
+    Code own = walk.read(statement);
+    for (Function function : walk.functions(0, own)) {
+      walk.follow(function);
+    }
+    for (Change.Kind kind : Change.Kind.values()) {
+      List<Name> tables =
+          kind == Change.Kind.INSERT && !own.has("\\bMERGE\\b") ? own.inserts() : own.reads();
+      for (Name table : own.has("\\b" + kind + "\\b") ? tables : List.<Name>of()) {
+        walk.follow(new Change(table, kind, own), Optional.empty(), true);
+      }
+    }
+    return walk.sequences;
+  }
+
+  private Code read(String source) {
+    NEXT_VALUE
+        .matcher(source)
+        .results()
+        .forEach(
+            call -> Code.of(call.group(1)).words().forEach(name -> sequences.add(name.name())));
+    return Code.of(source);
+  }
+
   private static List<String> texts(Plan plan) {
     return plan.nodes().stream()
         .flatMap(node -> node.properties().entrySet().stream())
@@ -129,7 +160,7 @@ final class UserCode {
     if (!seen.add(function.oid())) {
       return;
     }
-    Code code = Code.of(function.source());
+    Code code = read(function.source());
     boolean isOpaque = !function.isReadable() || code.isDynamic();
     add(function.title(), isOpaque ? new Code(function.source()).words() : code.reads(), isOpaque);
     for (Function called : functions(0, code)) {
@@ -156,7 +187,7 @@ final class UserCode {
         readers.add(new Reader(maker.get(), List.of(), true));
       }
       for (AttachedCode attached : AttachedCode.runBy(connection, table.oid(), change)) {
-        Code code = Code.of(attached.expression());
+        Code code = read(attached.expression());
         boolean isRule = attached.kind() == AttachedCode.Kind.RULE;
         if (!isPlanned) {
           add((isRule ? "a rule of " : "a policy of ") + table.name(), code.reads(), isRule);
