@@ -133,6 +133,8 @@ class HiddenCodeTest extends OnSmallShop {
           true  | INSERT INTO t VALUES (1)                  | ALTER TABLE t ENABLE ROW LEVEL SECURITY; CREATE POLICY a ON t FOR INSERT WITH CHECK (scan(v) = 0); SET ROLE pg_write_all_data
           false | INSERT INTO t VALUES (1)                  | ALTER TABLE t ENABLE ROW LEVEL SECURITY; CREATE POLICY a ON t FOR INSERT WITH CHECK (scan(v) = 0)
           true  | SELECT fixed(v) FROM t                    | SELECT
+          true  | CREATE TABLE made AS SELECT scan(v) FROM t | SELECT
+          false | SELECT * FROM t WHERE id = 1 FOR UPDATE   | SELECT
           true  | SELECT v::d FROM t                        | CREATE DOMAIN d AS int CHECK (scan(VALUE) >= 0)
           true  | SELECT ### v FROM t                       | CREATE OPERATOR ### (FUNCTION = scan, RIGHTARG = int)
           true  | SELECT total() FROM t                     | CREATE FUNCTION total() RETURNS bigint RETURN (SELECT count(*) FROM orders)

@@ -177,7 +177,7 @@ public final class Sizing {
         && comparesPatterns(plan)
         && Collation.of(connection).sortsByBytes()) {
       all.add(
-          "This database sorts as C does, where a plain index serves LIKE 'x%'. If production has a language's locale, create the test database with that. For one that planfacts makes, use -Dplanfacts.locale=en_US.UTF-8.");
+          "This database sorts as C does, where a plain index serves LIKE 'x%'. If production has a language's locale, create the test database with that.");
     }
     return all;
   }
