@@ -16,7 +16,7 @@ final class NamedTables {
       SELECT DISTINCT c.oid, nspname, relname, relkind IN ('r', 'p')
       FROM unnest(?::text[], ?::text[]) AS wanted(schema, name) JOIN pg_class c ON relname = name::name JOIN pg_namespace n ON n.oid = relnamespace
       WHERE c.oid >= 16384 AND relkind IN ('r', 'p', 'm', 'v', 'f')
-        AND (n.oid = pg_my_temp_schema() AND schema IN ('', 'pg_temp') OR relpersistence <> 't' AND schema IN ('', nspname))
+        AND (n.oid = pg_my_temp_schema() AND schema IN ('', 'pg_temp', nspname) OR relpersistence <> 't' AND schema IN ('', nspname))
       ORDER BY 1
       """;
 

@@ -23,16 +23,18 @@ final class GinSkeleton {
 
   /** It is empty if the server cannot compute the checksums that it needs. */
   static Optional<byte[]> file(BaseConnection connection, int pageBytes) throws SQLException {
-    ByteBuffer meta = page(pageBytes, METADATA, IS_META);
+    byte[][] pages = new byte[2][pageBytes];
+    ByteBuffer meta = format(pages[0], METADATA, IS_META);
     meta.position(BtreeSkeleton.HEADER).putInt(NO_BLOCK).putInt(NO_BLOCK);
     meta.putInt(BtreeSkeleton.HEADER + PLACE_OF_VERSION, VERSION);
-    return BtreeSkeleton.joined(
-        connection, new byte[][] {meta.array(), page(pageBytes, 0, IS_LEAF).array()});
+    format(pages[1], 0, IS_LEAF);
+    return BtreeSkeleton.joined(connection, pages);
   }
 
-  private static ByteBuffer page(int size, int content, int flags) {
+  private static ByteBuffer format(byte[] bytes, int content, int flags) {
+    int size = bytes.length;
     short special = (short) (size - SPECIAL);
-    ByteBuffer page = BtreeSkeleton.littleEndian(new byte[size]);
+    ByteBuffer page = BtreeSkeleton.littleEndian(bytes);
     page.position(12)
         .putShort((short) (BtreeSkeleton.HEADER + content))
         .putShort(special)
