@@ -22,6 +22,7 @@ import org.junit.jupiter.api.TestInstance;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.AbstractDataSource;
 import org.springframework.jdbc.datasource.ConnectionProxy;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
@@ -33,6 +34,7 @@ import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 import org.springframework.test.context.junit.jupiter.SpringJUnitConfig;
 import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.support.TransactionTemplate;
 import shop.app.Shop;
 
 /** Data sources as teams really set them up. Each suite searches a table of its own by email. */
@@ -222,6 +224,50 @@ final class Beans {
       tenants.add("added");
       tenants.current = "added";
       assertThat(search(tenants, "members")).isZero();
+    }
+  }
+
+  @SpringJUnitConfig
+  static class OwnMethods {
+    @Autowired Handy source;
+
+    static class Handy extends DriverManagerDataSource {
+      Handy() {
+        super(URL);
+      }
+
+      JdbcTemplate template() {
+        return new JdbcTemplate(this);
+      }
+
+      Connection readOnly() throws SQLException {
+        Connection connection = getConnection();
+        connection.setReadOnly(true);
+        return connection;
+      }
+    }
+
+    @Configuration
+    static class Sources {
+      @Bean
+      Handy handy() {
+        return new Handy();
+      }
+    }
+
+    @Test
+    void joinTheBeansTransactionAndAreRecorded() throws SQLException {
+      new TransactionTemplate(new DataSourceTransactionManager(source))
+          .executeWithoutResult(
+              transaction -> {
+                source.template().update("INSERT INTO on_one_connection VALUES ('b')");
+                transaction.setRollbackOnly();
+              });
+      assertThat(source.template().queryForList("TABLE on_one_connection")).isEmpty();
+      try (Connection connection = source.readOnly()) {
+        assertThat(new Shop(connection).rows("SELECT * FROM by_own_method WHERE email = 'a'"))
+            .isZero();
+      }
     }
   }
 

@@ -3,12 +3,16 @@ package shop.suites;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.lang.reflect.Proxy;
+import java.math.BigDecimal;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.util.List;
 import org.flywaydb.core.Flyway;
 import org.junit.jupiter.api.Test;
+import shop.app.Shop;
 
 /** Ways by which a search by email may reach the server. Each has a table of its own. */
 class Detours extends OnShopUrl {
@@ -66,6 +70,47 @@ class Detours extends OnShopUrl {
         "SELECT * FROM filtered WHERE (?::int IS NULL OR id = ?) AND (?::text IS NULL OR email = ?) AND (?::text IS NULL OR phone = ?)";
     assertThat(shop.rows(sql, null, null, "a", "a", "b", "b")).isZero();
     assertThat(shop.rows(sql, null, null, null, null, "b", "b")).isZero();
+  }
+
+  @Test
+  void afterAValueThatMatchesAllOrIsOfAnotherType() throws SQLException {
+    String bound = "SELECT * FROM " + table("after_empty") + " WHERE email LIKE '%' || ? || '%'";
+    String written =
+        "SELECT * FROM " + table("after_blank") + " WHERE length('X') = 0 OR email = 'X'";
+    for (String value : List.of("", "smith")) {
+      shop.rows(bound, value);
+      shop.rows(written.replace("X", value));
+    }
+    table("after_an_int");
+    table("after_a_digit");
+    for (Number id : List.of(1, new BigDecimal("1.0"))) {
+      shop.rows("SELECT * FROM after_an_int WHERE id = ?", id);
+      shop.rows("SELECT * FROM after_a_digit WHERE id = " + id);
+    }
+  }
+
+  @Test
+  void throughAWrapperOfTheTests() throws SQLException {
+    assertThat(new Shop(spy(Connection.class, connection)).rows(search("spied"))).isZero();
+  }
+
+  private static <T> T spy(Class<T> type, Object target) {
+    return type.cast(
+        Proxy.newProxyInstance(
+            Detours.class.getClassLoader(),
+            new Class<?>[] {type},
+            (self, method, arguments) -> {
+              Object result = method.invoke(target, arguments);
+              return result instanceof PreparedStatement
+                  ? spy(PreparedStatement.class, result)
+                  : result;
+            }));
+  }
+
+  /** An entry that accepts the offset must not hide that the first page is slow too. */
+  @Test
+  void behindADeepOffset() throws SQLException {
+    shop.rows("SELECT * FROM " + table("paged") + " ORDER BY email LIMIT 10 OFFSET ?", 5_000);
   }
 
   @Test

@@ -37,6 +37,7 @@ class Secrets extends OnShopUrl {
     none("body @> ?::jsonb", "{\"user\": \"a\", \"password\": \"hunter8\"}");
     none("body ->> ? = ?", "hunter9", "hunter10");
     none("coalesce(otp, ?) = ?", 918275, 918276);
+    none("id > 0 ORDER BY id LIMIT 5 OFFSET ?", 918_277);
     none("pass = checked(?)", "hunter11");
   }
 

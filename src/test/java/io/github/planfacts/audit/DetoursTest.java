@@ -39,13 +39,24 @@ class DetoursTest extends OnOneShopRun {
         "indexed_later",
         "rolled_back",
         "saved",
-        "aborted"
+        "aborted",
+        "after_empty",
+        "after_blank",
+        "after_an_int",
+        "after_a_digit",
+        "spied"
       })
   void theSearchIsFound(String table) {
     assertThat(run.rows())
         .as(run.output())
         .extracting(row -> row.get("table"))
         .contains("public." + table);
+  }
+
+  @Test
+  void aDeepOffsetHidesNoMissingIndex() {
+    assertThat(run.findings())
+        .contains("deep-offset public.paged accepted", "order-by-limit public.paged accepted");
   }
 
   @Test

@@ -31,7 +31,7 @@ class HiddenValuesTest extends OnShopRuns {
   void byDefaultOnlyTheirShapesAreLeft() throws Exception {
     String fresh = allThatItSaid(red(shop.run("check", "Secrets")));
 
-    assertThat(fresh).doesNotContainIgnoringCase("hunter").doesNotContain("9182");
+    assertThat(fresh).doesNotContainIgnoringCase("hunter").doesNotContain("9182", "918,277");
     assertThat(shop.file("audit.html"))
         .content(UTF_8)
         .contains("pass ~~ '%…%'::text)", "otp = …)", "SQLSTATE 42704", "1,000,000 rows");

@@ -20,6 +20,7 @@ class SpringBeansTest extends OnOneShopRun {
               "PoolOfOne",
               "NewTenants",
               "FinalRouter",
+              "OwnMethods",
               "Replica",
               "OtherSources")
           .map("Beans$"::concat)
@@ -33,6 +34,7 @@ class SpringBeansTest extends OnOneShopRun {
           "public.behind_a_final_class",
           "public.in_a_container",
           "public.without_a_password",
+          "public.by_own_method",
           "added.members",
           "replaced.members",
           "replica.members",

@@ -19,6 +19,7 @@ import javax.sql.DataSource;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.RawTargetAccess;
 import org.springframework.aop.framework.AopConfigException;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.beans.factory.config.BeanPostProcessor;
@@ -40,6 +41,15 @@ final class SpringDataSources
           "readOnlyDataSource",
           "resolvedDefaultDataSource",
           "resolvedDataSources");
+
+  /**
+   * Makes Spring take a proxy and its target for the same resource of a transaction. Without raw
+   * access, a proxy would give itself in place of its target.
+   */
+  public interface SameResource extends InfrastructureProxy, RawTargetAccess {
+    @Override
+    Object getWrappedObject();
+  }
 
   private final SuiteAudit audit;
   private final ConfigurableListableBeanFactory beans;
@@ -182,8 +192,7 @@ final class SpringDataSources
     }
     ProxyFactory factory = new ProxyFactory(source);
     factory.addInterface(RecordingConnection.Recorded.class);
-    // Spring then takes the proxy and its target for the same resource of a transaction.
-    factory.addInterface(InfrastructureProxy.class);
+    factory.addInterface(SameResource.class);
     factory.setProxyTargetClass(keepsClass);
     Interceptor interceptor = new Interceptor(source);
     factory.addAdvice(interceptor);
@@ -222,13 +231,19 @@ final class SpringDataSources
     @Override
     public @Nullable Object invoke(MethodInvocation call) throws Throwable {
       String name = call.getMethod().getName();
-      if (call.getMethod().getDeclaringClass() == InfrastructureProxy.class) {
+      if (name.equals("getWrappedObject")) {
         return source instanceof InfrastructureProxy own ? own.getWrappedObject() : source;
       }
       if (name.equals("close")) {
         audit.lastChance();
       } else if (name.equals("getConnection") && hasTargets) {
         recordTargets(source);
+      } else if (name.equals("getConnectionAsync") || name.equals("createConnectionBuilder")) {
+        audit
+            .recorder()
+            .cannotSee(
+                "the statements on a connection from " + name,
+                "The audit cannot wrap it. Start the data source's URL with jdbc:planfacts:.");
       }
       // A source must know its own connection, as when it is asked whether to close that.
       Object[] arguments = call.getArguments();
@@ -236,7 +251,8 @@ final class SpringDataSources
       share();
       try {
         Object result = call.proceed();
-        return name.equals("getConnection") && result instanceof Connection connection
+        return call.getMethod().getReturnType() == Connection.class
+                && result instanceof Connection connection
             ? loans.recorded(connection, arguments)
             : result;
       } finally {

@@ -2,6 +2,7 @@ package io.github.planfacts.internal.recording;
 
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
+import java.sql.Statement;
 import java.sql.Wrapper;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -83,8 +84,11 @@ final class Callers {
     while (last != CodeKind.RUNNER && last != CodeKind.MIGRATION && rest.hasNext()) {
       StackWalker.StackFrame frame = rest.next();
       CodeKind kind = kindOf(frame.getDeclaringClass());
+      if (Statement.class.isAssignableFrom(frame.getDeclaringClass())) {
+        frames.clear(); // All so far only passes this call on, even if a test has written it.
+      }
       // Below a test's frame, any other code may be what repeats it.
-      if (kind != CodeKind.PLUMBING || last == CodeKind.TEST) {
+      if (kind != CodeKind.PLUMBING || (last == CodeKind.TEST && !frames.isEmpty())) {
         frames.add(new Frame(kind, frame));
       }
       last = kind;

@@ -107,6 +107,11 @@ public final class RecordingConnection implements InvocationHandler {
     if (known != null && (name.equals("close") || name.equals("abort"))) {
       return known.close(() -> ConnectionProxy.forward(proxy, target, method, arguments));
     }
+    if (known != null && name.startsWith("execSQL") && first instanceof String sql) {
+      return known.execute(
+          List.of(RecordedSession.Sent.plain(sql)),
+          () -> ConnectionProxy.forward(proxy, target, method, arguments));
+    }
     Object result = ConnectionProxy.forward(proxy, target, method, arguments);
     if (!isAttached && NEED_THE_SERVER.contains(name)) {
       attach(true);

@@ -28,6 +28,16 @@ public final class SampleBinds {
                 bind instanceof RecordedBind recorded && recorded.isLost() && !recorded.isOutput());
   }
 
+  /** The same statement for its first page. */
+  public static Sql withoutOffsets(Sql sql) {
+    List<@Nullable Object> binds = new ArrayList<>(sql.binds());
+    StatementForm.of(sql.text()).offsets().binds().stream()
+        .filter(index -> index < binds.size())
+        .forEach(index -> binds.set(index, 0));
+    String text = sql.text().replaceAll("(?i)(\\boffset\\s++)\\d++", "$10");
+    return Conditions.of(sql).onto(Sql.of(text, binds.toArray()));
+  }
+
   /**
    * Repeats the letters of each short LIKE pattern. At a size, their number alone decides how many
    * rows are expected, and a test's {@code %a%} says nothing of what users will search for.

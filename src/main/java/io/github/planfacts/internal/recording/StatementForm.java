@@ -11,6 +11,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -21,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  * @param pattern the same for texts that differ only in their values and the lengths of lists
  * @param isSingleFetch whether it is a query that is not a page
  * @param firstFilterBind the number of binds before its first FROM or WHERE
- * @param literalShapes the shapes of its literal LIKE patterns, and the columns that it sorts or
- *     groups by number
+ * @param literalShapes the kinds of its literals, the shapes of its LIKE patterns, and the columns
+ *     that it sorts or groups by number
  * @param literals a hash of each literal, or list of them
  * @param valuesChoosePlan whether the planner rewrites it by its values, whatever its tables are
  */
@@ -89,6 +90,17 @@ record StatementForm(
   private static final Pattern LITERALS =
       Pattern.compile("(?i)(?:(?:'[^']*+'|\\b(?:\\d++|true|false)\\b)[\\s,]*+)++");
 
+  /** Beyond these come rows of VALUES, whose number must not make a new shape. */
+  private static final int MOST_TYPED_PLACES = 20;
+
+  private static final String EMPTY = "\\s*+|\\{}|\\[]";
+  private static final Pattern EMPTY_VALUE = Pattern.compile(EMPTY);
+  private static final Pattern LITERAL_KINDS =
+      Pattern.compile(
+          "(?i)('(?:"
+              + EMPTY
+              + ")'(?!'))|((?:'[^']*+')++)|\\b(?:(\\d++\\.)|(\\d++)|(null)|(true)|(false))");
+
   static StatementForm of(String text) {
     String pattern = StatementPattern.of(text);
     pattern = pattern.contains("),(") ? MORE_ROWS.matcher(pattern).replaceAll("$1") : pattern;
@@ -127,7 +139,8 @@ record StatementForm(
                 .map(token -> PatternShape.of(token.substring(1, token.length() - 1)))
                 .filter(shape -> !shape.equals(PatternShape.PLAIN))
                 .collect(Collectors.joining())
-            + (pattern.contains(" by ") ? columnNumbers(text) : ""),
+            + (pattern.contains(" by ") ? columnNumbers(text) : "")
+            + literalKinds(text),
         LITERALS.matcher(text).results().map(literal -> literal.group().hashCode()).toList(),
         hasLike,
         hasList,
@@ -142,6 +155,26 @@ record StatementForm(
   /** A query may also call set_config beside its other work. */
   boolean changesSession() {
     return kind == Kind.SESSION || (kind == Kind.READING && pattern.contains("set_config("));
+  }
+
+  /**
+   * The kind of each literal that it searches by. Neighbours of one kind count once, as in a list.
+   */
+  private static String literalKinds(String text) {
+    Matcher filter = FILTER_START.matcher(text);
+    StringBuilder kinds = new StringBuilder("/");
+    for (Matcher literal =
+            LITERAL_KINDS.matcher(text).region(filter.find() ? filter.end() : 0, text.length());
+        kinds.length() < MOST_TYPED_PLACES && literal.find(); ) {
+      int kind = 1;
+      while (literal.start(kind) < 0) {
+        kind++;
+      }
+      if (kinds.charAt(kinds.length() - 1) != '0' + kind) {
+        kinds.append(kind);
+      }
+    }
+    return kinds.toString();
   }
 
   private static String columnNumbers(String text) {
@@ -186,8 +219,9 @@ record StatementForm(
   }
 
   /**
-   * What it is about the binds that can change the verdict: a null, a flag and the place of a
-   * wildcard. Each shape is judged, so that the order of the tests does not matter.
+   * What it is about the binds that can change the verdict: their types, a null, a flag, an empty
+   * value and the place of a wildcard. Each shape is judged, so that the order of the tests does
+   * not matter.
    */
   String shape(Collection<RecordedBind> binds) {
 
@@ -195,7 +229,7 @@ record StatementForm(
     int index = 0;
     int place = 0;
     for (RecordedBind bind : binds) {
-      String mark = index < firstFilterBind ? "" : markOf(bind.value());
+      String mark = index < firstFilterBind ? "" : markOf(bind.value(), place);
       if (!mark.isEmpty()) {
         marks.add(place + mark);
       }
@@ -239,11 +273,21 @@ record StatementForm(
     return Arrays.deepHashCode(new @Nullable Object[] {bind.value()});
   }
 
-  private String markOf(@Nullable Object value) {
+  private String markOf(@Nullable Object value, int place) {
     if (value == null || value instanceof Boolean) {
       return String.valueOf(value);
     }
-    String shape = hasLike && value instanceof String text ? PatternShape.of(text) : "";
-    return shape.equals(PatternShape.PLAIN) ? "" : shape;
+    boolean isEmpty =
+        value.getClass().isArray()
+            ? java.lang.reflect.Array.getLength(value) == 0
+            : !(value instanceof Number) && EMPTY_VALUE.matcher(String.valueOf(value)).matches();
+    if (isEmpty) {
+      return "empty";
+    }
+    String shape =
+        hasLike && value instanceof String text ? PatternShape.of(text) : PatternShape.PLAIN;
+    return !shape.equals(PatternShape.PLAIN)
+        ? shape
+        : place < MOST_TYPED_PLACES ? value.getClass().getSimpleName() : "";
   }
 }

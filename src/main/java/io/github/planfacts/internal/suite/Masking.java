@@ -2,6 +2,7 @@ package io.github.planfacts.internal.suite;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.internal.audit.AuditResult;
+import io.github.planfacts.internal.capture.RecordedBind;
 import io.github.planfacts.internal.jdbc.SqlText;
 import io.github.planfacts.internal.nodes.PlanText;
 import io.github.planfacts.internal.recording.PatternShape;
@@ -109,7 +110,19 @@ record Masking(boolean showsValues) {
       text.append(withoutNumbers(line.substring(from, literal.start()), numbers, any -> false))
           .append(isNoValue ? literal.group() : shape(literal.group(1)));
     }
-    return text + withoutNumbers(line.substring(from), numbers, any -> false);
+    return withoutBoundCounts(
+        text + withoutNumbers(line.substring(from), numbers, any -> false), sql);
+  }
+
+  /** A count of rows may be an offset that was bound. */
+  private static String withoutBoundCounts(String line, Sql sql) {
+    String text = line;
+    for (Object bind : sql.binds()) {
+      if (bind instanceof RecordedBind recorded && recorded.value() instanceof Number number) {
+        text = text.replace("the " + Text.grouped(number.longValue()) + " ", "the " + HIDDEN + " ");
+      }
+    }
+    return text;
   }
 
   /** A fix keeps the constants that the statement spells out, so that it can still be run. */

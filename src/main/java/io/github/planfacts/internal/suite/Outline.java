@@ -31,7 +31,11 @@ final class Outline {
   private static final Pattern ENDS_A_SORT =
       Pattern.compile(
           "limit|offset|fetch|having|order|window|for|union|except|intersect|rows|range");
-  private static final Pattern PLAIN_COLUMN = Pattern.compile("[^(]*");
+
+  /** A subquery, a window, or a call of any function but those that only dress a value. */
+  private static final Pattern DOES_WORK =
+      Pattern.compile(
+          "\\( select |(?:^| )(?!(?:coalesce|nullif|cast|lower|upper|concat|trim|substring|left|length|round|abs|greatest|least|to_char|date_trunc|extract|when|then|else|and|or|not|in) )[\\p{L}_\"]\\S* \\(");
 
   /** More columns than this after DISTINCT are taken for those of an entity. */
   private static final int MOST_DISTINCT_COLUMNS = 3;
@@ -109,6 +113,8 @@ final class Outline {
       boolean isKept = word.equals(ABSENT) || (telling.get(at) && !word.equals(NULL));
       if (isShape ? !isKept : isHiddenNumber(at, telling)) {
         words.set(at, "?");
+      } else if (word.equals("asc")) {
+        words.set(at, "");
       }
     }
   }
@@ -162,11 +168,11 @@ final class Outline {
         List<Words.Range> columns = words.columns(at);
         boolean isTelling =
             words.at(at + 1).equals("distinct") && columns.size() <= MOST_DISTINCT_COLUMNS;
-        drop(columns, column -> !isTelling && PLAIN_COLUMN.matcher(column).matches());
+        drop(columns, column -> !isTelling && !DOES_WORK.matcher(column).find());
       } else if (words.at(at).equals("set") && words.at(0).equals("update")) {
         drop(words.items(at + 1, Words.ENDS_COLUMNS), column -> !column.contains("( select "));
       } else if (words.at(at).equals("returning")) {
-        drop(words.items(at + 1, Words.ENDS_COLUMNS), PLAIN_COLUMN.asMatchPredicate());
+        drop(words.items(at + 1, Words.ENDS_COLUMNS), DOES_WORK.asPredicate().negate());
       }
     }
   }

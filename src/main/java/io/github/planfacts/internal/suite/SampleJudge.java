@@ -14,6 +14,7 @@ import io.github.planfacts.internal.recording.InnerQuery;
 import io.github.planfacts.internal.recording.RecordedStatement;
 import io.github.planfacts.internal.recording.Sample;
 import io.github.planfacts.internal.recording.SampleBinds;
+import io.github.planfacts.internal.rules.Cause;
 import io.github.planfacts.internal.run.EvidenceListener;
 import io.github.planfacts.internal.session.Session;
 import io.github.planfacts.internal.sizes.SizeSource;
@@ -28,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Judges one execution. It either gives a verdict or throws. */
 final class SampleJudge {
@@ -58,6 +60,11 @@ final class SampleJudge {
   /** What came of a sample. The blind spots are work of its own that cannot be judged. */
   record Verdict(List<AuditResult.Item> findings, List<String> blindSpots) {
     static final Verdict HEALTHY = new Verdict(List.of(), List.of());
+
+    Verdict plus(Verdict other) {
+      return new Verdict(
+          Stream.concat(findings.stream(), other.findings.stream()).toList(), blindSpots);
+    }
 
     static Verdict blind(String why) {
       return new Verdict(List.of(), List.of(why));
@@ -121,6 +128,11 @@ final class SampleJudge {
         .flatMap(written -> answer(session, sql, IDENTITY, written))
         .ifPresent(table -> tables.put(sample.statement(), table));
     Verdict verdict = examine(session, sql, probe, sample.isPlainInsert());
+    if (verdict.findings().stream()
+        .anyMatch(item -> item.cause().equals(Cause.DEEP_OFFSET.label()))) {
+      // Whoever accepts the offset has not accepted that the first page is slow as well.
+      verdict = verdict.plus(examine(session, SampleBinds.withoutOffsets(sql), probe, false));
+    }
     plans.add(probe.shape());
     return verdict;
   }

@@ -38,6 +38,7 @@ class OutlineTest {
           with a as (select 1 from t) select * from a, u          | with b as (select 1 from t) select * from b, u
           select a.x from t a union select a.y from u a           | select b.x from t b union select c.y from u c
           select * from t a where a.k = 1 for update of a         | select * from t b where b.k = 1 for update of b
+          select a from t order by a                              | select a, coalesce(upper(b), '') as b from t order by a asc
           select max(a.total) top from t a                        | select max(total) from t
           select * from t where a in (1, 2) order by f(a, 1)      | select * from t where a in (3) order by f(a, 2)
           delete from t where a = E'x'                            | delete from t t1_0 where t1_0.a = $$y$$;
