@@ -29,7 +29,7 @@ public record Sample(
   }
 
   public boolean isPlainInsert() {
-    return StatementForm.of(text).kind() == StatementForm.Kind.PLAIN_INSERT;
+    return StatementForm.of(text).handling() == Handling.PLAIN_INSERT;
   }
 
   /** Whether the planner rewrites it by its values, whatever its tables are. */

@@ -3,7 +3,6 @@ package io.github.planfacts.internal.recording;
 import io.github.planfacts.internal.capture.RecordedBind;
 import io.github.planfacts.internal.capture.StatementPattern;
 import io.github.planfacts.internal.jdbc.SqlText;
-import io.github.planfacts.sql.Sql;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -28,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param valuesChoosePlan whether the planner rewrites it by its values, whatever its tables are
  */
 record StatementForm(
-    Kind kind,
+    Handling handling,
     String pattern,
     boolean isSingleFetch,
     int firstFilterBind,
@@ -39,38 +38,9 @@ record StatementForm(
     boolean valuesChoosePlan,
     BindPlaces places,
     Offsets offsets) {
-  enum Kind {
-    /** It may read tables, so it has to be judged. So has all that is of no other kind. */
-    READING,
-    /** An INSERT of given values. It searches nothing, though its table's triggers may. */
-    PLAIN_INSERT,
-    /** It changes the session's settings, or ends or marks a transaction. */
-    SESSION,
-    /** It changes the schema that waiting statements ran on. */
-    SCHEMA_CHANGE,
-    SEVERAL,
-    /** It has no plan to judge. */
-    PLANLESS
-  }
-
   private static final Pattern MORE_ROWS =
       Pattern.compile("(\\bvalues(\\((?:[^()]|\\([^()]*+\\))*+\\)))(?:,\\2)++");
   private static final Pattern MORE_TUPLES = Pattern.compile("(\\bin\\((\\([?,]++\\)))(?:,\\2)++");
-  private static final Pattern SESSION =
-      Pattern.compile(
-          "(set|reset|discard|commit|end|rollback|abort|savepoint|prepare transaction)\\b.*");
-  private static final Pattern SCHEMA_CHANGE =
-      Pattern.compile("(drop|alter|create (unique )?index)\\b.*");
-  private static final Pattern PLANLESS =
-      Pattern.compile(
-          "(analy[sz]e|begin|checkpoint|close|cluster|comment|copy|create|deallocate|explain|fetch|grant|import|listen|load|lock|move|notify|prepare|reassign|refresh|reindex|release|repack|revoke|security|show|start|truncate|unlisten|vacuum|wait)\\b.*|;?");
-  private static final Pattern READS = Pattern.compile("\\b(from|update|table|merge|execute)\\b");
-  private static final Pattern OWN_FUNCTION =
-      Pattern.compile(
-          "\"\\(|\\b(?!(select|values|cast|conflict|set_config|(next|curr|set|last)val|now|version|current_(setting|schemas?|database|timestamp)|(pg|txid)_\\w+)\\()\\w+\\(");
-  private static final Pattern INSERT_TARGET =
-      Pattern.compile("insert into[^(]*?(\\(|\\bvalues\\b)");
-  private static final Pattern INSERT_READS = Pattern.compile("\\b(select|table)\\b");
   private static final Pattern LIST = Pattern.compile("\\bin\\(\\(?\\?|\\bany\\(");
   private static final Pattern PAGE =
       Pattern.compile("\\boffset\\b|\\bskip locked\\b|[<>]=?\\?.*\\b(limit|fetch)\\b");
@@ -105,10 +75,10 @@ record StatementForm(
     String pattern = StatementPattern.of(text);
     pattern = pattern.contains("),(") ? MORE_ROWS.matcher(pattern).replaceAll("$1") : pattern;
     pattern = pattern.contains("),(") ? MORE_TUPLES.matcher(pattern).replaceAll("$1") : pattern;
-    Kind kind = kind(text, pattern);
-    if (kind != Kind.READING) {
+    Handling handling = Handling.of(text, pattern);
+    if (handling != Handling.READING) {
       return new StatementForm(
-          kind,
+          handling,
           pattern,
           false,
           Integer.MAX_VALUE,
@@ -124,10 +94,10 @@ record StatementForm(
     boolean hasList = LIST.matcher(pattern).find();
     List<String> tokens = SqlText.tokens(text);
     return new StatementForm(
-        kind,
+        handling,
         pattern + JsonKeys.in(tokens),
         (pattern.startsWith("select") || pattern.startsWith("with"))
-            && READS.matcher(pattern).find()
+            && Handling.READS.matcher(pattern).find()
             && !PAGE.matcher(pattern).find(),
         (int)
             tokens.stream()
@@ -154,7 +124,8 @@ record StatementForm(
 
   /** A query may also call set_config beside its other work. */
   boolean changesSession() {
-    return kind == Kind.SESSION || (kind == Kind.READING && pattern.contains("set_config("));
+    return handling == Handling.SESSION
+        || (handling == Handling.READING && pattern.contains("set_config("));
   }
 
   /**
@@ -184,38 +155,6 @@ record StatementForm(
         .flatMap(clause -> COLUMN_NUMBER.matcher(clause.group()).results())
         .map(MatchResult::group)
         .collect(Collectors.joining());
-  }
-
-  private static Kind kind(String text, String pattern) {
-    if (pattern.contains(";") && SqlText.split(Sql.of(text)).size() > 1) {
-      return Kind.SEVERAL;
-    }
-    String query = InnerQuery.of(text);
-    if (!query.equals(text)) {
-      return kind(query, StatementPattern.of(query));
-    }
-    if (SESSION.matcher(pattern).matches()) {
-      return Kind.SESSION;
-    }
-    if (SCHEMA_CHANGE.matcher(pattern).matches()) {
-      return Kind.SCHEMA_CHANGE;
-    }
-    if (PLANLESS.matcher(pattern).matches() && InnerQuery.refreshedView(text).isEmpty()) {
-      return Kind.PLANLESS;
-    }
-    if (pattern.startsWith("insert")) {
-      boolean callsAFunction =
-          OWN_FUNCTION.matcher(INSERT_TARGET.matcher(pattern).replaceFirst("")).find();
-      return callsAFunction || INSERT_READS.matcher(pattern).find()
-          ? Kind.READING
-          : Kind.PLAIN_INSERT;
-    }
-    if (!pattern.matches("(select|values)\\b.*")
-        || READS.matcher(pattern).find()
-        || OWN_FUNCTION.matcher(pattern).find()) {
-      return Kind.READING;
-    }
-    return pattern.contains("set_config(") ? Kind.SESSION : Kind.PLANLESS;
   }
 
   /**

@@ -140,7 +140,7 @@ public final class SuiteRecorder {
 
   void beforeExecution(String text) {
     try {
-      if (parts(text).anyMatch(part -> part == StatementForm.Kind.SCHEMA_CHANGE)) {
+      if (parts(text).anyMatch(part -> part == Handling.SCHEMA_CHANGE)) {
         judge.run();
       }
     } catch (RuntimeException | LinkageError | StackOverflowError ignored) {
@@ -148,11 +148,11 @@ public final class SuiteRecorder {
     }
   }
 
-  private Stream<StatementForm.Kind> parts(String text) {
-    StatementForm.Kind kind = form(text).kind();
-    return kind == StatementForm.Kind.SEVERAL
-        ? SqlText.split(Sql.of(text)).stream().map(part -> form(part.text()).kind())
-        : Stream.of(kind);
+  private Stream<Handling> parts(String text) {
+    Handling handling = form(text).handling();
+    return handling == Handling.SEVERAL
+        ? SqlText.split(Sql.of(text)).stream().map(part -> form(part.text()).handling())
+        : Stream.of(handling);
   }
 
   /** It never throws, since the application must not notice the audit. */
@@ -160,7 +160,7 @@ public final class SuiteRecorder {
     try {
       RecordedSession.Sent sent = execution.sent;
       StatementForm form = form(sent.text());
-      switch (form.kind()) {
+      switch (form.handling()) {
         case READING, PLAIN_INSERT -> note(execution, form);
         case SEVERAL -> {
           for (Sql part : SqlText.split(Sql.of(sent.text(), sent.binds().toArray()))) {
@@ -245,7 +245,7 @@ public final class SuiteRecorder {
       boolean hasNewShape) {
     boolean isNew = statement.addOffset(form.offsets().depth(binds)) || hasNewShape;
     Optional<Sample.Novelty> ofValues = Optional.empty();
-    if (form.kind() == StatementForm.Kind.READING && statement.valuesMayMatter()) {
+    if (form.handling() == Handling.READING && statement.valuesMayMatter()) {
       // Values get only half of the memory, so that they never crowd out a new statement.
       if (bytes.get() < MOST_BYTES / 2) {
         ofValues = statement.addValues(form.valuesByPlace(binds));
