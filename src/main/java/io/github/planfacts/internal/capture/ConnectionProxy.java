@@ -1,13 +1,17 @@
 package io.github.planfacts.internal.capture;
 
+import io.github.planfacts.sql.Sql;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.copy.CopyManager;
+import org.postgresql.core.BaseConnection;
 
 /** Wraps a connection, so that its statements tell a {@link Recorder} when they are executed. */
 public record ConnectionProxy(Connection target, Recorder recorder) implements InvocationHandler {
@@ -29,7 +33,43 @@ public record ConnectionProxy(Connection target, Recorder recorder) implements I
           method.getReturnType(),
           new StatementProxy(statement, (Connection) proxy, text, recorder));
     }
-    return result;
+    return result == null || !recorder.isRecording()
+        ? result
+        : watched(proxy, method.getName(), arguments == null ? null : arguments[0], result);
+  }
+
+  /** Wraps each other result through which a statement can reach the server. */
+  private Object watched(Object proxy, String method, @Nullable Object first, Object result)
+      throws SQLException {
+    Proxies proxies = recorder.proxies();
+    return switch (method) {
+      case "getMetaData" -> proxies.leadingBack(result, "getConnection", proxy);
+      case "getCopyAPI" -> proxy instanceof BaseConnection base ? new CopyManager(base) : result;
+      case "getQueryExecutor" ->
+          proxies.of(
+              result,
+              (self, call, given) -> {
+                if (call.getName().equals("startCopy") && given[0] instanceof String sql) {
+                  recorder.copies(Sql.of(sql));
+                }
+                return forward(self, result, call, given);
+              });
+      case "unwrap" ->
+          result instanceof Connection inner
+                  && first instanceof Class<?> type
+                  && type.isInterface()
+                  && !isCalledByUs()
+              ? proxies.of(inner, new ConnectionProxy(inner, recorder))
+              : result;
+      default -> result;
+    };
+  }
+
+  /** Our own statements go to the driver's connection, where no capture sees them. */
+  private static boolean isCalledByUs() {
+    return Proxies.callerOfTheConnection()
+        .getProtectionDomain()
+        .equals(ConnectionProxy.class.getProtectionDomain());
   }
 
   /** Makes the call on the target. A proxy equals only itself, as pools and ORMs expect. */

@@ -25,6 +25,7 @@ public final class Recorder {
 
   private final List<Recording> open = new CopyOnWriteArrayList<>();
   private final Set<WatchedExecution> inFlight = ConcurrentHashMap.newKeySet();
+  private final Proxies proxies = new Proxies();
   private final AutoExplainSessions sessions = new AutoExplainSessions();
 
   /** The application's own call of the driver. */
@@ -47,6 +48,23 @@ public final class Recorder {
       open.remove(recording);
     }
     return recording.end();
+  }
+
+  Proxies proxies() {
+    return proxies;
+  }
+
+  /** The driver's COPY passes no statement, so a query inside it has no plan. */
+  void copies(Sql copy) {
+    if (StatementKind.of(copy).mayHavePlan()) {
+      Captured.Execution execution =
+          new Captured.Execution(
+              copy,
+              List.of(),
+              Optional.empty(),
+              Optional.of("it was sent through the driver's COPY"));
+      recordingsOfThisThread().forEach(recording -> recording.add(execution));
+    }
   }
 
   boolean isRecording() {

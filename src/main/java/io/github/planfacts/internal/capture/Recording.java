@@ -60,6 +60,10 @@ final class Recording {
 
   synchronized void add(WatchedExecution watched, Captured.Execution execution) {
     unfinished.remove(watched);
+    add(execution);
+  }
+
+  synchronized void add(Captured.Execution execution) {
     Map<StoredPlan, StoredPlan> kept = new HashMap<>();
     List<StoredPlan> plans =
         execution.plans().stream().map(plan -> kept.computeIfAbsent(plan, this::keep)).toList();

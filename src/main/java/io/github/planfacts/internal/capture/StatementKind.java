@@ -11,7 +11,7 @@ public enum StatementKind {
   QUERY("SELECT|INSERT|UPDATE|DELETE|MERGE|WITH|VALUES|TABLE|EXECUTE|DECLARE"),
   /** It has a plan, which only its execution tells. */
   FILL(
-      "REFRESH|CREATE\\s+(\\w+\\s+){0,2}(TABLE|MATERIALIZED)\\b.*\\bAS[\\s(]+(SELECT|WITH|VALUES|TABLE|EXECUTE)"),
+      "REFRESH|COPY(?=\\s*\\()|CREATE\\s+(\\w+\\s+){0,2}(TABLE|MATERIALIZED)\\b.*\\bAS[\\s(]+(SELECT|WITH|VALUES|TABLE|EXECUTE)"),
   /** It has no plan, but may run statements that have. */
   CALL("CALL|DO|\\{[\\s?=]*CALL"),
   /** A query of ours, before or after it, would change what it does or be undone by it. */

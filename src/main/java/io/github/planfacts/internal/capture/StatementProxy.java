@@ -3,6 +3,7 @@ package io.github.planfacts.internal.capture;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.Statement;
 import java.util.Map;
 import java.util.Optional;
@@ -28,6 +29,14 @@ final class StatementProxy implements InvocationHandler {
 
   @Override
   public @Nullable Object invoke(
+      Object proxy, Method method, @Nullable Object @Nullable [] arguments) throws Throwable {
+    Object result = call(proxy, method, arguments);
+    return result != null && method.getReturnType() == ResultSet.class && recorder.isRecording()
+        ? recorder.proxies().leadingBack(result, "getStatement", proxy)
+        : result;
+  }
+
+  private @Nullable Object call(
       Object proxy, Method method, @Nullable Object @Nullable [] arguments) throws Throwable {
     String name = method.getName();
     Optional<String> given =

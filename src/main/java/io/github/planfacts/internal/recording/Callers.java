@@ -1,9 +1,8 @@
 package io.github.planfacts.internal.recording;
 
-import java.lang.reflect.InvocationHandler;
+import io.github.planfacts.internal.capture.Proxies;
 import java.lang.reflect.Method;
 import java.sql.Statement;
-import java.sql.Wrapper;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -62,18 +61,7 @@ final class Callers {
 
   /** Whose code has called the connection that is on the stack, through any wrappers. */
   CodeKind ofTheConnection() {
-    return walker.walk(
-        stack ->
-            stack
-                .<Class<?>>map(StackWalker.StackFrame::getDeclaringClass)
-                .filter(
-                    type ->
-                        type != Callers.class
-                            && !Wrapper.class.isAssignableFrom(type)
-                            && !InvocationHandler.class.isAssignableFrom(type))
-                .findFirst()
-                .map(this::kindOf)
-                .orElse(CodeKind.PLUMBING));
+    return kindOf(Proxies.callerOfTheConnection());
   }
 
   /** Innermost first, down to the test framework. */

@@ -1,6 +1,7 @@
 package io.github.planfacts.internal.recording;
 
 import io.github.planfacts.internal.capture.ConnectionProxy;
+import io.github.planfacts.internal.capture.Proxies;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -81,7 +82,7 @@ public final class RecordingConnection implements InvocationHandler {
         return;
       }
       if (target.isWrapperFor(BaseConnection.class)) {
-        BaseConnection physical = target.unwrap(BaseConnection.class);
+        BaseConnection physical = target.unwrap(org.postgresql.jdbc.PgConnection.class);
         session = new RecordedSession(physical, origin.databaseOf(physical), recorder, isLoan);
       } else if ("PostgreSQL".equals(target.getMetaData().getDatabaseProductName())) {
         recorder.cannotSee(

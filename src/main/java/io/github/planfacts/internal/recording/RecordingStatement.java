@@ -1,6 +1,7 @@
 package io.github.planfacts.internal.recording;
 
 import io.github.planfacts.internal.capture.ConnectionProxy;
+import io.github.planfacts.internal.capture.Proxies;
 import io.github.planfacts.internal.capture.RecordedBind;
 import io.github.planfacts.internal.recording.RecordedSession.Sent;
 import java.lang.reflect.InvocationHandler;

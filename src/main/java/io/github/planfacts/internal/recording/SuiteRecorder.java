@@ -1,5 +1,6 @@
 package io.github.planfacts.internal.recording;
 
+import io.github.planfacts.internal.capture.Proxies;
 import io.github.planfacts.internal.capture.RecordedBind;
 import io.github.planfacts.internal.explain.AutoExplain;
 import io.github.planfacts.internal.jdbc.SqlText;
@@ -29,7 +30,7 @@ public final class SuiteRecorder {
   private static final int BYTES_PER_SAMPLE = 300;
 
   private final Runnable judge;
-  private final Proxies proxies = new Proxies();
+  private final Proxies proxies = new Proxies(RecordingConnection.Recorded.class);
   private final Callers callers = new Callers();
   private final RunningTests tests = new RunningTests();
   private final Map<String, StatementForm> forms = new ConcurrentHashMap<>();

@@ -1,0 +1,57 @@
+package io.github.planfacts.sql;
+
+import static io.github.planfacts.assertions.PlanAssertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.github.planfacts.SetupException;
+import io.github.planfacts.internal.jdbc.Jdbc;
+import java.io.Writer;
+import java.sql.Connection;
+import java.sql.Statement;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.postgresql.PGConnection;
+
+/** A statement that takes another way to the server must not slip past a capture's assertions. */
+@ParameterizedClass
+@ValueSource(booleans = {true, false})
+class CaptureDetoursTest extends OnCapturedPool {
+  private static final String BY_K = "SELECT * FROM t WHERE k = 7";
+
+  @Test
+  void aConnectionThatIsReachedAnotherWayIsCaptured() {
+    Capture capture =
+        capture(
+            connection -> {
+              Jdbc.execute(connection.unwrap(Connection.class), BY_K);
+              Jdbc.execute(connection.getMetaData().getConnection(), BY_K);
+              try (Statement statement = connection.createStatement()) {
+                Jdbc.execute(statement.executeQuery(BY_K).getStatement().getConnection(), BY_K);
+              }
+            });
+
+    assertThat(capture).hasStatements(4);
+  }
+
+  @Test
+  void aQueryInACopyIsCountedAndHasNoPlanToPass() {
+    Capture capture =
+        source.capture(
+            () -> {
+              try (Connection connection = source.getConnection()) {
+                Jdbc.execute(connection, "SELECT * FROM t WHERE id = 7");
+                connection
+                    .unwrap(PGConnection.class)
+                    .getCopyAPI()
+                    .copyOut("COPY (" + BY_K + ") TO STDOUT", Writer.nullWriter());
+              }
+            });
+
+    assertThat(capture).hasStatements(2);
+    assertThatThrownBy(() -> assertThat(capture).hasNoSeqScanOn("t"))
+        .isInstanceOf(SetupException.class)
+        .hasMessageContaining("the driver's COPY");
+  }
+}
