@@ -36,8 +36,7 @@ public final class Audit extends Front<Function<Sql, AuditResult>> {
   private Audit(PgSession db, Duration limit) {
     super(
         sql ->
-            new FewRows(Session.of(db), CurrentTest.context().configuration())
-                .complete(sql, Examination.of(Session.of(db), sql, limit)));
+            new FewRows(Session.of(db), CurrentTest.context().configuration()).audit(sql, limit));
     this.db = db;
     this.limit = limit;
   }

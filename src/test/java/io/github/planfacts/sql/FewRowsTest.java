@@ -54,6 +54,66 @@ class FewRowsTest extends OnSmallShop {
   }
 
   @Test
+  void aShortPatternIsJudgedLikeALongOne() {
+    String search = "SELECT * FROM orders WHERE note LIKE ";
+    for (Sql sql : List.of(Sql.of(search + "?", "%Dav%"), Sql.of(search + "'%Dav%'"))) {
+      Fails.saying(() -> assertThat(Audit.of(db), sql).hasNoFindings(), "pattern-match");
+    }
+  }
+
+  /** The tables are large, but these values lead to few of their rows. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT c.* FROM parents p JOIN children c ON c.note = p.name WHERE p.id = -1",
+        "SELECT EXISTS (SELECT FROM children WHERE note = 'n1')",
+        "DELETE FROM parents WHERE id = -1"
+      })
+  void aSearchThatTheValuesCutShortIsJudgedToo(String statement) {
+    db.execute(
+        """
+        CREATE TABLE parents (id int PRIMARY KEY, name text);
+        CREATE TABLE children (parent int REFERENCES parents ON DELETE CASCADE, note text);
+        INSERT INTO parents SELECT g, 'n' || g FROM generate_series(1, 20000) g;
+        INSERT INTO children SELECT id, name FROM parents ORDER BY id; ANALYZE
+        """);
+    Sql sql = Sql.of(statement);
+
+    Fails.saying(() -> assertThat(Audit.of(db), sql).hasNoFindings(), "on public.children");
+    Fails.saying(() -> assertThat(capture(sql)).hasNoFindings(), "on public.children");
+
+    db.execute("CREATE INDEX ON children (note); CREATE INDEX ON children (parent)");
+    assertThat(Audit.of(db), sql).hasNoFindings();
+  }
+
+  @Test
+  void aDeferredTriggerThatCannotBeFiredIsNotPassed() {
+    db.execute(
+        """
+        CREATE TABLE notes AS SELECT 'n' || g AS note FROM generate_series(1, 20000) g; ANALYZE notes;
+        CREATE FUNCTION look() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM FROM notes WHERE note = NEW.note; RETURN NULL; END';
+        CREATE CONSTRAINT TRIGGER late AFTER UPDATE ON orders INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION look()
+        """);
+    db.execute("BEGIN");
+    Sql update = Sql.of("UPDATE orders SET note = 'x' WHERE id = 1");
+
+    assertThatThrownBy(() -> assertThat(Audit.of(db), update).hasNoFindings())
+        .hasMessageContaining("deferred trigger");
+  }
+
+  @Test
+  void theAuditLeavesASequenceAndTheSessionsValueOfIt() {
+    db.execute("CREATE TABLE tickets (id serial PRIMARY KEY)");
+    db.execute("INSERT INTO tickets SELECT FROM generate_series(1, 5)");
+
+    Audit.of(db).findings(Sql.of("SELECT setval(pg_get_serial_sequence('tickets', 'id'), 1)"));
+    Audit.of(db).findings(Sql.of("INSERT INTO tickets DEFAULT VALUES"));
+
+    assertThat(db.rowsAsText(Sql.of("SELECT currval('tickets_id_seq'), nextval('tickets_id_seq')")))
+        .containsExactly(List.of("5", "6"));
+  }
+
+  @Test
   void theAuditUsesUpNoValueOfASequence() {
     db.execute(
         """

@@ -1,11 +1,11 @@
 package io.github.planfacts.internal.audit;
 
 import io.github.planfacts.internal.jdbc.Jdbc;
+import io.github.planfacts.internal.jdbc.Subtransaction;
 import io.github.planfacts.internal.nodes.Nodes;
 import io.github.planfacts.internal.sizes.Name;
 import io.github.planfacts.internal.trial.Conditions;
 import io.github.planfacts.internal.trial.Trial;
-import io.github.planfacts.internal.waste.Flow;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.sql.Sql;
@@ -33,10 +33,7 @@ record BlindSpots(BaseConnection connection, Sql sql) {
 
   /** On real rows, code shows its waste only if it runs and meets enough of them. */
   Optional<String> ofCodeOnFewRows(Plan plan) throws SQLException {
-    boolean changesNothing =
-        Flow.of(plan).isMeasured()
-            && plan.root().text("Operation").isPresent()
-            && Change.rowsOf(plan.root(), plan) == 0;
+    boolean isInATransaction = !Subtransaction.isIdle(connection);
     return ask(
         () -> {
           RowCounts counts = new RowCounts(connection);
@@ -48,7 +45,11 @@ record BlindSpots(BaseConnection connection, Sql sql) {
                   "It runs %s, and %s has too few rows to show whether that wastes work. Audit its statements by themselves, or this one on realistic rows."
                       .formatted(reader.name(), few.orElse("the database")));
             }
-            if (changesNothing) {
+            if (isInATransaction && defersATrigger(plan)) {
+              return Optional.of(
+                  "It sets off a deferred trigger, which cannot be fired inside your open transaction. Audit it outside one.");
+            }
+            if (Change.changesNothing(plan)) {
               return Optional.of(
                   "It changes no row, so what %s would read is not seen. Audit it with values that find a row."
                       .formatted(reader.name()));
@@ -56,6 +57,19 @@ record BlindSpots(BaseConnection connection, Sql sql) {
           }
           return Optional.empty();
         });
+  }
+
+  private boolean defersATrigger(Plan plan) throws SQLException {
+    List<Name> changed =
+        Change.allOf(plan, Code.of(sql.text())).stream().map(Change::table).toList();
+    Object oids =
+        NamedTables.find(connection, changed).stream()
+            .map(NamedTables.Table::oid)
+            .toArray(Long[]::new);
+    return Jdbc.isTrue(
+        connection,
+        "SELECT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = ANY (?::oid[]) AND tginitdeferred AND NOT tgisinternal)",
+        oids);
   }
 
   static Optional<String> ofForeignTables(Plan plan) {

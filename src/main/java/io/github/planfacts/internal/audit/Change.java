@@ -45,6 +45,12 @@ record Change(Name table, Kind kind, Code code) {
         .sum();
   }
 
+  static boolean changesNothing(Plan plan) {
+    return Flow.of(plan).isMeasured()
+        && plan.root().text("Operation").isPresent()
+        && rowsOf(plan.root(), plan) == 0;
+  }
+
   boolean assignsAny(List<String> columns) {
     return kind == Kind.UPDATE && columns.stream().anyMatch(code::assigns);
   }

@@ -48,7 +48,7 @@ public final class Examination {
   private final Executor executor;
 
   /** The plan is that for the statement's binds. */
-  private record Examined(AuditResult result, Plan plan) {}
+  record Examined(AuditResult result, Plan plan) {}
 
   private Examination(
       BaseConnection connection, Duration limit, boolean hasRows, Set<String> sequences) {
@@ -59,6 +59,10 @@ public final class Examination {
   }
 
   public static AuditResult of(Session session, Sql sql, Duration limit) {
+    return withPlan(session, sql, limit).result();
+  }
+
+  static Examined withPlan(Session session, Sql sql, Duration limit) {
     if (StatementKind.of(sql) == StatementKind.CALL) {
       throw new SetupException(
           "A CALL or a DO has no plan of its own. Audit the statements inside it, or run it in a capture as a superuser, which sees them.");
@@ -74,7 +78,7 @@ public final class Examination {
                     : new BlindSpots(connection, sql)
                         .ofCodeThatIsNotRun(
                             examined.plan(), isAtSize(sql) ? "at a size" : "on a stand-in"));
-    return examined.result().plus(AuditResult.blindTo(unseenCode));
+    return new Examined(examined.result().plus(AuditResult.blindTo(unseenCode)), examined.plan());
   }
 
   /** At a size, without regard to the functions and triggers that the statement runs. */

@@ -6,6 +6,7 @@ import io.github.planfacts.internal.config.Configuration;
 import io.github.planfacts.internal.explain.Explainer;
 import io.github.planfacts.internal.jdbc.Jdbc;
 import io.github.planfacts.internal.nodes.Nodes;
+import io.github.planfacts.internal.recording.SampleBinds;
 import io.github.planfacts.internal.session.Session;
 import io.github.planfacts.internal.sizes.Name;
 import io.github.planfacts.internal.sizes.SizeSource;
@@ -17,14 +18,17 @@ import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.sql.Sql;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.postgresql.core.BaseConnection;
 
 /**
- * Makes "no findings" mean something on a table of ten rows, where nothing can be wasted. The
- * statement is judged at assumed sizes too, and the findings on such tables count.
+ * Makes "no findings" mean something on a table of ten rows, where nothing can be wasted, and on
+ * one of which the statement's values let it read few. The statement is judged at assumed sizes
+ * too, and the findings on such tables count.
  */
 public record FewRows(Session session, SizeSource assumed) {
   public FewRows(Session session, Configuration configuration) {
@@ -32,12 +36,18 @@ public record FewRows(Session session, SizeSource assumed) {
         session, SizeSource.of(Optional.empty(), configuration.allowsRealData()).copyingRealData());
   }
 
-  /** Adds to what the statement showed on the rows at hand. */
-  public AuditResult complete(Sql sql, AuditResult onRows) {
-    if (!onRows.findings().isEmpty() || Examination.isAtSize(sql) || session.isOnStandIn(sql)) {
-      return onRows;
+  private static final String ANY_INDEX_OF_A_PATTERN =
+      "SELECT EXISTS (SELECT FROM pg_index WHERE pg_get_expr(indpred, indrelid) LIKE '%~~%')";
+
+  /** Audits the statement on the rows at hand, and adds what those cannot show. */
+  public AuditResult audit(Sql sql, Duration limit) {
+    Examination.Examined onRows = Examination.withPlan(session, sql, limit);
+    if (!onRows.result().findings().isEmpty()
+        || Examination.isAtSize(sql)
+        || session.isOnStandIn(sql)) {
+      return onRows.result();
     }
-    return onRows.plus(judge(sql, plan(sql)));
+    return onRows.result().plus(judge(sql, onRows.plan()));
   }
 
   /** The same for a captured statement, which another connection may be unable to plan. */
@@ -57,7 +67,12 @@ public record FewRows(Session session, SizeSource assumed) {
           AuditResult.blindTo(
               session.lend(sql, connection -> unplanned(connection, sql, captured))));
     }
-    Plan own = plan.get();
+    // A statement's own plan comes after those of its triggers and functions.
+    Plan last = captured.get(captured.size() - 1);
+    Plan own =
+        Flow.of(last).isMeasured() && last.root().type().equals(plan.get().root().type())
+            ? last
+            : plan.get();
     return onRows
         .plus(
             AuditResult.blindTo(
@@ -120,11 +135,12 @@ public record FewRows(Session session, SizeSource assumed) {
     try {
       atSize =
           Examination.ofPlans(
-              session, Conditions.of(sql).withoutThoseOnRows().withSizes(assumed).onto(sql));
+              session,
+              Conditions.of(sql).withoutThoseOnRows().withSizes(assumed).onto(selective(sql)));
     } catch (SetupException e) {
       return AuditResult.blindTo(
           Optional.of(
-              "%s has too few rows to show waste, and the statement could not be judged at assumed sizes. %s"
+              "The statement met too few rows of %s to show waste, and could not be judged at assumed sizes. %s"
                   .formatted(few.get(0), e.getMessage())));
     }
     List<AuditResult.Item> findings = new ArrayList<>();
@@ -136,19 +152,50 @@ public record FewRows(Session session, SizeSource assumed) {
               table ->
                   findings.add(
                       item.adding(
-                          "%s has too few rows to show waste, so this was judged at assumed sizes. If it stays small, audit sql.at(Sizes.assumed().small(\"%<s\"))."
+                          "The statement met too few rows of %s to show waste, so this was judged at assumed sizes. If the table stays small, audit sql.at(Sizes.assumed().small(\"%<s\"))."
                               .formatted(table))));
     }
     return new AuditResult(findings, atSize.blindSpots(), false, false);
   }
 
-  /** Those that the statement scans, and those that its foreign keys do. */
+  /** A partial index may be made for the very pattern that the statement spells out. */
+  private Sql selective(Sql sql) {
+    Sql bound = SampleBinds.withSelectivePatterns(sql);
+    boolean isIndexed =
+        session.lend(
+            sql,
+            connection ->
+                new BlindSpots(connection, sql)
+                    .ask(() -> Jdbc.isTrue(connection, ANY_INDEX_OF_A_PATTERN)));
+    return isIndexed ? bound : SampleBinds.withSelectiveLiterals(bound);
+  }
+
+  /** Among those that the statement scans, and those that its foreign keys do. */
   private static List<Name> tooFew(BaseConnection connection, Sql sql, Plan plan)
       throws SQLException {
-    List<Name> names =
-        new ArrayList<>(plan.nodes().stream().filter(Nodes::scansTable).map(Name::of).toList());
-    Cascade.of(connection, Change.allOf(plan, Code.of(sql.text())))
-        .forEach(cascade -> names.add(cascade.key().table()));
-    return new RowCounts(connection).tooFewAmong(NamedTables.find(connection, names));
+    List<PlanNode> scans = plan.nodes().stream().filter(Nodes::scansTable).toList();
+    List<Name> children =
+        Cascade.of(connection, Change.allOf(plan, Code.of(sql.text()))).stream()
+            .map(cascade -> cascade.key().table())
+            .toList();
+    List<Name> all = Stream.concat(scans.stream().map(Name::of), children.stream()).toList();
+    List<Name> cutShort = new ArrayList<>(Change.changesNothing(plan) ? children : List.of());
+    scans.stream().filter(scan -> wasCutShort(scan, plan)).map(Name::of).forEach(cutShort::add);
+    RowCounts counts = new RowCounts(connection);
+    return Stream.concat(
+            counts.tooFewAmong(NamedTables.find(connection, all)).stream(),
+            counts.largeAmong(NamedTables.find(connection, cutShort)).stream())
+        .distinct()
+        .toList();
+  }
+
+  /**
+   * A Seq Scan that never ran, or found its row at once, reads the whole table for other values.
+   */
+  private static boolean wasCutShort(PlanNode scan, Plan plan) {
+    Flow flow = Flow.of(plan);
+    return flow.isMeasured()
+        && scan.type().equals("Seq Scan")
+        && (!Nodes.ran(scan) || flow.read(scan) < Thresholds.ROWS * flow.loops(scan));
   }
 }

@@ -24,6 +24,13 @@ record RowCounts(BaseConnection connection) {
       WHERE relkind <> 'f' AND c.oid IN (SELECT coalesce(pg_partition_root(id), id) FROM unnest(?::oid[]) AS id) ORDER BY 1
       """;
 
+  private static final String LARGE =
+      """
+      SELECT nspname, root.relname FROM pg_class own JOIN pg_class root ON root.oid = coalesce(pg_partition_root(own.oid), own.oid)
+        JOIN pg_namespace n ON n.oid = root.relnamespace
+      WHERE own.oid = ANY (?::oid[]) AND greatest(own.reltuples, pg_relation_size(own.oid) / 400) >= ?
+      """;
+
   /** The estimate is for a role that may not count the rows. */
   private record Root(long oid, Name name, boolean hidesRows, double estimate) {}
 
@@ -56,6 +63,16 @@ record RowCounts(BaseConnection connection) {
       }
     }
     return few;
+  }
+
+  /** The roots of those that have enough rows, each by itself. */
+  List<Name> largeAmong(List<NamedTables.Table> tables) throws SQLException {
+    return Jdbc.list(
+        connection,
+        row -> new Name(row.getString(1), row.getString(2)),
+        LARGE,
+        tables.stream().map(NamedTables.Table::oid).toArray(Long[]::new),
+        Thresholds.ROWS);
   }
 
   private Optional<Double> counted(Root root) throws SQLException {

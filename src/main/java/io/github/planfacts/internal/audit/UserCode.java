@@ -43,6 +43,9 @@ final class UserCode {
   private static final Pattern NEXT_VALUE =
       Pattern.compile("(?i)\\b(?:next|set)val\\W*?'+([^']+)'");
 
+  private static final Pattern OF_AN_UNKNOWN_SEQUENCE =
+      Pattern.compile("(?i)\\b(?:next|set)val\\s*+\\((?![\\s(]*+')");
+
   private final Connection connection;
   private final Set<String> sequences = new HashSet<>();
   private final Set<Object> seen = new HashSet<>();
@@ -114,7 +117,10 @@ final class UserCode {
     return walk.sequences;
   }
 
-  private Code read(String source) {
+  private Code read(String source) throws SQLException {
+    if (OF_AN_UNKNOWN_SEQUENCE.matcher(source).find()) {
+      sequences.addAll(Jdbc.texts(connection, "SELECT relname FROM pg_class WHERE relkind = 'S'"));
+    }
     NEXT_VALUE
         .matcher(source)
         .results()

@@ -1,6 +1,7 @@
 package io.github.planfacts.internal.recording;
 
 import io.github.planfacts.internal.capture.RecordedBind;
+import io.github.planfacts.internal.jdbc.SqlText;
 import io.github.planfacts.internal.trial.Conditions;
 import io.github.planfacts.sql.Sql;
 import java.util.ArrayList;
@@ -48,20 +49,37 @@ public final class SampleBinds {
         .filter(index -> index < binds.size())
         .forEach(
             index -> {
-              if (binds.get(index) instanceof RecordedBind bind
+              if (binds.get(index) instanceof String text) {
+                binds.set(index, selective(text));
+              } else if (binds.get(index) instanceof RecordedBind bind
                   && bind.value() instanceof String text) {
-                Matcher pattern = SHORT.matcher(text);
-                if (pattern.matches()) {
-                  String letters = pattern.group(2);
-                  binds.set(
-                      index,
-                      bind.with(
-                          pattern.group(1)
-                              + letters.repeat((SELECTIVE_LETTERS - 1) / letters.length() + 1)
-                              + pattern.group(3)));
-                }
+                binds.set(index, bind.with(selective(text)));
               }
             });
     return Conditions.of(sql).onto(Sql.of(sql.text(), binds.toArray()));
+  }
+
+  /** The same for the patterns in the text of a statement that a test has written. */
+  public static Sql withSelectiveLiterals(Sql sql) {
+    StringBuilder text = new StringBuilder();
+    String before = "";
+    for (String token : SqlText.tokens(sql.text())) {
+      boolean isPattern = token.matches("'.*%.*'") && before.matches("(?is).*like\\s*");
+      text.append(
+          isPattern ? "'" + selective(token.substring(1, token.length() - 1)) + "'" : token);
+      before = token;
+    }
+    return Conditions.of(sql).onto(Sql.of(text.toString(), sql.binds().toArray()));
+  }
+
+  private static String selective(String text) {
+    Matcher pattern = SHORT.matcher(text);
+    if (!pattern.matches()) {
+      return text;
+    }
+    String letters = pattern.group(2);
+    return pattern.group(1)
+        + letters.repeat((SELECTIVE_LETTERS - 1) / letters.length() + 1)
+        + pattern.group(3);
   }
 }

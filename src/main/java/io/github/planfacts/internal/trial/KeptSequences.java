@@ -4,6 +4,8 @@ import io.github.planfacts.internal.jdbc.Jdbc;
 import io.github.planfacts.internal.jdbc.Subtransaction;
 import java.sql.SQLException;
 import java.util.Collection;
+import java.util.Map;
+import java.util.Optional;
 import org.postgresql.core.BaseConnection;
 
 /**
@@ -11,9 +13,9 @@ import org.postgresql.core.BaseConnection;
  * that changes nothing gives a sequence a new file, and the rollback returns to the old one.
  */
 public final class KeptSequences {
-  private static final String ALTERS =
+  private static final String OWNED =
       """
-      SELECT format('ALTER SEQUENCE %s INCREMENT BY %s', seqrelid::regclass, seqincrement) FROM pg_sequence JOIN pg_class ON oid = seqrelid
+      SELECT seqrelid::regclass, seqincrement FROM pg_sequence JOIN pg_class ON oid = seqrelid
       WHERE relname = ANY (?::name[]) AND pg_has_role(relowner, 'USAGE') ORDER BY oid
       """;
 
@@ -25,11 +27,18 @@ public final class KeptSequences {
     AtSize.asLoginRole(
         trial,
         () -> {
-          for (String alter :
-              Jdbc.texts(connection, ALTERS, (Object) names.toArray(String[]::new))) {
+          for (Map.Entry<String, Long> sequence :
+              Jdbc.list(
+                  connection,
+                  row -> Map.entry(row.getString(1), row.getLong(2)),
+                  OWNED,
+                  (Object) names.toArray(String[]::new))) {
             try (Subtransaction scope = new Subtransaction(connection)) {
-              trial.change("SET LOCAL lock_timeout = 1; " + alter);
+              trial.change(
+                  "SET LOCAL lock_timeout = 1; ALTER SEQUENCE %s INCREMENT BY %s"
+                      .formatted(sequence.getKey(), sequence.getValue()));
               scope.keep();
+              keepCurrentValue(trial, sequence.getKey());
             } catch (SQLException e) {
               if (connection.isClosed() || Subtransaction.isIdle(connection)) {
                 throw e;
@@ -38,5 +47,19 @@ public final class KeptSequences {
           }
           return names;
         });
+  }
+
+  /** The session's own currval outlives a rollback. Setting it back touches only the new file. */
+  private static void keepCurrentValue(Trial trial, String sequence) throws SQLException {
+    BaseConnection connection = trial.connection();
+    Optional<Long> before =
+        Subtransaction.attempt(
+            connection, () -> Jdbc.number(connection, "SELECT currval(?::regclass)", sequence));
+    if (before.isPresent()) {
+      Jdbc.Call<Long> setBack =
+          () -> Jdbc.number(connection, "SELECT setval(?::regclass, ?)", sequence, before.get());
+      trial.beforeRollback(
+          () -> Subtransaction.attempt(connection, () -> AtSize.asLoginRole(trial, setBack)));
+    }
   }
 }
