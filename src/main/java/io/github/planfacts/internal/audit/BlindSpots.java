@@ -33,6 +33,9 @@ record BlindSpots(BaseConnection connection, Sql sql) {
 
   /** On real rows, code shows its waste only if it runs and meets enough of them. */
   Optional<String> ofCodeOnFewRows(Plan plan) throws SQLException {
+    if (!UserCode.mayBeBehind(sql.text(), plan)) {
+      return Optional.empty();
+    }
     boolean isInATransaction = !Subtransaction.isIdle(connection);
     return ask(
         () -> {

@@ -9,6 +9,7 @@ import java.util.Objects;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A text of SQL or PL/pgSQL, read for the names in it. It cannot tell a table from a variable, so
@@ -46,6 +47,11 @@ record Code(String text) {
           "\\bEXECUTE\\b|\\b(?:(?:query|table|schema|database)_to_xml\\w*|ts_stat|dblink\\w*|crosstab\\d?|connectby)\\s*\\(");
 
   private static final Pattern UPSERT = pattern("\\bDO\\s+UPDATE\\b");
+
+  private static final Pattern BUILT_IN =
+      pattern(
+          "select|from|where|and|or|not|in|any|all|on|join|exists|count|sum|min|max|avg|coalesce|lower|upper|text|int|integer|bigint|smallint|numeric|date|timestamp|uuid|boolean|character|double|[-+*/<>=!]{1,2}\\??|\\?|!?~~\\*?");
+  private static final Pattern WRITE = pattern("\\b(?:INSERT|UPDATE|DELETE|MERGE)\\b");
 
   static Code of(String source) {
     return new Code(
@@ -90,6 +96,14 @@ record Code(String text) {
       all.addAll(inserts());
     }
     return all;
+  }
+
+  /** Whether it only reads, with PostgreSQL's commonest functions, casts and operators. */
+  boolean isPlainQuery() {
+    return !WRITE.matcher(text).find()
+        && operators().stream().allMatch(BUILT_IN.asMatchPredicate())
+        && Stream.concat(calls().stream(), casts().stream())
+            .allMatch(name -> name.schema().isEmpty() && BUILT_IN.matcher(name.name()).matches());
   }
 
   boolean isDynamic() {

@@ -88,7 +88,7 @@ public final class Examination {
 
   private static Examined examine(Session session, Sql sql, Duration limit, boolean hasRows) {
     Set<String> sequences =
-        hasRows
+        hasRows && !Code.of(sql.text()).isPlainQuery()
             ? session.lend(
                 sql,
                 connection ->

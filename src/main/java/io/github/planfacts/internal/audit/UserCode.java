@@ -71,6 +71,11 @@ final class UserCode {
     this.connection = connection;
   }
 
+  /** Whether the catalog has to be asked at all. That would cost more than the usual lookup. */
+  static boolean mayBeBehind(String statement, Plan plan) {
+    return !Code.of(statement + "\n;" + String.join(";", texts(plan))).isPlainQuery();
+  }
+
   /** The readers that the statement runs, and whose statements are not in its plan. */
   static List<Reader> behind(Connection connection, String statement, Plan plan)
       throws SQLException {
