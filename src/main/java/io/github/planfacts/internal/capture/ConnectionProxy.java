@@ -10,8 +10,6 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.copy.CopyManager;
-import org.postgresql.core.BaseConnection;
 
 /** Wraps a connection, so that its statements tell a {@link Recorder} when they are executed. */
 public record ConnectionProxy(Connection target, Recorder recorder) implements InvocationHandler {
@@ -42,27 +40,22 @@ public record ConnectionProxy(Connection target, Recorder recorder) implements I
   private Object watched(Object proxy, String method, @Nullable Object first, Object result)
       throws SQLException {
     Proxies proxies = recorder.proxies();
-    return switch (method) {
-      case "getMetaData" -> proxies.leadingBack(result, "getConnection", proxy);
-      case "getCopyAPI" -> proxy instanceof BaseConnection base ? new CopyManager(base) : result;
-      case "getQueryExecutor" ->
-          proxies.of(
-              result,
-              (self, call, given) -> {
-                if (call.getName().equals("startCopy") && given[0] instanceof String sql) {
-                  recorder.copies(Sql.of(sql));
-                }
-                return forward(self, result, call, given);
-              });
-      case "unwrap" ->
-          result instanceof Connection inner
-                  && first instanceof Class<?> type
-                  && type.isInterface()
-                  && !isCalledByUs()
-              ? proxies.of(inner, new ConnectionProxy(inner, recorder))
-              : result;
-      default -> result;
-    };
+    if (method.equals("unwrap")) {
+      return result instanceof Connection inner
+              && first instanceof Class<?> type
+              && type.isInterface()
+              && !isCalledByUs()
+          ? proxies.of(inner, new ConnectionProxy(inner, recorder))
+          : result;
+    }
+    return proxies.watchedResult(
+        proxy,
+        method,
+        result,
+        (sql, call) -> {
+          recorder.copies(Sql.of(sql));
+          return call.run();
+        });
   }
 
   /** Our own statements go to the driver's connection, where no capture sees them. */

@@ -28,12 +28,6 @@ public final class Recorder {
   private final Proxies proxies = new Proxies();
   private final AutoExplainSessions sessions = new AutoExplainSessions();
 
-  /** The application's own call of the driver. */
-  @FunctionalInterface
-  interface DriverCall {
-    @Nullable Object run() throws Throwable;
-  }
-
   /** Runs the action, and gives what this thread, or every thread, ran meanwhile. */
   public Captured during(Action action, boolean allThreads) {
     Recording recording =

@@ -204,7 +204,7 @@ public final class TrialFiles implements AutoCloseable {
   private byte[] skeleton(int start) throws SQLException {
     List<Object> kind =
         List.of(start, state.pageBytes(), Jdbc.text(connection, "SHOW data_checksums"));
-    byte[] known = JvmState.BTREE_SKELETONS.get(kind);
+    byte[] known = JvmState.INDEX_SKELETONS.get(kind);
     if (known == null) {
       known =
           (start == GIN
@@ -214,7 +214,7 @@ public final class TrialFiles implements AutoCloseable {
                   () ->
                       new SetupException(
                           "A plan at a size needs the module pageinspect on a server with data checksums. Install PostgreSQL's contrib."));
-      JvmState.BTREE_SKELETONS.put(kind, known);
+      JvmState.INDEX_SKELETONS.put(kind, known);
     }
     return known;
   }

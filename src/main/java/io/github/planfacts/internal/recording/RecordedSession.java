@@ -1,5 +1,6 @@
 package io.github.planfacts.internal.recording;
 
+import io.github.planfacts.internal.capture.DriverCall;
 import io.github.planfacts.internal.capture.RecordedBind;
 import io.github.planfacts.internal.jdbc.Subtransaction;
 import java.sql.SQLException;
@@ -48,14 +49,8 @@ final class RecordedSession {
     }
   }
 
-  /** A call of the driver. */
-  @FunctionalInterface
-  interface Execution {
-    @Nullable Object run() throws Throwable;
-  }
-
   /** Runs the statements as the application asked, and notes them. */
-  @Nullable Object execute(List<Sent> statements, Execution execution) throws Throwable {
+  @Nullable Object execute(List<Sent> statements, DriverCall execution) throws Throwable {
     if (isIdle()) {
       // A transaction whose end was not seen was rolled back by its pool.
       state.rollback();
@@ -116,7 +111,7 @@ final class RecordedSession {
   }
 
   /** A container may stop with its last connection, and an open transaction may hold locks. */
-  @Nullable Object close(Execution closing) throws Throwable {
+  @Nullable Object close(DriverCall closing) throws Throwable {
     boolean isLast = isOpen.getAndSet(false) && !isLoan && recorder.closes(database.login());
     boolean wasIdle = isIdle();
     if (isLast && wasIdle) {

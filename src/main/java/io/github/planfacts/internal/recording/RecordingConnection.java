@@ -11,7 +11,6 @@ import java.sql.Statement;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.copy.CopyManager;
 import org.postgresql.core.BaseConnection;
 
 /** Wraps a connection, so that its statements are noted once they have run. */
@@ -140,22 +139,14 @@ public final class RecordingConnection implements InvocationHandler {
                   known,
                   proxies,
                   first instanceof String sql ? sql : ""));
-      case "getMetaData" -> proxies.leadingBack(result, "getConnection", proxy);
-      case "getCopyAPI" -> proxy instanceof BaseConnection base ? new CopyManager(base) : result;
-      case "getQueryExecutor" -> proxies.of(result, copying(result, known));
       case "unwrap", "getTargetConnection" ->
           result instanceof Connection inner ? watchedInner(inner, first, known) : result;
-      default -> result;
-    };
-  }
-
-  private static InvocationHandler copying(Object executor, RecordedSession known) {
-    return (self, method, arguments) -> {
-      RecordedSession.Execution call =
-          () -> ConnectionProxy.forward(self, executor, method, arguments);
-      return method.getName().equals("startCopy") && arguments[0] instanceof String sql
-          ? known.execute(List.of(RecordedSession.Sent.plain(sql)), call)
-          : call.run();
+      default ->
+          proxies.watchedResult(
+              proxy,
+              method,
+              result,
+              (sql, call) -> known.execute(List.of(RecordedSession.Sent.plain(sql)), call));
     };
   }
 

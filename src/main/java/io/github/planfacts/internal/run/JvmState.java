@@ -41,8 +41,8 @@ public final class JvmState {
   /** It is fair, so that a thread that gives way queues behind the one that waits to time. */
   static final ReentrantReadWriteLock TIMING_GATE = new ReentrantReadWriteLock(true);
 
-  /** The first pages of an empty B-tree, by its height and the server's format. */
-  public static final Map<List<Object>, byte[]> BTREE_SKELETONS = new ConcurrentHashMap<>();
+  /** The first pages of an empty index, by its kind or height and the server's format. */
+  public static final Map<List<Object>, byte[]> INDEX_SKELETONS = new ConcurrentHashMap<>();
 
   /** The servers that hold copies of schemas, by major version. They end with the JVM. */
   public static final Map<Integer, PostgresServer> SERVERS_FOR_COPIES = new ConcurrentHashMap<>();

@@ -1,13 +1,12 @@
 package io.github.planfacts.internal.suite;
 
-import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -25,7 +24,7 @@ record Accepted(NavigableMap<Entry, String> entries, NavigableMap<Entry, String>
     byFirstFormat(observations)
         .forEach(
             (old, meant) -> {
-              if (firstFormat.containsKey(old) && (meant.size() == 1 || acceptsAll)) {
+              if (meant.size() == 1 || acceptsAll) {
                 String reason = next.firstFormat.remove(old);
                 meant.forEach(entry -> next.entries.merge(entry, reason, Accepted::joined));
               }
@@ -35,7 +34,7 @@ record Accepted(NavigableMap<Entry, String> entries, NavigableMap<Entry, String>
 
   /** Whether an entry that a migration has left fits some findings. */
   boolean isAmbiguous(List<Observation> observations) {
-    return !Collections.disjoint(firstFormat.keySet(), byFirstFormat(observations).keySet());
+    return !byFirstFormat(observations).isEmpty();
   }
 
   /**
@@ -43,7 +42,7 @@ record Accepted(NavigableMap<Entry, String> entries, NavigableMap<Entry, String>
    */
   List<Entry> unseen(List<Observation> observations, List<Unjudged> unjudged) {
     Set<Entry> met = new HashSet<>(byFirstFormat(observations).keySet());
-    met.retainAll(firstFormat.keySet());
+
     observations.forEach(next -> met.add(next.entry()));
     Set<String> unknown = new HashSet<>();
     for (Unjudged next : unjudged) {
@@ -75,16 +74,21 @@ record Accepted(NavigableMap<Entry, String> entries, NavigableMap<Entry, String>
     return new Accepted(new TreeMap<>(entries), new TreeMap<>(firstFormat));
   }
 
-  private static Map<Entry, Set<Entry>> byFirstFormat(List<Observation> observations) {
-    return observations.stream()
-        .collect(
-            Collectors.groupingBy(
-                next ->
-                    new Entry(
-                        next.entry().cause(),
-                        next.entry().table(),
-                        FirstOutline.of(next.statement()),
-                        next.entry().method()),
-                Collectors.mapping(Observation::entry, Collectors.toSet())));
+  /** Each entry of format 1 that fits some findings, with their entries. */
+  private Map<Entry, Set<Entry>> byFirstFormat(List<Observation> observations) {
+    Map<Entry, Set<Entry>> meant = new HashMap<>();
+    if (firstFormat.isEmpty()) {
+      return meant;
+    }
+    for (Observation next : observations) {
+      Entry entry = next.entry();
+      Entry old =
+          new Entry(
+              entry.cause(), entry.table(), FirstOutline.of(next.statement()), entry.method());
+      if (firstFormat.containsKey(old)) {
+        meant.computeIfAbsent(old, any -> new HashSet<>()).add(entry);
+      }
+    }
+    return meant;
   }
 }

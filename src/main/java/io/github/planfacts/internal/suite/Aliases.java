@@ -23,7 +23,6 @@ final class Aliases {
   private static final Pattern ENDS_TABLES =
       Pattern.compile("where|group|order|having|limit|window|returning|select|set|for");
   private static final Pattern SET_OPERATION = Pattern.compile("union|except|intersect");
-  private static final Pattern WORD = Pattern.compile("[\\p{L}_\"].*");
 
   private final Words words;
   private final BitSet inFromClauses;
@@ -106,7 +105,7 @@ final class Aliases {
     alias = words.at(alias).equals("(") ? words.next(alias) : alias;
     int end = words.at(alias).equals("as") ? alias + 2 : alias + 1;
     boolean hasAlias =
-        WORD.matcher(words.at(end - 1)).matches()
+        StatementText.NAME.matcher(words.at(end - 1)).matches()
             && !AFTER_A_TABLE.matcher(words.at(end - 1)).matches();
     long namesakes =
         tables.stream().filter(next -> next.label.split("#", -1)[0].equals(name)).count();
@@ -141,7 +140,7 @@ final class Aliases {
       String before = words.at(last - 1);
       boolean hasAlias =
           last > column.from()
-              && WORD.matcher(words.at(last)).matches()
+              && StatementText.NAME.matcher(words.at(last)).matches()
               && (before.equals("as")
                   || (isName(words.at(last))
                       && (isName(before) || before.matches("[)?'\\d].*|end"))));

@@ -3,6 +3,7 @@ package io.github.planfacts.internal.suite;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.internal.audit.AuditResult;
 import io.github.planfacts.internal.capture.RecordedBind;
+import io.github.planfacts.internal.jdbc.SetupErrors;
 import io.github.planfacts.internal.jdbc.SqlText;
 import io.github.planfacts.internal.nodes.PlanText;
 import io.github.planfacts.internal.recording.PatternShape;
@@ -24,8 +25,6 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
-import org.postgresql.util.PSQLException;
-import org.postgresql.util.ServerErrorMessage;
 
 /**
  * Keeps the tests' values out of all that the audit says. A plan has the binds as literals, a cause
@@ -66,6 +65,7 @@ record Masking(boolean showsValues) {
 
   Observation.Evidence evidence(AuditResult.Item item, Sql sql) {
     String fix = item.fix().map(text -> fix(text, sql)).orElse("");
+    String shown = StatementText.shown(sql.text());
     String indent = "\n         ";
     String text =
         item.fix()
@@ -77,32 +77,37 @@ record Masking(boolean showsValues) {
         lines.get(0),
         lines.stream()
             .dropWhile(line -> !line.matches("(?s)(Inside|Cause) {3}.*"))
-            .map(line -> ONLY_FIGURES.matcher(line).matches() ? line : masked(line, IN_PROSE, sql))
+            .map(
+                line ->
+                    ONLY_FIGURES.matcher(line).matches()
+                        ? line
+                        : masked(line, IN_PROSE, sql, shown))
             .collect(Collectors.joining("\n"))
             .replace("\0", fix.replace("\n", indent)),
         fix,
-        plan(item.before(), sql),
-        item.after().map(plan -> plan(plan, sql)).orElse(""));
+        plan(item.before(), sql, shown),
+        item.after().map(plan -> plan(plan, sql, shown)).orElse(""));
   }
 
-  private String plan(Plan plan, Sql sql) {
+  private String plan(Plan plan, Sql sql, String shown) {
     List<String> lines = new ArrayList<>();
     for (PlanNode node : plan.nodes()) {
       List<String> own = PlanText.lines(node);
       lines.add(own.get(0));
       own.stream()
           .skip(1)
-          .map(line -> COUNTER.matcher(line.strip()).matches() ? line : masked(line, IN_SQL, sql))
+          .map(
+              line ->
+                  COUNTER.matcher(line.strip()).matches() ? line : masked(line, IN_SQL, sql, shown))
           .forEach(lines::add);
     }
     return StringUtils.abbreviate(String.join("\n", lines), LONGEST_PLAN);
   }
 
-  private String masked(String line, Pattern numbers, Sql sql) {
+  private String masked(String line, Pattern numbers, Sql sql, String shown) {
     if (showsValues) {
       return Passwords.masked(line);
     }
-    String shown = StatementText.shown(sql.text());
     StringBuilder text = new StringBuilder();
     int from = 0;
     for (Matcher literal = LITERAL.matcher(line); literal.find(); from = literal.end()) {
@@ -191,9 +196,7 @@ record Masking(boolean showsValues) {
   }
 
   private static boolean isAboutNames(SQLException error) {
-    ServerErrorMessage server =
-        error instanceof PSQLException fromServer ? fromServer.getServerErrorMessage() : null;
     return ABOUT_NAMES.matcher(String.valueOf(error.getSQLState())).matches()
-        && (server == null || !"exec_stmt_raise".equals(server.getRoutine()));
+        && !SetupErrors.routine(error).equals("exec_stmt_raise");
   }
 }

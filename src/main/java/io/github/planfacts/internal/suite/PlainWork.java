@@ -6,7 +6,7 @@ import io.github.planfacts.internal.expression.Expression;
 import io.github.planfacts.internal.jdbc.Jdbc;
 import io.github.planfacts.internal.nodes.Nodes;
 import io.github.planfacts.internal.session.Session;
-import io.github.planfacts.internal.text.Quoting;
+import io.github.planfacts.internal.sizes.Name;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.sql.Sql;
@@ -83,7 +83,7 @@ final class PlainWork {
                 Jdbc.isTrue(
                     connection,
                     question,
-                    quoted(insert),
+                    Name.of(insert).quoted(),
                     insert.text("Conflict Resolution").filter("UPDATE"::equals).isPresent()));
   }
 
@@ -99,10 +99,6 @@ final class PlainWork {
   private static boolean callsAFunction(PlanNode node) {
     return Stream.of("Output", "Filter", "Index Cond")
         .anyMatch(key -> CALL.matcher(String.valueOf(node.properties().get(key))).find());
-  }
-
-  private static String quoted(PlanNode node) {
-    return Quoting.identifier(node.text("Schema").orElseThrow(), node.relation().orElseThrow());
   }
 
   private static boolean isOneRow(Connection connection, Plan plan, List<String> assigned)
@@ -134,7 +130,7 @@ final class PlainWork {
     return Jdbc.isTrue(
         connection,
         IS_UNIQUE,
-        quoted(scan),
+        Name.of(scan).quoted(),
         bare.toArray(String[]::new),
         asText.toArray(String[]::new),
         plan.root().text("Operation").orElse(""),

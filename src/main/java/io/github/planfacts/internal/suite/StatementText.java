@@ -18,7 +18,7 @@ final class StatementText {
   private static final Pattern WORD =
       Pattern.compile(
           "\"(?:[^\"]|\"\")*+\"|'[^']*+'|\\d++(?:\\.\\d*+)?(?:[eE][+-]?\\d++)?|[\\p{L}_][\\p{L}\\w$]*+|[-+*/<>=~!@#%^&|:]++|\\S");
-  private static final Pattern NAME = Pattern.compile("[\\p{L}_\"].*");
+  static final Pattern NAME = Pattern.compile("[\\p{L}_\"].*");
   private static final Set<String> KEYWORDS =
       Set.of(
           """
