@@ -10,6 +10,7 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.util.List;
+import java.util.Map;
 import org.flywaydb.core.Flyway;
 import org.junit.jupiter.api.Test;
 import shop.app.Shop;
@@ -35,6 +36,9 @@ class Detours extends OnShopUrl {
     assertThat(shop.export("COPY (" + search("exported") + ") TO STDOUT")).isZero();
     execute("CREATE MATERIALIZED VIEW fresh AS " + search("refreshed"));
     shop.rows("REFRESH MATERIALIZED VIEW fresh");
+    shop.rows(
+        "DECLARE found NO SCROLL CURSOR WITH HOLD FOR " + search("declared").replace("'a'", "?"),
+        "a");
     shop.rows("SELECT set_config('app.id', (" + search("configured") + ")::text, false)");
   }
 
@@ -86,6 +90,23 @@ class Detours extends OnShopUrl {
     for (Number id : List.of(1, new BigDecimal("1.0"))) {
       shop.rows("SELECT * FROM after_an_int WHERE id = ?", id);
       shop.rows("SELECT * FROM after_a_digit WHERE id = " + id);
+    }
+  }
+
+  @Test
+  void afterAValueThatChoseAnotherCondition() throws SQLException {
+    Map<String, String> conditions =
+        Map.of(
+            "after_nullif", "(NULLIF(?, 0) IS NULL OR id = ?) AND email = 'a'",
+            "after_coalesce", "id = coalesce(nullif(?, 0), nullif(?, 0), id) AND email = 'a'",
+            "after_case", "CASE WHEN ? > 0 THEN id = ? ELSE email = 'a' END",
+            "after_less", "(CAST(? AS int) < 1 OR id = ?) AND email = 'a'",
+            "after_between", "(? BETWEEN -5 AND 0 OR id = ?) AND email = 'a'",
+            "after_a_call", "(id = ? OR abs(?) + 1 <= 1) AND email = 'a'",
+            "after_false", "least(?, ?) < 1 AND email = 'a'");
+    for (String name : conditions.keySet()) {
+      String sql = "SELECT * FROM " + table(name) + " WHERE " + conditions.get(name);
+      assertThat(shop.rows(sql, 1, 1) + shop.rows(sql, 0, 0)).isZero();
     }
   }
 

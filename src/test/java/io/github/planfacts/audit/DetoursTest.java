@@ -44,6 +44,14 @@ class DetoursTest extends OnOneShopRun {
         "after_blank",
         "after_an_int",
         "after_a_digit",
+        "after_nullif",
+        "after_coalesce",
+        "after_case",
+        "after_less",
+        "after_between",
+        "after_a_call",
+        "after_false",
+        "declared",
         "spied"
       })
   void theSearchIsFound(String table) {

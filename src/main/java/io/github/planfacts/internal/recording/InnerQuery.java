@@ -17,6 +17,7 @@ public final class InnerQuery {
               + "|create\\s++(?:\\w++\\s++){0,2}(?:table|materialized\\s++view)\\b.*?\\bas\\b("
               + QUERY
               + ".*?)(?:\\bwith\\s++data)?[\\s;]*+"
+              + "|declare\\b.*?\\bcursor\\b.*?\\bfor\\b(.*)"
               + "|explain\\s*+(?:\\([^)]*\\banaly[sz]e\\b[^)]*+\\)|analy[sz]e(?:\\s++verbose)?)(.*))");
   private static final Pattern WITHOUT_DATA =
       Pattern.compile("(?i)\\bwith\\s++no\\s++data[\\s;]*+$");
@@ -37,7 +38,10 @@ public final class InnerQuery {
     String code = code(text);
     Matcher wrapped = WRAPPED.matcher(code);
     if (wrapped.matches() && !WITHOUT_DATA.matcher(code).find()) {
-      int group = wrapped.start(1) >= 0 ? 1 : wrapped.start(2) >= 0 ? 2 : 3;
+      int group = 1;
+      while (wrapped.start(group) < 0) {
+        group++;
+      }
       return of(text.substring(wrapped.start(group), wrapped.end(group)));
     }
     Matcher copy = COPY_IN.matcher(code);

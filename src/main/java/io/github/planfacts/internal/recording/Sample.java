@@ -34,6 +34,6 @@ public record Sample(
 
   /** Whether the planner rewrites it by its values, whatever its tables are. */
   public boolean valuesChoosePlan() {
-    return StatementForm.of(text).valuesChoosePlan();
+    return ValueChoices.areIn(text);
   }
 }

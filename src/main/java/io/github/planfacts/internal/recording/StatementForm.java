@@ -24,7 +24,6 @@ import org.jspecify.annotations.Nullable;
  * @param literalShapes the kinds of its literals, the shapes of its LIKE patterns, and the columns
  *     that it sorts or groups by number
  * @param literals a hash of each literal, or list of them
- * @param valuesChoosePlan whether the planner rewrites it by its values, whatever its tables are
  */
 record StatementForm(
     Handling handling,
@@ -35,7 +34,6 @@ record StatementForm(
     List<Integer> literals,
     boolean hasLike,
     boolean hasList,
-    boolean valuesChoosePlan,
     BindPlaces places,
     Offsets offsets) {
   private static final Pattern MORE_ROWS =
@@ -51,12 +49,6 @@ record StatementForm(
           "(?is)\\b(order|group)\\s++by\\b.*?(?=\\b(limit|offset|fetch|having|where)\\b|$)");
   private static final Pattern COLUMN_NUMBER = Pattern.compile("(?i)(\\bby|,)\\s*+\\d++");
 
-  /** One value compared with another, as in an optional filter, or a regular expression. */
-  private static final Pattern CHOICE =
-      Pattern.compile(
-          "[ (,]\\?(::\\w++)?(=|<>|!=| in\\()\\?|\\bcase \\?|(?<!~)~(?!~)|\\bsimilar to\\b");
-
-  private static final Pattern TAUTOLOGY = Pattern.compile("\\b1\\s*+=\\s*+1\\b");
   private static final Pattern LITERALS =
       Pattern.compile("(?i)(?:(?:'[^']*+'|\\b(?:\\d++|true|false)\\b)[\\s,]*+)++");
 
@@ -86,7 +78,6 @@ record StatementForm(
           List.of(),
           false,
           false,
-          false,
           BindPlaces.none(),
           Offsets.none());
     }
@@ -114,10 +105,6 @@ record StatementForm(
         LITERALS.matcher(text).results().map(literal -> literal.group().hashCode()).toList(),
         hasLike,
         hasList,
-        CHOICE.matcher(pattern).find()
-            && CHOICE
-                .matcher(StatementPattern.of(TAUTOLOGY.matcher(text).replaceAll("true")))
-                .find(),
         hasList || hasLike ? BindPlaces.of(MaskedText.of(tokens)) : BindPlaces.none(),
         pattern.contains("offset") ? Offsets.of(MaskedText.of(tokens)) : Offsets.none());
   }
@@ -163,7 +150,6 @@ record StatementForm(
    * not matter.
    */
   String shape(Collection<RecordedBind> binds) {
-
     Set<String> marks = new LinkedHashSet<>();
     int index = 0;
     int place = 0;

@@ -33,7 +33,7 @@ final class StatementText {
 
   private StatementText() {}
 
-  /** On one line, with a question mark for each literal but a JSON key. */
+  /** On one line, with a question mark for each literal but a JSON key after an arrow. */
   static String shown(String sql) {
     Optional<String> block = blockOf(sql);
     if (block.isPresent()) {
@@ -44,7 +44,7 @@ final class StatementText {
     List<String> tokens = SqlText.tokens(sql);
     for (int index = 0; index < tokens.size(); index++) {
       String token = tokens.get(index);
-      if (JsonKeys.isAt(tokens, index)) {
+      if (JsonKeys.followsAnArrow(tokens, index)) {
         text.append(token);
       } else if (SqlText.isLiteral(token)) {
         // A doubled quote ends one token and begins the next.

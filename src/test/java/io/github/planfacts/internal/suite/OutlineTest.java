@@ -41,6 +41,10 @@ class OutlineTest {
           select a from t order by a                              | select a, coalesce(upper(b), '') as b from t order by a asc
           select max(a.total) top from t a                        | select max(total) from t
           select * from t where a in (1, 2) order by f(a, 1)      | select * from t where a in (3) order by f(a, 2)
+          select * from t where a = any (ARRAY ['x'])             | select * from t where a = any (array['y'])
+          select * from t where json_value(a, '$.b') = f(c, 'x')  | select * from t where json_value(a, '$.b') = f(c, 'y')
+          select * from t where json_value('{}', '$.b') = a       | select * from t where json_value('[]', '$.b') = a
+          select * from t where json_exists(a, '$ ? (@ == "x")')  | select * from t where json_exists(a, '$ ? (@ == "y")')
           delete from t where a = E'x'                            | delete from t t1_0 where t1_0.a = $$y$$;
           """)
   void anEntrySurvivesAliasesColumnsAndValues(String one, String other) {
@@ -58,6 +62,12 @@ class OutlineTest {
           select * from t where a = ?                     | select * from t where a > ?
           select * from t where a->>'b' = ?               | select * from t where a->>'B' = ?
           select * from t where a #> '{b,c}' = ?          | select * from t where a #> '{b,d}' = ?
+          select * from t where a['b'] = ?                | select * from t where a['c'] = ?
+          select * from t where (t.a)['b']['c'] = ?       | select * from t where (t.a)['b']['d'] = ?
+          select * from t where json_extract_path(a, 'b', 'c') = ? | select * from t where json_extract_path(a, 'b', 'd') = ?
+          select * from t where JSONB_EXTRACT_PATH_TEXT(cast(a as jsonb),'b') = ? | select * from t where JSONB_EXTRACT_PATH_TEXT(cast(a as jsonb),'c') = ?
+          select * from t where json_value(a, '$.b') = ?  | select * from t where json_value(a, '$.c') = ?
+          select * from t where jsonb_path_query_first(a, '$."b"[0]') = ? | select * from t where jsonb_path_query_first(a, '$."c"[0]') = ?
           select * from t order by a limit 1              | select * from t order by b limit 1
           select max(total) from t                        | select max(placed) from t
           select count(*) from t                          | select * from t
@@ -129,6 +139,7 @@ class OutlineTest {
           """
           select o.id from owners o left join pets p on o.id=p.owner where o.n in (1,2) | select ... from owners left join pets on id = owner where n in (?)
           select max(total) m from t2 order by m, 2                                     | select ... from t2 order by _, ?
+          select * from t where a['b'] = json_value(c, '$.d') and e->'f' = 1            | select ... from t where a [?] = json_value (c, ?) and e -> 'f' = ?
           update t set a = (select 1 from u) where b like 'x%'                          | update t set ... (select ? from u) where b like ?
           """)
   void theFirstFormatStaysAsItWas(String sql, String outline) {
