@@ -87,6 +87,18 @@ class FewRowsTest extends OnSmallShop {
   }
 
   @Test
+  void aStatementThatItsValuesReduceToNothingIsNotPassed() {
+    Sql byNull = Sql.of("SELECT * FROM orders WHERE note = ?::text", (Object) null);
+    Sql never = Sql.of("UPDATE orders SET customer = 1 WHERE ? > 0 AND note = 'x'", 0);
+
+    for (Sql sql : List.of(byNull, byNull.at(Sizes.assumed()), never)) {
+      assertThatThrownBy(() -> assertThat(Audit.of(db), sql).hasNoFindings())
+          .isInstanceOf(SetupException.class)
+          .hasMessageContaining("no row can match");
+    }
+  }
+
+  @Test
   void aDeferredTriggerThatCannotBeFiredIsNotPassed() {
     db.execute(
         """

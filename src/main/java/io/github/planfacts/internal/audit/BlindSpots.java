@@ -75,6 +75,18 @@ record BlindSpots(BaseConnection connection, Sql sql) {
         oids);
   }
 
+  /** As with {@code email = NULL}, which leaves a plan without a table. */
+  static Optional<String> ofNothingLeft(Plan plan) {
+    return Optional.of(
+            "The planner sees that no row can match, as with a null, and reads no table. Audit it with values that may find a row.")
+        .filter(
+            any ->
+                plan.nodes().stream().noneMatch(Nodes::scansTable)
+                    && plan.nodes().stream()
+                        .anyMatch(
+                            node -> node.text("One-Time Filter").equals(Optional.of("false"))));
+  }
+
   static Optional<String> ofForeignTables(Plan plan) {
     return plan.nodes().stream()
         .filter(node -> node.type().equals("Foreign Scan"))

@@ -26,7 +26,7 @@ record Execution(
     double estimatedCost) {
 
   Execution(Basis basis, Plan plan, Cost cost, List<Waste> wastes, Optional<String> blindSpot) {
-    this(basis, plan, cost, wastes, blindSpot, costOf(plan));
+    this(basis, plan, cost, wastes, blindSpot, Flow.estimatedCost(plan));
   }
 
   /** A server gets through about ten times this much of the planner's cost in a millisecond. */
@@ -39,10 +39,6 @@ record Execution(
     STOPPED,
     /** There are no rows to run it on. */
     ESTIMATED
-  }
-
-  static double costOf(Plan plan) {
-    return plan.root().number("Total Cost").orElse(0);
   }
 
   /** With the work of a statement that this one sets off. */

@@ -42,12 +42,14 @@ public record FewRows(Session session, SizeSource assumed) {
   /** Audits the statement on the rows at hand, and adds what those cannot show. */
   public AuditResult audit(Sql sql, Duration limit) {
     Examination.Examined onRows = Examination.withPlan(session, sql, limit);
-    if (!onRows.result().findings().isEmpty()
-        || Examination.isAtSize(sql)
-        || session.isOnStandIn(sql)) {
+    if (!onRows.result().findings().isEmpty()) {
       return onRows.result();
     }
-    return onRows.result().plus(judge(sql, onRows.plan()));
+    AuditResult result =
+        onRows.result().plus(AuditResult.blindTo(BlindSpots.ofNothingLeft(onRows.plan())));
+    return Examination.isAtSize(sql) || session.isOnStandIn(sql)
+        ? result
+        : result.plus(judge(sql, onRows.plan()));
   }
 
   /** The same for a captured statement, which another connection may be unable to plan. */

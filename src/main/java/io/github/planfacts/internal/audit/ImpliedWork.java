@@ -6,6 +6,7 @@ import io.github.planfacts.internal.jdbc.SqlText;
 import io.github.planfacts.internal.jdbc.Subtransaction;
 import io.github.planfacts.internal.trial.Conditions;
 import io.github.planfacts.internal.trial.Trial;
+import io.github.planfacts.internal.waste.Flow;
 import io.github.planfacts.internal.waste.Survey;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.sql.Sql;
@@ -85,7 +86,7 @@ record ImpliedWork(BaseConnection connection, Sql sql) {
               nested.cost(),
               nested.wastes(new Survey(connection)),
               Optional.empty(),
-              calls * Execution.costOf(nested.plan()));
+              calls * Flow.estimatedCost(nested.plan()));
         });
   }
 }

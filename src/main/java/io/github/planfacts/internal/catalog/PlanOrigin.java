@@ -4,6 +4,7 @@ import io.github.planfacts.internal.front.Fronts;
 import io.github.planfacts.internal.nodes.PlanText;
 import io.github.planfacts.plan.Plan;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -26,8 +27,14 @@ public record PlanOrigin(
     Optional<Plan> unpruned,
     Optional<Sized> sized) {
 
-  /** The sizes that a plan was made at, with sentences on what was assumed or may differ. */
-  public record Sized(boolean isAssumed, List<String> notes) {}
+  /**
+   * The sizes that a plan was made at.
+   *
+   * @param notes sentences on what was assumed or may differ
+   * @param matches the most rows that pass a filter where the planner had to guess, by the place of
+   *     its scan among the nodes
+   */
+  public record Sized(boolean isAssumed, List<String> notes, Map<Integer, Double> matches) {}
 
   /** The name says so too, since every fact and message starts with it. */
   public PlanOrigin at(String label, Sized at) {

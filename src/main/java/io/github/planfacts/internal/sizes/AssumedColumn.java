@@ -30,7 +30,7 @@ record AssumedColumn(
     OptionalDouble parentRows,
     List<Predicates.Share> shares) {
 
-  private static final double ROWS_A_VALUE = 10;
+  static final double ROWS_A_VALUE = 10;
   private static final double TENANTS = 100;
   private static final double CATEGORIES = 5;
   private static final double LEADING_VALUES = 1_000;
@@ -65,6 +65,14 @@ record AssumedColumn(
     return (isKey() && column.isInteger()) || table.hasBlockRanges(column)
         ? withValues(plain).inOrder()
         : withValues(plain);
+  }
+
+  /** Whether a key of a document has a name such as {@code email} or {@code customer_id}. */
+  static boolean namesAThing(String key) {
+    return !OF_A_TENANT.matcher(key).matches()
+        && (key.equals("id")
+            || OF_AN_IDENTITY.matcher(key).matches()
+            || OF_A_REFERENCE.matcher(key).matches());
   }
 
   /** Adds to statistics without values those that the test schema itself suggests. */

@@ -182,6 +182,11 @@ public final class Sizing {
     return all;
   }
 
+  /** For each scan that searches by another spelling of a column, by its place among the nodes. */
+  public Map<Integer, Double> matchesIn(Plan plan) {
+    return ColumnSpellings.matchesIn(plan, tables, columns);
+  }
+
   /** An index of an unknown method takes no size, so the planner is not shown it. */
   private void requireNoUseForHiddenIndexes(Plan plan) {
     Set<String> conditions =

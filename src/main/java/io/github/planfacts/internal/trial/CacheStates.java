@@ -32,6 +32,7 @@ record CacheStates(Map<String, Eviction> states) implements Condition {
 
   @Override
   public <T> T around(Trial trial, Jdbc.Call<T> execution) throws SQLException {
+    EventTriggers.mute(trial); // An eviction may create its extensions.
     Caches.Attempt<T> attempt =
         new Caches(trial.connection(), trial.sql())
             .attempt(

@@ -27,7 +27,7 @@ public record DroppedIndexes(List<String> items) implements Condition {
     for (String index : items) {
       String quoted = Catalog.resolve(trial.connection(), index);
       long oid = Jdbc.number(trial.connection(), "SELECT ?::regclass::oid", quoted);
-      trial.change(Catalog.dropIndex(trial.connection(), index));
+      trial.changeSchema(Catalog.dropIndex(trial.connection(), index));
       if (Jdbc.isTrue(
           trial.connection(), "SELECT EXISTS (SELECT FROM pg_class WHERE oid = ?::oid)", oid)) {
         throw new SetupException(

@@ -34,7 +34,7 @@ public final class KeptSequences {
                   OWNED,
                   (Object) names.toArray(String[]::new))) {
             try (Subtransaction scope = new Subtransaction(connection)) {
-              trial.change(
+              trial.changeSchema(
                   "SET LOCAL lock_timeout = 1; ALTER SEQUENCE %s INCREMENT BY %s"
                       .formatted(sequence.getKey(), sequence.getValue()));
               scope.keep();

@@ -255,7 +255,9 @@ public final class Trial {
     SizeSource source = Conditions.of(sql).sizes().orElseThrow();
     return PlanOrigin.of(plan)
         .orElseThrow()
-        .at(source.label(), new PlanOrigin.Sized(source.file().isEmpty(), notes))
+        .at(
+            source.label(),
+            new PlanOrigin.Sized(source.file().isEmpty(), notes, sizing.get().matchesIn(plan)))
         .onto(plan);
   }
 
@@ -277,6 +279,12 @@ public final class Trial {
   /** Sends a change that a condition makes, without waiting long for a lock. */
   void change(String statement) throws SQLException {
     Jdbc.execute(connection, STILL_OPEN + SHORT_WAIT + statement);
+  }
+
+  /** The same for a change that would set off event triggers. */
+  void changeSchema(String statement) throws SQLException {
+    EventTriggers.mute(this);
+    change(statement);
   }
 
   /** Says that the execution does not count, with the error to throw if none does. */

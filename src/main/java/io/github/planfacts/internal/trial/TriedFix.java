@@ -69,7 +69,7 @@ public record TriedFix(List<String> items, List<String> tables) implements Condi
       Object hidden =
           Jdbc.texts(connection, "SELECT indexrelid FROM pg_index WHERE indcheckxmin")
               .toArray(String[]::new);
-      trial.change(LONGEST + String.join(";\n", statements));
+      trial.changeSchema(LONGEST + String.join(";\n", statements));
       if (Jdbc.isTrue(connection, "SELECT count(*) > 0 FROM pg_index" + UNUSABLE, hidden)) {
         if (!HiddenIndexes.arePossible(trial)) {
           throw new SQLException(

@@ -10,7 +10,9 @@ import io.github.planfacts.internal.nodes.Nodes;
 import io.github.planfacts.internal.rules.Criterion;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
@@ -29,6 +31,7 @@ final class BlindEstimates {
 
   private final List<TableFacts> tables;
   private final double offset;
+  private final Map<PlanNode, Double> matches = new HashMap<>();
 
   BlindEstimates(Plan plan) {
     Optional<PlanOrigin> origin = PlanOrigin.of(plan).filter(known -> known.sized().isPresent());
@@ -42,6 +45,22 @@ final class BlindEstimates {
         offsets.size() == 1
             && plan.nodes().stream().filter(node -> node.type().equals("Limit")).count() == 1;
     this.offset = isTheOnlyOne ? Double.parseDouble(offsets.get(0).group(1)) : 0;
+    origin
+        .flatMap(PlanOrigin::sized)
+        .ifPresent(
+            sized ->
+                sized
+                    .matches()
+                    .forEach((place, rows) -> matches.put(plan.nodes().get(place), rows)));
+  }
+
+  /**
+   * By how much fewer rows pass a scan's filter than the planner thinks, where it searches by
+   * another spelling of a column.
+   */
+  double bySpelling(PlanNode scan) {
+    Double rows = matches.get(scan);
+    return rows == null ? 1 : Math.min(1, rows / Math.max(1, scan.number("Plan Rows").orElse(1)));
   }
 
   /**

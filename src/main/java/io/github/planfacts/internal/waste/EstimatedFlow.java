@@ -62,7 +62,8 @@ final class EstimatedFlow implements Flow {
                   Math.min(
                       1,
                       (skipped(parent, child) + above.share() * planned(parent))
-                          / planned(child))));
+                          / planned(child)
+                          / PlanTree.drivingScan(child).map(blind::bySpelling).orElse(1.0))));
       case "Nested Loop" ->
           Nodes.role(child).equals("Inner")
               ? new Runs(rows(PlanTree.inputs(parent).get(0)), 1)
@@ -104,6 +105,14 @@ final class EstimatedFlow implements Flow {
     return runs(node).loops() * runs(node).share();
   }
 
+  /** The cost of the scans that go on for longer than the planner has counted on. */
+  double costOfUnderrated() {
+    return runs.keySet().stream()
+        .filter(scan -> blind.bySpelling(scan) < 1)
+        .mapToDouble(scan -> scan.number("Total Cost").orElse(0) * passes(scan))
+        .sum();
+  }
+
   @Override
   public boolean isMeasured() {
     return false;
@@ -118,7 +127,7 @@ final class EstimatedFlow implements Flow {
   public double rows(PlanNode node) {
     return BlindEstimates.confirmsItsSearch(node)
         ? read(node)
-        : planned(node) * passes(node) * blind.narrowing(node);
+        : planned(node) * passes(node) * blind.narrowing(node) * blind.bySpelling(node);
   }
 
   @Override

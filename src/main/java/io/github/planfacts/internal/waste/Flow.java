@@ -1,5 +1,6 @@
 package io.github.planfacts.internal.waste;
 
+import io.github.planfacts.internal.catalog.PlanOrigin;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 
@@ -20,6 +21,14 @@ public interface Flow {
 
   /** The pairs of rows that a join compared and rejected. */
   double rejected(PlanNode join);
+
+  /** The planner's cost, or more if it wrongly expects a scan to find its rows at once. */
+  static double estimatedCost(Plan plan) {
+    double planned = plan.root().number("Total Cost").orElse(0);
+    return PlanOrigin.of(plan).flatMap(PlanOrigin::sized).isEmpty()
+        ? planned
+        : Math.max(planned, new EstimatedFlow(plan).costOfUnderrated());
+  }
 
   /** Takes the counters of an executed plan, and otherwise the planner's estimates. */
   static Flow of(Plan plan) {
