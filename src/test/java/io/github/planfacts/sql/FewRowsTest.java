@@ -67,6 +67,7 @@ class FewRowsTest extends OnSmallShop {
       strings = {
         "SELECT c.* FROM parents p JOIN children c ON c.note = p.name WHERE p.id = -1",
         "SELECT EXISTS (SELECT FROM children WHERE note = 'n1')",
+        "SELECT c.* FROM parents p JOIN children c ON c.note = p.name WHERE p.id = 1 AND c.parent > 0 LIMIT 1",
         "DELETE FROM parents WHERE id = -1"
       })
   void aSearchThatTheValuesCutShortIsJudgedToo(String statement) {
@@ -84,6 +85,28 @@ class FewRowsTest extends OnSmallShop {
 
     db.execute("CREATE INDEX ON children (note); CREATE INDEX ON children (parent)");
     assertThat(Audit.of(db), sql).hasNoFindings();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT * FROM people WHERE post_code = 'p1' LIMIT 10",
+        "SELECT EXISTS (SELECT FROM people WHERE lower(post_code) = 'p1')",
+        "SELECT * FROM people WHERE email LIKE '%@example.org' LIMIT 10",
+        "SELECT * FROM people_0 p LEFT JOIN people_0 boss ON boss.id = p.id + 1 WHERE p.post_code = 'p1' LIMIT 10"
+      })
+  void aSearchThatManyRealRowsMatchEndsSoonByRight(String statement) {
+    db.execute(
+        """
+        CREATE TABLE people (id int PRIMARY KEY, post_code text, email text) PARTITION BY HASH (id);
+        CREATE TABLE people_0 PARTITION OF people FOR VALUES WITH (MODULUS 2, REMAINDER 0);
+        CREATE TABLE people_1 PARTITION OF people FOR VALUES WITH (MODULUS 2, REMAINDER 1);
+        INSERT INTO people SELECT g, 'p' || g % 2, g || '@example.org' FROM generate_series(1, 20000) g; ANALYZE people
+        """);
+    Sql sql = Sql.of(statement);
+
+    assertThat(Audit.of(db), sql).hasNoFindings();
+    assertThat(capture(sql)).hasNoFindings();
   }
 
   @Test

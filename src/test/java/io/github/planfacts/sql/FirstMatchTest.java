@@ -8,6 +8,7 @@ import io.github.planfacts.audit.Finding;
 import io.github.planfacts.support.Fails;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -36,6 +37,7 @@ class FirstMatchTest extends OnSmallShop {
         "SELECT * FROM members m JOIN orders o ON o.customer = m.id WHERE lower(m.email) = ? LIMIT 1",
         "SELECT id FROM members WHERE coalesce(email, '') = ? LIMIT 1",
         "SELECT id FROM members WHERE lower(email) = ? OR lower(login) = 'x' LIMIT 1",
+        "SELECT id FROM members WHERE id = 1 UNION ALL SELECT id FROM members WHERE lower(email) = ? LIMIT 1",
         "SELECT id FROM members WHERE token::text = ? LIMIT 1",
         "SELECT id FROM members WHERE data ->> 'email' = ? LIMIT 1",
         "SELECT id FROM members WHERE data #>> '{owner,customer_id}' = ? LIMIT 1",
@@ -61,11 +63,58 @@ class FirstMatchTest extends OnSmallShop {
         "split_part(email, '@', 2) = ?",
         "joined::date::text = ?",
         "data ->> 'plan' = ?",
+        "data ->> 'country_code' = ?",
+        "data ->> 'typeId' = ?",
         "lower(email) = ? OR status = 'new'"
       })
   void aValueThatManyRowsShareIsFoundSoon(String condition) {
     Sql first = search("SELECT id FROM members WHERE " + condition + " LIMIT 1");
 
     assertThat(Audit.of(db).findings(first.at(Sizes.assumed()))).isEmpty();
+  }
+
+  @Test
+  void aPartitionWithoutTheIndexIsFound() {
+    db.execute(
+        """
+        CREATE TABLE parts (id int, email text) PARTITION BY HASH (id);
+        CREATE TABLE part_0 PARTITION OF parts FOR VALUES WITH (MODULUS 2, REMAINDER 0);
+        CREATE TABLE part_1 PARTITION OF parts FOR VALUES WITH (MODULUS 2, REMAINDER 1);
+        CREATE INDEX ON part_0 (lower(email))
+        """);
+    Sql first = search("SELECT id FROM parts WHERE lower(email) = ? LIMIT 1");
+
+    assertThat(Audit.of(db).findings(first.at(Sizes.assumed()))).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "email = coalesce(?, email) ORDER BY id LIMIT 20",
+        "coalesce(?, login) = login",
+        "lower(email) = lower(coalesce(nullif(?, '*'), email)) LIMIT 20"
+      })
+  void aFilterThatIsTurnedOffPassesEveryRow(String condition) {
+    Sql all =
+        Sql.of("SELECT * FROM members WHERE " + condition.replace("?", "?::text"), (Object) null);
+
+    assertThat(Audit.of(db).findings(all.at(Sizes.assumed()))).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "email = ? AND active ORDER BY id LIMIT 1",
+        "lower(email) = ? AND active ORDER BY id LIMIT 1",
+        "email = ? AND active AND token IS NULL ORDER BY joined DESC LIMIT 1"
+      })
+  void anIndexedSearchMayHaveFurtherConditions(String condition) {
+    db.execute(
+        "ALTER TABLE members ADD active boolean NOT NULL; CREATE INDEX ON members (email); CREATE INDEX ON members (lower(email))");
+    // A bitmap would say how many entries it finds, and a plain Index Scan does not.
+    db.execute("SET enable_bitmapscan = off");
+    Sql first = search("SELECT * FROM members WHERE " + condition).at(Sizes.assumed());
+
+    assertThat(Audit.of(db).findings(first)).as("%s", db.explain(first)).isEmpty();
   }
 }

@@ -13,6 +13,8 @@ import io.github.planfacts.internal.sizes.SizeSource;
 import io.github.planfacts.internal.trial.Conditions;
 import io.github.planfacts.internal.trial.Trial;
 import io.github.planfacts.internal.waste.Flow;
+import io.github.planfacts.internal.waste.LuckyScans;
+import io.github.planfacts.internal.waste.Survey;
 import io.github.planfacts.internal.waste.Thresholds;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
@@ -182,22 +184,14 @@ public record FewRows(Session session, SizeSource assumed) {
             .toList();
     List<Name> all = Stream.concat(scans.stream().map(Name::of), children.stream()).toList();
     List<Name> cutShort = new ArrayList<>(Change.changesNothing(plan) ? children : List.of());
-    scans.stream().filter(scan -> wasCutShort(scan, plan)).map(Name::of).forEach(cutShort::add);
+    // Counting runs the filters, and a function in one may write.
+    Jdbc.execute(connection, "SET LOCAL transaction_read_only = on");
+    LuckyScans.in(plan, new Survey(connection)).forEach(scan -> cutShort.add(Name.of(scan)));
     RowCounts counts = new RowCounts(connection);
     return Stream.concat(
             counts.tooFewAmong(NamedTables.find(connection, all)).stream(),
             counts.largeAmong(NamedTables.find(connection, cutShort)).stream())
         .distinct()
         .toList();
-  }
-
-  /**
-   * A Seq Scan that never ran, or found its row at once, reads the whole table for other values.
-   */
-  private static boolean wasCutShort(PlanNode scan, Plan plan) {
-    Flow flow = Flow.of(plan);
-    return flow.isMeasured()
-        && scan.type().equals("Seq Scan")
-        && (!Nodes.ran(scan) || flow.read(scan) < Thresholds.ROWS * flow.loops(scan));
   }
 }

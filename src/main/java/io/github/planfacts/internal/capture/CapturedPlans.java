@@ -46,7 +46,8 @@ final class CapturedPlans {
             statement
                 .filter(own -> alone && !message.nested())
                 .orElseGet(() -> Sql.of(String.valueOf(plan.properties().get("Query Text"))));
-        known = new StoredPlan(message.json(), catalog.origin(plan, sql, Optional.empty(), ""));
+        known =
+            new StoredPlan(message.json(), catalog.origin(plan, sql, Optional.empty(), "", false));
         stored.put(message, known);
         if (!message.nested()) { // A function may have settings of its own.
           sessionSettings = Nodes.settings(plan);

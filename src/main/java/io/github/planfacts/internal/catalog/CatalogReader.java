@@ -92,7 +92,7 @@ public final class CatalogReader {
   }
 
   /** Gathers the origin of a plan that this connection has just given for the statement. */
-  public PlanOrigin origin(Plan plan, Sql sql, Optional<String> text, String json)
+  public PlanOrigin origin(Plan plan, Sql sql, Optional<String> text, String json, boolean isAtSize)
       throws SQLException {
     CatalogQuestion question = CatalogQuestion.of(plan, sql.text());
     Answer answer = answered.get(question);
@@ -108,7 +108,13 @@ public final class CatalogReader {
           plan.nodes().stream().anyMatch(CatalogQuestion::estimatesARange));
     }
     List<IndexSearch> searches =
-        new IndexSearches(plan, new Scans(plan, facts.relations()), estimates, statistics).all();
+        new IndexSearches(
+                plan,
+                new Scans(plan, facts.relations()),
+                estimates,
+                statistics,
+                isAtSize || facts.standIn())
+            .all();
     return new PlanOrigin(
         sql.name(),
         sql.text(),

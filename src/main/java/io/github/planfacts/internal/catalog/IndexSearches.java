@@ -16,8 +16,12 @@ import java.util.OptionalDouble;
 /**
  * Works out which of a node's index conditions bound its search, and how much they leave. EXPLAIN
  * does not say: it lists all conditions alike, and estimates only the rows that pass the filter.
+ *
+ * @param lacksRows whether the tables have a size without its rows. An audit then takes the entries
+ *     for the work that is done, so an upper bound will not do.
  */
-record IndexSearches(Plan plan, Scans scans, Estimates estimates, KeyStatistics statistics) {
+record IndexSearches(
+    Plan plan, Scans scans, Estimates estimates, KeyStatistics statistics, boolean lacksRows) {
   // The planner's default costs. An entry costs at least the first, and a row of the table both.
   private static final double ENTRY_COST = 0.005;
   private static final double ROW_COST = 0.01;
@@ -172,8 +176,12 @@ record IndexSearches(Plan plan, Scans scans, Estimates estimates, KeyStatistics 
             && Nodes.clauses(node, "Filter").stream()
                 .allMatch(clause -> clause.tree().functions().findAny().isEmpty())
             && Nodes.settings(plan).keySet().stream().noneMatch(name -> name.startsWith("cpu_"));
-    return usualCosts && most <= IndexSearch.SELECTIVE_SHARE * table.presentRows().getAsDouble()
-        ? OptionalDouble.of(most)
-        : estimates.rows(table, bounds, index.predicate());
+    boolean isNarrow =
+        usualCosts && most <= IndexSearch.SELECTIVE_SHARE * table.presentRows().getAsDouble();
+    if (isNarrow && !lacksRows) {
+      return OptionalDouble.of(most);
+    }
+    OptionalDouble asked = estimates.rows(table, bounds, index.predicate());
+    return isNarrow ? OptionalDouble.of(Math.min(most, asked.orElse(most))) : asked;
   }
 }

@@ -150,7 +150,12 @@ public final class Explainer {
 
   private Plan described(Sql sql, Explained explained) throws SQLException {
     return new CatalogReader(connection)
-        .origin(explained.plan(), sql, explained.text(), explained.json())
+        .origin(
+            explained.plan(),
+            sql,
+            explained.text(),
+            explained.json(),
+            Conditions.of(sql).sizes().isPresent())
         .onto(explained.plan());
   }
 
@@ -192,7 +197,7 @@ public final class Explainer {
       }
     }
     catalog = catalog.in(state);
-    return Optional.of(catalog.origin(plan, sql, text, json).onto(plan));
+    return Optional.of(catalog.origin(plan, sql, text, json, false).onto(plan));
   }
 
   private static Output run(Trial trial, String options, Sql target) throws SQLException {

@@ -18,6 +18,7 @@ public final class JsonKeys {
   private static final Pattern SUBSCRIPT_OR_ARGUMENT =
       Pattern.compile(
           "(?i)(?:(?<!\\barray)(?<=[\\w)\\]\"])\\s*+\\["
+              + "|(?<!<)[-#]>>?\\s*+(?:cast|array)?\\s*+[(\\[](?:\\s*+'[^']*+'\\s*+,)*+"
               + "|\\bjson(?:b?_extract_path(?:_text)?|b_path_\\w++|_value|_query|b?_exists)\\s*+\\((?:[^()]|\\([^()]*+\\))*,)\\s*+$");
 
   /** How many tokens a function's name may stand before its key. */

@@ -70,6 +70,7 @@ record AssumedColumn(
   /** Whether a key of a document has a name such as {@code email} or {@code customer_id}. */
   static boolean namesAThing(String key) {
     return !OF_A_TENANT.matcher(key).matches()
+        && !OF_A_CATEGORY.matcher(key.replaceFirst("(?i)_?(code|id|key|name)$", "")).matches()
         && (key.equals("id")
             || OF_AN_IDENTITY.matcher(key).matches()
             || OF_A_REFERENCE.matcher(key).matches());

@@ -121,6 +121,7 @@ final class Outline {
 
   private boolean isHiddenNumber(int at, BitSet telling) {
     return NUMBER.matcher(words.at(at)).matches()
+        && !words.at(at - 1).matches("->>?")
         && !(telling.get(at) && words.at(at - 1).matches("by|,") && isSortKey(at));
   }
 

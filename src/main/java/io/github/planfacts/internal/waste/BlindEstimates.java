@@ -27,6 +27,7 @@ final class BlindEstimates {
   private static final double ANY_RANGE = 1.0 / 3;
 
   private static final double NARROW_RANGE = 0.005;
+  private static final double ANY_EQUALITY = 0.005;
   private static final Pattern OFFSET = Pattern.compile("(?i)\\bOFFSET\\s+(\\d{1,15})\\b");
 
   private final List<TableFacts> tables;
@@ -55,12 +56,34 @@ final class BlindEstimates {
   }
 
   /**
-   * By how much fewer rows pass a scan's filter than the planner thinks, where it searches by
-   * another spelling of a column.
+   * The rows that pass a scan's filter, as a multiple of the planner's guess for an expression.
+   * Fewer pass a search by another spelling of a column, and all pass a filter that is turned off.
    */
-  double bySpelling(PlanNode scan) {
-    Double rows = matches.get(scan);
-    return rows == null ? 1 : Math.min(1, rows / Math.max(1, scan.number("Plan Rows").orElse(1)));
+  double ofGuess(PlanNode scan) {
+    double rows = matches.getOrDefault(scan, Double.POSITIVE_INFINITY);
+    long turnedOff =
+        Nodes.clauses(scan, "Filter").stream().filter(BlindEstimates::isTurnedOff).count();
+    return Math.min(
+        Math.pow(ANY_EQUALITY, (double) -turnedOff),
+        rows / Math.max(1, scan.number("Plan Rows").orElse(1)));
+  }
+
+  /** A null turns {@code email = coalesce(?, email)} into {@code email = COALESCE(email)}. */
+  private static boolean isTurnedOff(Clause clause) {
+    return clause.operator().equals("=")
+        && clause.tree().children().stream().map(BlindEstimates::bare).distinct().count() == 1;
+  }
+
+  private static List<Object> bare(Expression side) {
+    return side.parts()
+        .filter(
+            part ->
+                !(part instanceof Expression.Cast)
+                    && !(part instanceof Expression.Call call
+                        && call.function().equals("COALESCE")
+                        && call.arguments().size() == 1))
+        .<Object>map(part -> part instanceof Expression.Call call ? call.function() : part)
+        .toList();
   }
 
   /**

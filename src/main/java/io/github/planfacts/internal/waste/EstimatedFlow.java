@@ -62,14 +62,29 @@ final class EstimatedFlow implements Flow {
                   Math.min(
                       1,
                       (skipped(parent, child) + above.share() * planned(parent))
-                          / planned(child)
-                          / PlanTree.drivingScan(child).map(blind::bySpelling).orElse(1.0))));
+                          / (planned(child) * ofGuess(child)))));
       case "Nested Loop" ->
           Nodes.role(child).equals("Inner")
               ? new Runs(rows(PlanTree.inputs(parent).get(0)), 1)
               : above;
       default -> above;
     };
+  }
+
+  /** That of the scan which drives the node, or the mean of those that it appends. */
+  private double ofGuess(PlanNode node) {
+    List<PlanNode> arms =
+        PlanTree.drivingPath(node).stream()
+            .filter(next -> next.type().endsWith("Append"))
+            .findFirst()
+            .map(PlanTree::inputs)
+            .filter(inputs -> !inputs.isEmpty())
+            .orElse(List.of(node));
+    return arms.stream()
+            .mapToDouble(
+                arm -> planned(arm) * PlanTree.drivingScan(arm).map(blind::ofGuess).orElse(1.0))
+            .sum()
+        / arms.stream().mapToDouble(EstimatedFlow::planned).sum();
   }
 
   private static boolean readsAllFirst(PlanNode node) {
@@ -108,7 +123,7 @@ final class EstimatedFlow implements Flow {
   /** The cost of the scans that go on for longer than the planner has counted on. */
   double costOfUnderrated() {
     return runs.keySet().stream()
-        .filter(scan -> blind.bySpelling(scan) < 1)
+        .filter(scan -> blind.ofGuess(scan) < 1)
         .mapToDouble(scan -> scan.number("Total Cost").orElse(0) * passes(scan))
         .sum();
   }
@@ -127,7 +142,7 @@ final class EstimatedFlow implements Flow {
   public double rows(PlanNode node) {
     return BlindEstimates.confirmsItsSearch(node)
         ? read(node)
-        : planned(node) * passes(node) * blind.narrowing(node) * blind.bySpelling(node);
+        : planned(node) * passes(node) * blind.narrowing(node) * blind.ofGuess(node);
   }
 
   @Override

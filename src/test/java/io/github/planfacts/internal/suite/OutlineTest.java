@@ -62,6 +62,10 @@ class OutlineTest {
           select * from t where a = ?                     | select * from t where a > ?
           select * from t where a->>'b' = ?               | select * from t where a->>'B' = ?
           select * from t where a #> '{b,c}' = ?          | select * from t where a #> '{b,d}' = ?
+          select * from t where a #>> array['b', 'c'] = ? | select * from t where a #>> array['b', 'd'] = ?
+          select * from t where a ->> cast('b' as text) = ? | select * from t where a ->> cast('c' as text) = ?
+          select * from t where a->>('b') = ?             | select * from t where a->>('c') = ?
+          select * from t where a->'b'->>0 = ?            | select * from t where a->'b'->>1 = ?
           select * from t where a['b'] = ?                | select * from t where a['c'] = ?
           select * from t where (t.a)['b']['c'] = ?       | select * from t where (t.a)['b']['d'] = ?
           select * from t where json_extract_path(a, 'b', 'c') = ? | select * from t where json_extract_path(a, 'b', 'd') = ?
