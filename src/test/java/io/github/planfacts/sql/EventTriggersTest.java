@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.planfacts.audit.Audit;
 import io.github.planfacts.guard.Guard;
+import io.github.planfacts.server.Capability;
+import io.github.planfacts.support.TestServer;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -28,6 +30,9 @@ class EventTriggersTest extends OnSmallShop {
     assertThat(Audit.of(db).findings(search).get(0).fix()).isPresent();
     assertThat(Audit.of(db).findings(search.at(Sizes.assumed())).get(0).fix()).isPresent();
     Audit.of(db).findings(Sql.of("INSERT INTO tickets DEFAULT VALUES"));
+    if (TestServer.get().has(Capability.EVICTION)) {
+      db.rows(search.evicting("tickets", Eviction.OFF));
+    }
     db.explain(LOOKUP.withoutIndex("by_customer"));
     Guard.of(db, LOOKUP.at(Sizes.assumed()), plan -> plan.looksUpByIndex("orders"))
         .holds()

@@ -184,8 +184,6 @@ public record FewRows(Session session, SizeSource assumed) {
             .toList();
     List<Name> all = Stream.concat(scans.stream().map(Name::of), children.stream()).toList();
     List<Name> cutShort = new ArrayList<>(Change.changesNothing(plan) ? children : List.of());
-    // Counting runs the filters, and a function in one may write.
-    Jdbc.execute(connection, "SET LOCAL transaction_read_only = on");
     LuckyScans.in(plan, new Survey(connection)).forEach(scan -> cutShort.add(Name.of(scan)));
     RowCounts counts = new RowCounts(connection);
     return Stream.concat(

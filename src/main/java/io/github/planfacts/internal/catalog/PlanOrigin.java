@@ -3,6 +3,7 @@ package io.github.planfacts.internal.catalog;
 import io.github.planfacts.internal.front.Fronts;
 import io.github.planfacts.internal.nodes.PlanText;
 import io.github.planfacts.plan.Plan;
+import io.github.planfacts.plan.PlanNode;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,10 +32,9 @@ public record PlanOrigin(
    * The sizes that a plan was made at.
    *
    * @param notes sentences on what was assumed or may differ
-   * @param matches the most rows that pass a filter where the planner had to guess, by the place of
-   *     its scan among the nodes
+   * @param matches the most rows that pass a scan's filter, where the planner had to guess
    */
-  public record Sized(boolean isAssumed, List<String> notes, Map<Integer, Double> matches) {}
+  public record Sized(boolean isAssumed, List<String> notes, Map<PlanNode, Double> matches) {}
 
   /** The name says so too, since every fact and message starts with it. */
   public PlanOrigin at(String label, Sized at) {
@@ -53,6 +53,11 @@ public record PlanOrigin(
   /** What was assumed for a plan at a size, or may differ from production. */
   public static List<String> notesOf(Plan plan) {
     return of(plan).flatMap(PlanOrigin::sized).map(Sized::notes).orElse(List.of());
+  }
+
+  /** This is empty for a plan that was not made at a size. */
+  public static Map<PlanNode, Double> matchesOf(Plan plan) {
+    return of(plan).flatMap(PlanOrigin::sized).map(Sized::matches).orElse(Map.of());
   }
 
   /** A plan that was read from text has none. */

@@ -31,8 +31,8 @@ record ColumnSpellings(TestTable table, List<Layout.Column> statistics) {
       Pattern.compile("[-#]>>?|\\[]|jsonb?_extract_path(_text)?");
   private static final Pattern LAST_WORD = Pattern.compile("(\\w++)\\W*+$");
 
-  /** The most rows that pass each filter with such a search, by the place of its scan. */
-  static Map<Integer, Double> matchesIn(
+  /** The most rows that pass the filter of each scan with such a search. */
+  static Map<PlanNode, Double> matchesIn(
       Plan plan, List<TestTable> tables, List<Layout.Column> columns) {
     Map<Name, List<Layout.Column>> statistics =
         columns.stream()
@@ -40,15 +40,13 @@ record ColumnSpellings(TestTable table, List<Layout.Column> statistics) {
             .collect(Collectors.groupingBy(Layout.Column::relation));
     Map<Name, TestTable> named =
         tables.stream().collect(Collectors.toMap(TestTable::name, table -> table));
-    Map<Integer, Double> matches = new HashMap<>();
-    for (int at = 0; at < plan.nodes().size(); at++) {
-      int place = at;
-      PlanNode node = plan.nodes().get(place);
+    Map<PlanNode, Double> matches = new HashMap<>();
+    for (PlanNode node : plan.nodes()) {
       TestTable table = Nodes.scansTable(node) ? named.get(Name.of(node)) : null;
       if (table != null) {
         new ColumnSpellings(table, statistics.getOrDefault(table.name(), List.of()))
             .matches(node)
-            .ifPresent(rows -> matches.put(place, rows));
+            .ifPresent(rows -> matches.put(node, rows));
       }
     }
     return matches;
@@ -67,15 +65,15 @@ record ColumnSpellings(TestTable table, List<Layout.Column> statistics) {
   private boolean isGuessed(Expression test) {
     return test.parts().anyMatch(part -> part instanceof Expression.Call && part.hasColumn())
         || test.operators().anyMatch(TAKES_A_KEY.asMatchPredicate().or("||"::equals))
-        || table.columns().stream()
-            .filter(column -> column.category() != 'S')
-            .anyMatch(
-                column ->
-                    test.parts()
-                        .anyMatch(
-                            part ->
-                                part instanceof Expression.Cast cast
-                                    && cast.value().equals(new Expression.Column(column.name()))));
+        || test.parts().anyMatch(this::convertsAColumn);
+  }
+
+  /** A cast from one type of text to another keeps the column's statistics. */
+  private boolean convertsAColumn(Expression part) {
+    return part instanceof Expression.Cast cast
+        && cast.value() instanceof Expression.Column column
+        && table.columns().stream()
+            .anyMatch(own -> own.name().equals(column.name()) && own.category() != 'S');
   }
 
   private double matches(Expression test) {

@@ -6,6 +6,7 @@ import io.github.planfacts.internal.nodes.Nodes;
 import io.github.planfacts.internal.pages.TrialFiles;
 import io.github.planfacts.internal.standin.Collation;
 import io.github.planfacts.plan.Plan;
+import io.github.planfacts.plan.PlanNode;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -182,8 +183,8 @@ public final class Sizing {
     return all;
   }
 
-  /** For each scan that searches by another spelling of a column, by its place among the nodes. */
-  public Map<Integer, Double> matchesIn(Plan plan) {
+  /** The most rows that each scan finds, if it searches by another spelling of a column. */
+  public Map<PlanNode, Double> matchesIn(Plan plan) {
     return ColumnSpellings.matchesIn(plan, tables, columns);
   }
 

@@ -10,7 +10,6 @@ import io.github.planfacts.internal.nodes.Nodes;
 import io.github.planfacts.internal.rules.Criterion;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,7 +31,7 @@ final class BlindEstimates {
 
   private final List<TableFacts> tables;
   private final double offset;
-  private final Map<PlanNode, Double> matches = new HashMap<>();
+  private final Map<PlanNode, Double> matches;
 
   BlindEstimates(Plan plan) {
     Optional<PlanOrigin> origin = PlanOrigin.of(plan).filter(known -> known.sized().isPresent());
@@ -46,13 +45,7 @@ final class BlindEstimates {
         offsets.size() == 1
             && plan.nodes().stream().filter(node -> node.type().equals("Limit")).count() == 1;
     this.offset = isTheOnlyOne ? Double.parseDouble(offsets.get(0).group(1)) : 0;
-    origin
-        .flatMap(PlanOrigin::sized)
-        .ifPresent(
-            sized ->
-                sized
-                    .matches()
-                    .forEach((place, rows) -> matches.put(plan.nodes().get(place), rows)));
+    this.matches = PlanOrigin.matchesOf(plan);
   }
 
   /**

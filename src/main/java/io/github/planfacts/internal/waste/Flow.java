@@ -25,7 +25,7 @@ public interface Flow {
   /** The planner's cost, or more if it wrongly expects a scan to find its rows at once. */
   static double estimatedCost(Plan plan) {
     double planned = plan.root().number("Total Cost").orElse(0);
-    return PlanOrigin.of(plan).flatMap(PlanOrigin::sized).isEmpty()
+    return PlanOrigin.matchesOf(plan).isEmpty()
         ? planned
         : Math.max(planned, new EstimatedFlow(plan).costOfUnderrated());
   }

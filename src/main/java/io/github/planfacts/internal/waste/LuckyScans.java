@@ -1,8 +1,9 @@
 package io.github.planfacts.internal.waste;
 
 import io.github.planfacts.internal.expression.Clause;
+import io.github.planfacts.internal.jdbc.Jdbc;
 import io.github.planfacts.internal.nodes.Nodes;
-import io.github.planfacts.internal.text.Quoting;
+import io.github.planfacts.internal.sizes.Name;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import java.sql.SQLException;
@@ -21,6 +22,7 @@ public final class LuckyScans {
 
   private LuckyScans() {}
 
+  /** Call it in a trial, which it may leave read-only. */
   public static List<PlanNode> in(Plan plan, Survey survey) throws SQLException {
     Flow flow = Flow.of(plan);
     List<PlanNode> cutShort =
@@ -38,8 +40,11 @@ public final class LuckyScans {
     // The partitions that were not reached have the same filter as the first.
     Set<String> common = new HashSet<>();
     for (PlanNode scan : cutShort) {
-      if (Nodes.ran(scan) && isCommon(scan, flow.rows(scan) / flow.loops(scan), survey)) {
-        common.add(filterOf(scan));
+      String filter = filterOf(scan);
+      if (Nodes.ran(scan)
+          && !common.contains(filter)
+          && isCommon(scan, flow.rows(scan) / flow.loops(scan), survey)) {
+        common.add(filter);
       }
     }
     return cutShort.stream().filter(scan -> !common.contains(filterOf(scan))).toList();
@@ -56,10 +61,10 @@ public final class LuckyScans {
     if (filter.isEmpty() || filter.stream().anyMatch(clause -> clause.tree().hasUnknownValue())) {
       return false;
     }
-    String table =
-        Quoting.identifier(scan.text("Schema").orElse(""), scan.relation().orElseThrow());
+    // Counting runs the filter, and a function in it may write.
+    Jdbc.execute(survey.connection(), "SET LOCAL transaction_read_only = on");
     return survey
-        .numbers(SHARE.formatted(filterOf(scan), table))
+        .numbers(SHARE.formatted(filterOf(scan), Name.of(scan).quoted()))
         .filter(share -> share.get(0) * Thresholds.ROWS >= Math.max(1, wanted))
         .isPresent();
   }
