@@ -79,6 +79,12 @@
       <optional>true</optional>
     </dependency>
     <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm</artifactId>
+      <version>9.11.1</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-csv</artifactId>
       <version>1.14.1</version>
@@ -292,6 +298,7 @@
               <artifactSet>
                 <includes>
                   <include>com.fasterxml.jackson.core:jackson-core</include>
+                  <include>org.ow2.asm:asm</include>
                   <include>org.tukaani:xz</include>
                   <include>org.apache.commons</include>
                   <include>commons-codec</include>
@@ -303,6 +310,10 @@
                 <relocation>
                   <pattern>com.fasterxml.jackson.core.</pattern>
                   <shadedPattern>${shaded}.jackson.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.objectweb.asm.</pattern>
+                  <shadedPattern>${shaded}.asm.</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>org.tukaani.xz.</pattern>
