@@ -20,6 +20,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.reporting.outputEncoding>UTF-8</project.reporting.outputEncoding>
     <postgresql.version>42.7.15</postgresql.version>
+    <jackson.version>2.22.4</jackson.version>
     <allure.version>2.35.5</allure.version>
     <!-- That of Spring Boot 3, so that the audit uses nothing that only 4 has. -->
     <spring.version>6.2.11</spring.version>
@@ -75,7 +76,13 @@
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-core</artifactId>
-      <version>2.22.4</version>
+      <version>${jackson.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.jr</groupId>
+      <artifactId>jackson-jr-objects</artifactId>
+      <version>${jackson.version}</version>
       <optional>true</optional>
     </dependency>
     <dependency>
@@ -298,6 +305,7 @@
               <artifactSet>
                 <includes>
                   <include>com.fasterxml.jackson.core:jackson-core</include>
+                  <include>com.fasterxml.jackson.jr:jackson-jr-objects</include>
                   <include>org.ow2.asm:asm</include>
                   <include>org.tukaani:xz</include>
                   <include>org.apache.commons</include>
@@ -310,6 +318,10 @@
                 <relocation>
                   <pattern>com.fasterxml.jackson.core.</pattern>
                   <shadedPattern>${shaded}.jackson.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.fasterxml.jackson.jr.</pattern>
+                  <shadedPattern>${shaded}.jacksonjr.</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>org.objectweb.asm.</pattern>

@@ -45,7 +45,7 @@ class ArchitectureTest {
           .guard      | . .internal.. .plan .sql .assertions
           .jooq       | . .sql org.jooq..
           .junit      | . .internal.. .server .sql org.junit.. org.opentest4j org.apache.commons..
-          .internal.. | . .plan .server .sql .measure org.postgresql.. org.apache.commons.. org.opentest4j io.qameta.allure.. com.sun.management com.fasterxml.jackson.core.. org.objectweb.asm org.junit.. org.springframework.. org.aopalliance.. org.flywaydb..
+          .internal.. | . .plan .server .sql .measure org.postgresql.. org.apache.commons.. org.opentest4j io.qameta.allure.. com.sun.management com.fasterxml.jackson.core.. com.fasterxml.jackson.jr.. org.objectweb.asm org.junit.. org.springframework.. org.aopalliance.. org.flywaydb..
           """)
   void dataFlowsOneWay(String from, String to) {
     String[] allowed =

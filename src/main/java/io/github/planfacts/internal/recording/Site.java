@@ -1,6 +1,5 @@
 package io.github.planfacts.internal.recording;
 
-import java.io.Serializable;
 import java.util.Comparator;
 
 /**
@@ -11,8 +10,7 @@ import java.util.Comparator;
  * @param line 0 if it is not known
  * @param repository the repository method that the line calls, or an empty string
  */
-public record Site(String method, String path, int line, String repository)
-    implements Serializable {
+public record Site(String method, String path, int line, String repository) {
   /** For a statement that a framework ran with none of the application's code on the stack. */
   static final Site UNKNOWN = new Site("", "", 0, "");
 

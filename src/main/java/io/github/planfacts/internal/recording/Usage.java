@@ -1,7 +1,8 @@
 package io.github.planfacts.internal.recording;
 
-import java.io.Serializable;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
@@ -12,26 +13,43 @@ import org.apache.commons.lang3.ObjectUtils;
 /**
  * How often a statement ran, from where, and for which tests.
  *
- * @param callers for each site, the lines of one stack that led to it, or an empty string
+ * @param origins one for each site, in the order of the sites
  * @param tests the first {@link #MOST_NAMES} by name, each as {@code Class.method}
  */
-public record Usage(long times, List<Site> sites, Map<Site, String> callers, List<String> tests)
-    implements Serializable {
+public record Usage(long times, List<Origin> origins, List<String> tests) {
   public static final int MOST_NAMES = 50;
 
+  /**
+   * A site, and how it was reached.
+   *
+   * @param callers the lines of one stack that led to it, or an empty string
+   */
+  public record Origin(Site site, String callers) {}
+
   public Usage {
-    sites = sites.stream().distinct().sorted(Site.ORDER).limit(MOST_NAMES).toList();
+    Map<Site, String> bySite = new LinkedHashMap<>();
+    origins.forEach(origin -> bySite.merge(origin.site, origin.callers, ObjectUtils::max));
+    origins =
+        originsOf(bySite)
+            .sorted(Comparator.comparing(Origin::site, Site.ORDER))
+            .limit(MOST_NAMES)
+            .toList();
     tests = tests.stream().distinct().sorted().limit(MOST_NAMES).toList();
   }
 
+  public List<Site> sites() {
+    return origins.stream().map(Origin::site).toList();
+  }
+
   public Usage plus(Usage other) {
-    Map<Site, String> both = new HashMap<>(callers);
-    other.callers.forEach((site, lines) -> both.merge(site, lines, ObjectUtils::max));
     return new Usage(
         times + other.times,
-        Stream.concat(sites.stream(), other.sites.stream()).toList(),
-        both,
+        Stream.concat(origins.stream(), other.origins.stream()).toList(),
         Stream.concat(tests.stream(), other.tests.stream()).toList());
+  }
+
+  private static Stream<Origin> originsOf(Map<Site, String> callers) {
+    return callers.entrySet().stream().map(next -> new Origin(next.getKey(), next.getValue()));
   }
 
   /** Adds executions up as they happen. Its owner synchronizes. */
@@ -52,8 +70,7 @@ public record Usage(long times, List<Site> sites, Map<Site, String> callers, Lis
     }
 
     Usage usage() {
-      return new Usage(
-          times, List.copyOf(callers.keySet()), Map.copyOf(callers), List.copyOf(tests));
+      return new Usage(times, originsOf(callers).toList(), List.copyOf(tests));
     }
   }
 }

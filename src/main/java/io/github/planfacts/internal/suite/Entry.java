@@ -1,7 +1,6 @@
 package io.github.planfacts.internal.suite;
 
 import io.github.planfacts.internal.text.Text;
-import java.io.Serializable;
 import java.util.Comparator;
 
 /**
@@ -12,7 +11,7 @@ import java.util.Comparator;
  * @param method for an N+1, the method that repeats the statement; otherwise an empty string
  */
 public record Entry(String cause, String table, String statement, String method)
-    implements Serializable, Comparable<Entry> {
+    implements Comparable<Entry> {
   private static final Comparator<Entry> ORDER =
       Comparator.comparing(Entry::table)
           .thenComparing(Entry::cause)

@@ -2,7 +2,6 @@ package io.github.planfacts.internal.suite;
 
 import io.github.planfacts.internal.recording.Site;
 import io.github.planfacts.internal.recording.Usage;
-import java.io.Serializable;
 
 /**
  * What is wrong with one statement.
@@ -11,8 +10,7 @@ import java.io.Serializable;
  * @param weight how much work one execution loses, for putting the worst first
  */
 public record Observation(
-    Entry entry, String statement, Evidence evidence, double weight, Usage usage)
-    implements Serializable {
+    Entry entry, String statement, Evidence evidence, double weight, Usage usage) {
   /**
    * The words and the plans. A part that does not exist is an empty string.
    *
@@ -21,8 +19,7 @@ public record Observation(
    * @param fix SQL that was tried and helped
    */
   public record Evidence(
-      String headline, String details, String fix, String planBefore, String planAfter)
-      implements Serializable {}
+      String headline, String details, String fix, String planBefore, String planAfter) {}
 
   public Site site() {
     return usage.sites().get(0);
@@ -30,7 +27,7 @@ public record Observation(
 
   /** The lines that lead to {@link #site()}, or an empty string. */
   public String callers() {
-    return usage.callers().getOrDefault(site(), "");
+    return usage.origins().get(0).callers();
   }
 
   Observation plus(Observation other) {

@@ -1,11 +1,11 @@
 package io.github.planfacts.internal.suite;
 
-import java.io.Serializable;
+import java.util.Collection;
 import java.util.List;
-import java.util.Set;
 
 /**
- * What one JVM found.
+ * What one JVM found. It travels through Jackson jr, which reads no set and only strings as keys,
+ * and cuts "is" or "get" off the name of a component. That holds for the records in it too.
  *
  * @param judged a hash of each statement that was judged
  * @param executions those of the application
@@ -15,9 +15,8 @@ import java.util.Set;
 record Part(
     List<Observation> observations,
     List<Unjudged> unjudged,
-    Set<String> judged,
+    Collection<String> judged,
     long executions,
     long others,
-    Set<String> faults,
-    TestsRun tests)
-    implements Serializable {}
+    Collection<String> faults,
+    TestsRun tests) {}

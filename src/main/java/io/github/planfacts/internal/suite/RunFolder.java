@@ -4,11 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import com.fasterxml.jackson.jr.ob.JSON;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.internal.machine.WorkArea;
 import java.io.IOException;
-import java.io.ObjectInputFilter;
-import java.io.ObjectInputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -23,15 +22,14 @@ import java.util.stream.Stream;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.io.function.IOConsumer;
-import org.apache.commons.lang3.SerializationUtils;
 
 /** The folder of results, as the JVMs of one build share it. One of them holds it at a time. */
 final class RunFolder implements AutoCloseable {
-  /** The number is the format's version. Only the JVMs of the same run read what is in it. */
+  /** It marks the reports as ours, so its name stays. Only the JVMs of one run read its parts. */
   private static final String PARTS = ".planfacts-audit-1";
 
-  private static final ObjectInputFilter OURS =
-      ObjectInputFilter.Config.createFilter("io.github.planfacts.internal.**;java.base/*;!*");
+  /** A name that does not come back would otherwise leave its component empty. */
+  private static final JSON STRICT = JSON.std.with(JSON.Feature.FAIL_ON_UNKNOWN_BEAN_PROPERTY);
 
   private final Path results;
   private final Path parts;
@@ -78,19 +76,13 @@ final class RunFolder implements AutoCloseable {
 
   /** Adds this JVM's part, and returns all so far by the id of their process. */
   Map<Long, Part> join(Part part) throws IOException {
-    replace(
-        parts.resolve(ProcessHandle.current().pid() + ".part"), SerializationUtils.serialize(part));
+    replace(parts.resolve(ProcessHandle.current().pid() + ".part"), STRICT.asBytes(part));
     Map<Long, Part> all = new TreeMap<>();
     try (DirectoryStream<Path> files = Files.newDirectoryStream(parts, "*.part")) {
       for (Path file : files) {
-        try (ObjectInputStream objects = new ObjectInputStream(Files.newInputStream(file))) {
-          objects.setObjectInputFilter(OURS);
-          all.put(
-              Long.valueOf(FilenameUtils.getBaseName(file.toString())),
-              (Part) objects.readObject());
-        } catch (ClassNotFoundException e) {
-          throw new IOException(e);
-        }
+        all.put(
+            Long.valueOf(FilenameUtils.getBaseName(file.toString())),
+            STRICT.beanFrom(Part.class, Files.readAllBytes(file)));
       }
     }
     return all;

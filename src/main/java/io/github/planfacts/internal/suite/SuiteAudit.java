@@ -86,8 +86,7 @@ public final class SuiteAudit {
       result =
           compare(
               parts,
-              run ->
-                  isLast && run.isFlawless() && !buildTool.hidesTests() && discovery.isWhole(run));
+              run -> isLast && run.flawless() && !buildTool.hidesTests() && discovery.isWhole(run));
       for (Map.Entry<String, Function<SuiteResult, String>> file : reports.files().entrySet()) {
         folder.write(file.getKey(), file.getValue().apply(result));
       }

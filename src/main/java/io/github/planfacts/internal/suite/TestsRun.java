@@ -1,6 +1,6 @@
 package io.github.planfacts.internal.suite;
 
-import java.io.Serializable;
+import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
@@ -11,21 +11,23 @@ import java.util.stream.Collectors;
  *
  * @param classes the names of the test classes that were given to a JVM
  * @param finished the ids of the tests and containers that passed, or are disabled in their source
- * @param isFlawless whether no test failed, was aborted, or was skipped for a passing reason
+ * @param flawless whether no test failed, was aborted, or was skipped for a passing reason
  * @param roots the folders that the classes came from
  */
 public record TestsRun(
-    Set<String> classes, Set<String> finished, boolean isFlawless, Set<String> roots)
-    implements Serializable {
+    Collection<String> classes,
+    Collection<String> finished,
+    boolean flawless,
+    Collection<String> roots) {
   static TestsRun of(List<Part> parts) {
     return new TestsRun(
         all(parts, TestsRun::classes),
         all(parts, TestsRun::finished),
-        parts.stream().allMatch(part -> part.tests().isFlawless),
+        parts.stream().allMatch(part -> part.tests().flawless),
         all(parts, TestsRun::roots));
   }
 
-  private static Set<String> all(List<Part> parts, Function<TestsRun, Set<String>> names) {
+  private static Set<String> all(List<Part> parts, Function<TestsRun, Collection<String>> names) {
     return parts.stream()
         .flatMap(part -> names.apply(part.tests()).stream())
         .collect(Collectors.toSet());

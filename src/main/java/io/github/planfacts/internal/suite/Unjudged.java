@@ -4,9 +4,7 @@ import io.github.planfacts.internal.recording.RecordedStatement;
 import io.github.planfacts.internal.recording.Site;
 import io.github.planfacts.internal.recording.SuiteRecorder;
 import io.github.planfacts.internal.recording.Usage;
-import java.io.Serializable;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -17,8 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param acceptance why it was accepted, or null if it is new
  */
 public record Unjudged(
-    Entry entry, String statement, String reason, Usage usage, @Nullable String acceptance)
-    implements Serializable {
+    Entry entry, String statement, String reason, Usage usage, @Nullable String acceptance) {
   static final String CAUSE = "not-judged";
 
   static Unjudged of(RecordedStatement statement, String reason) {
@@ -35,7 +32,7 @@ public record Unjudged(
         new Entry(CAUSE, "", unseen.what(), unseen.method()),
         unseen.what(),
         unseen.reason(),
-        new Usage(0, List.of(site), Map.of(), List.of()),
+        new Usage(0, List.of(new Usage.Origin(site, "")), List.of()),
         null);
   }
 

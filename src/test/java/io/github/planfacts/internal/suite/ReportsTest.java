@@ -20,7 +20,10 @@ class ReportsTest {
         new Observation.Evidence(
             "The statement reads " + table, "Cause    " + table, fix, table, ""),
         1,
-        new Usage(1, List.of(new Site("A.b", "a b/A.java", line, "")), Map.of(), List.of(table)));
+        new Usage(
+            1,
+            List.of(new Usage.Origin(new Site("A.b", "a b/A.java", line, ""), "")),
+            List.of(table)));
   }
 
   private static String file(String name, Map<Entry, String> accepted, Observation... all) {
