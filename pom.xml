@@ -130,13 +130,7 @@
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>
-      <artifactId>commons-statistics-distribution</artifactId>
-      <version>1.2</version>
-      <optional>true</optional>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.commons</groupId>
-      <artifactId>commons-statistics-descriptive</artifactId>
+      <artifactId>commons-numbers-gamma</artifactId>
       <version>1.2</version>
       <optional>true</optional>
     </dependency>
@@ -354,14 +348,6 @@
                 <relocation>
                   <pattern>org.apache.commons.numbers.</pattern>
                   <shadedPattern>${shaded}.numbers.</shadedPattern>
-                </relocation>
-                <relocation>
-                  <pattern>org.apache.commons.rng.</pattern>
-                  <shadedPattern>${shaded}.rng.</shadedPattern>
-                </relocation>
-                <relocation>
-                  <pattern>org.apache.commons.statistics.</pattern>
-                  <shadedPattern>${shaded}.statistics.</shadedPattern>
                 </relocation>
               </relocations>
               <filters>

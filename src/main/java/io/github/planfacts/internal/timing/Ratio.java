@@ -2,9 +2,8 @@ package io.github.planfacts.internal.timing;
 
 import java.util.Arrays;
 import java.util.List;
-import org.apache.commons.statistics.descriptive.Mean;
-import org.apache.commons.statistics.descriptive.StandardDeviation;
-import org.apache.commons.statistics.distribution.TDistribution;
+import org.apache.commons.lang3.Validate;
+import org.apache.commons.numbers.gamma.RegularizedBeta;
 
 /**
  * A ratio of two times with its confidence interval. It is the trimmed mean of the logarithms of
@@ -32,22 +31,50 @@ public record Ratio(double estimate, double lower, double upper, double errorRat
   public static Ratio of(double[] ratioOfEachRound, double errorRate) {
     double[] logs = Arrays.stream(ratioOfEachRound).map(Math::log).sorted().toArray();
     int rounds = logs.length;
+    Validate.isTrue(rounds > 1, "An interval needs two rounds.");
     int trimmed = rounds < FEWEST_TO_TRIM ? 0 : rounds / 5;
     double[] kept = Arrays.copyOfRange(logs, trimmed, rounds - trimmed);
     double[] winsorized =
         Arrays.stream(logs)
             .map(log -> Math.max(kept[0], Math.min(log, kept[kept.length - 1])))
             .toArray();
-    double centre = Mean.of(kept).getAsDouble();
-    double error = StandardDeviation.of(winsorized).getAsDouble() * Math.sqrt(rounds) / kept.length;
-    double halfWidth =
-        error * TDistribution.of(kept.length - 1).inverseSurvivalProbability(errorRate / 2);
+    double centre = mean(kept);
+    double error = standardDeviation(winsorized) * Math.sqrt(rounds) / kept.length;
+    double halfWidth = error * criticalT(kept.length - 1, errorRate);
     return new Ratio(
         Math.exp(centre),
         Math.exp(centre - halfWidth),
         Math.exp(centre + halfWidth),
         errorRate,
         rounds);
+  }
+
+  private static double mean(double[] values) {
+    return Arrays.stream(values).average().orElseThrow();
+  }
+
+  private static double standardDeviation(double[] values) {
+    double mean = mean(values);
+    double squares = Arrays.stream(values).map(value -> (value - mean) * (value - mean)).sum();
+    return Math.sqrt(squares / (values.length - 1));
+  }
+
+  /**
+   * The t beyond which both tails of Student's distribution together hold {@code errorRate}. They
+   * are the regularized beta function of x = degrees / (degrees + t * t), so x is found by
+   * bisection.
+   */
+  private static double criticalT(int degrees, double errorRate) {
+    double low = 0;
+    double high = 1;
+    for (double x = 0.5; low < x && x < high; x = (low + high) / 2) {
+      if (RegularizedBeta.value(x, degrees / 2.0, 0.5) < errorRate) {
+        low = x;
+      } else {
+        high = x;
+      }
+    }
+    return Math.sqrt(degrees * (1 - high) / high);
   }
 
   /** Returns the smallest factor by which the interval shows the times to differ, or 1 if none. */

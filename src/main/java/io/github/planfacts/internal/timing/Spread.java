@@ -1,17 +1,25 @@
 package io.github.planfacts.internal.timing;
 
+import java.util.Arrays;
 import java.util.List;
-import org.apache.commons.statistics.descriptive.Mean;
-import org.apache.commons.statistics.descriptive.Quantile;
 
 /** The distribution of a variant's samples, in milliseconds. */
 public record Spread(int count, double min, double median, double p95, double mean) {
-  /** Quantiles interpolate between samples, as R and NumPy do by default. */
   public static Spread of(List<Double> millis) {
-    double[] values = millis.stream().mapToDouble(Double::doubleValue).toArray();
-    double[] quantiles =
-        Quantile.withDefaults().with(Quantile.EstimationMethod.HF7).evaluate(values, 0, 0.5, 0.95);
+    double[] sorted = millis.stream().mapToDouble(Double::doubleValue).sorted().toArray();
+    double mean = Arrays.stream(sorted).average().orElse(Double.NaN);
     return new Spread(
-        values.length, quantiles[0], quantiles[1], quantiles[2], Mean.of(values).getAsDouble());
+        sorted.length, quantile(sorted, 0), quantile(sorted, 0.5), quantile(sorted, 0.95), mean);
+  }
+
+  /** It interpolates between samples, as R and NumPy do by default. */
+  private static double quantile(double[] sorted, double share) {
+    if (sorted.length == 0) {
+      return Double.NaN;
+    }
+    double position = share * (sorted.length - 1);
+    int below = (int) position;
+    int above = (int) Math.ceil(position);
+    return sorted[below] + (position - below) * (sorted[above] - sorted[below]);
   }
 }
