@@ -795,48 +795,6 @@
         </plugins>
       </build>
     </profile>
-    <!-- For .ci/compatibility, which builds the released jar. -->
-    <profile>
-      <id>compatibility</id>
-      <build>
-        <plugins>
-          <plugin>
-            <groupId>com.github.siom79.japicmp</groupId>
-            <artifactId>japicmp-maven-plugin</artifactId>
-            <version>0.27.0</version>
-            <configuration>
-              <oldVersion>
-                <file>
-                  <path>${released.jar}</path>
-                </file>
-              </oldVersion>
-              <parameter>
-                <excludes>
-                  <exclude>io.github.planfacts.internal</exclude>
-                  <!-- It has a default, but japicmp takes it for a new abstract method. -->
-                  <exclude>io.github.planfacts.junit.PlanTest#locale()</exclude>
-                </excludes>
-                <!-- The released assertions extend AssertJ's, which is no longer a dependency. -->
-                <ignoreMissingClassesByRegularExpressions>
-                  <ignoreMissingClassesByRegularExpression>org\.assertj\..*</ignoreMissingClassesByRegularExpression>
-                </ignoreMissingClassesByRegularExpressions>
-                <onlyModified>true</onlyModified>
-                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
-                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
-              </parameter>
-            </configuration>
-            <executions>
-              <execution>
-                <phase>package</phase>
-                <goals>
-                  <goal>cmp</goal>
-                </goals>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
     <!-- For .ci/mutation, which picks the classes and their tests. -->
     <profile>
       <id>mutation</id>

@@ -29,6 +29,16 @@ jobs:
         with: { distribution: temurin, java-version: 17, cache: maven }
       - run: .ci/examples
 
+  released:
+    runs-on: ubuntu-latest
+    timeout-minutes: 10
+    steps:
+      - uses: actions/checkout@v5
+        with: { fetch-depth: 0 }
+      - uses: actions/setup-java@v5
+        with: { distribution: temurin, java-version: 17, cache: maven }
+      - run: .ci/released
+
   stories:
     runs-on: ubuntu-latest
     timeout-minutes: 30
