@@ -522,24 +522,20 @@
             <name>PLANFACTS_SCALE</name>
             <name>PLANFACTS_LOCALE</name>
             <name>PLANFACTS_REAL_DATA</name>
-            <name>PLANFACTS_REALDATA</name>
             <name>PLANFACTS_GUARDS</name>
             <name>PLANFACTS_AUDIT</name>
             <name>PLANFACTS_SIZES</name>
             <name>PLANFACTS_VALUES</name>
             <name>PLANFACTS_BASELINES</name>
             <name>PLANFACTS_BASELINE_DIR</name>
-            <name>PLANFACTS_BASELINEDIR</name>
             <name>PLANFACTS_BASELINE</name>
             <name>PLANFACTS_CANDIDATE</name>
             <name>PLANFACTS_SOURCE</name>
             <name>PLANFACTS_CONFIGURE</name>
             <name>PLANFACTS_CFLAGS</name>
             <name>PLANFACTS_UNDER_TEST</name>
-            <name>PLANFACTS_UNDERTEST</name>
             <name>PLANFACTS_REPS</name>
             <name>PLANFACTS_SWEEP_REPS</name>
-            <name>PLANFACTS_SWEEPREPS</name>
           </excludedEnvironmentVariables>
           <classpathDependencyExcludes>
             <exclude>io.qameta.allure:allure-jupiter</exclude>

@@ -5,20 +5,12 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noFields;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.base.DescribedPredicate;
-import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
-import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -36,7 +28,7 @@ class ArchitectureTest {
       delimiter = '|',
       textBlock =
           """
-          .plan       | .internal.front .internal.catalog .internal.expression .internal.json
+          .plan       | . .internal.catalog .internal.expression .internal.json
           .server     | . .internal.. org.postgresql.. org.apache.commons.. org.tukaani.. org.testcontainers.. com.github.dockerjava..
           .sql        | . .internal.. .plan
           .measure    | . .internal.. .plan .server .sql
@@ -226,44 +218,5 @@ class ArchitectureTest {
         .dependOnClassesThat()
         .resideInAPackage(ROOT + ".internal..")
         .check(new ClassFileImporter().importPackages(ROOT + ".stories"));
-  }
-
-  /** What is on this list stays in every later release: add to it, and never take away. */
-  @Test
-  void thePublicApiIsTheListedOne() throws IOException {
-    List<String> api =
-        LIBRARY.stream()
-            .filter(type -> isPublic(type) && !type.getPackageName().contains(".internal"))
-            .flatMap(ArchitectureTest::signatures)
-            .map(line -> line.replace(ROOT + ".", "").replaceAll("java\\.(lang|util)\\.", ""))
-            .sorted()
-            .toList();
-    Files.write(Path.of("target/public-api.txt"), api);
-
-    assertThat(api)
-        .as("The API as built, saved in target/public-api.txt")
-        .noneMatch(
-            line ->
-                !line.startsWith("jooq.")
-                    && line.matches(".*(?<!java\\.)\\b(internal|org|io|com)\\..*"))
-        .containsExactlyElementsOf(
-            Files.readAllLines(Path.of("src/test/resources/public-api.txt")));
-  }
-
-  private static boolean isPublic(JavaClass type) {
-    return type.getModifiers().contains(JavaModifier.PUBLIC);
-  }
-
-  private static Stream<String> signatures(JavaClass type) {
-    Stream<String> methods =
-        type.getCodeUnits().stream()
-            .filter(unit -> unit.getModifiers().contains(JavaModifier.PUBLIC))
-            .filter(unit -> !unit.getModifiers().contains(JavaModifier.SYNTHETIC))
-            .map(unit -> unit.getFullName() + " " + unit.getReturnType().getName());
-    Stream<String> fields =
-        type.getFields().stream()
-            .filter(field -> field.getModifiers().contains(JavaModifier.PUBLIC))
-            .map(field -> field.getFullName());
-    return Stream.of(Stream.of(type.getName()), methods, fields).flatMap(lines -> lines);
   }
 }

@@ -5,7 +5,6 @@ import io.github.planfacts.internal.audit.CaptureAudit;
 import io.github.planfacts.internal.checks.BaselineCheck;
 import io.github.planfacts.internal.checks.Bound;
 import io.github.planfacts.internal.checks.CaptureChecks;
-import io.github.planfacts.internal.front.Fronts;
 import io.github.planfacts.internal.judgement.Judgement;
 import io.github.planfacts.internal.run.CurrentTest;
 import io.github.planfacts.internal.run.Enforcement;
@@ -25,7 +24,7 @@ public final class CaptureAssert extends ClaimAssert<CaptureAssert, Capture> {
 
   CaptureAssert(Capture actual) {
     super(actual, CaptureAssert.class);
-    this.checks = new CaptureChecks(Fronts.backing(actual));
+    this.checks = new CaptureChecks(actual.captured());
   }
 
   /** Passes if the code ran exactly this many statements, one at least. A batch is one. */

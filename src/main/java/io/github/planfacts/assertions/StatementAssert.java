@@ -1,7 +1,6 @@
 package io.github.planfacts.assertions;
 
 import io.github.planfacts.audit.Audit;
-import io.github.planfacts.internal.front.Fronts;
 import io.github.planfacts.sql.Sql;
 
 /** The assertion that a statement wastes no work. */
@@ -23,6 +22,6 @@ public final class StatementAssert extends ClaimAssert<StatementAssert, Sql> {
    * }</pre>
    */
   public StatementAssert hasNoFindings() {
-    return conclude(Fronts.backing(audit).apply(actual).hasNoFindings(actual.name()));
+    return conclude(audit.forClaim(actual).hasNoFindings(actual.name()));
   }
 }

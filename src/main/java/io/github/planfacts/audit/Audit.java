@@ -1,21 +1,19 @@
 package io.github.planfacts.audit;
 
+import io.github.planfacts.Internal;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.internal.audit.AuditResult;
 import io.github.planfacts.internal.audit.Examination;
 import io.github.planfacts.internal.audit.FewRows;
-import io.github.planfacts.internal.front.Front;
 import io.github.planfacts.internal.run.CurrentTest;
 import io.github.planfacts.internal.run.EvidenceListener;
 import io.github.planfacts.internal.run.Progress;
-import io.github.planfacts.internal.session.Session;
 import io.github.planfacts.internal.text.Passwords;
 import io.github.planfacts.internal.text.Text;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
 import java.time.Duration;
 import java.util.List;
-import java.util.function.Function;
 
 /**
  * Finds the work that a statement wastes, on the rows that its database has. It needs no claim.
@@ -29,14 +27,11 @@ import java.util.function.Function;
  * <p>The statement is run, perhaps several times, and fixes are tried on its tables. All that is
  * rolled back. While an index is tried, other sessions cannot write to its table.
  */
-public final class Audit extends Front<Function<Sql, AuditResult>> {
+public final class Audit {
   private final PgSession db;
   private final Duration limit;
 
   private Audit(PgSession db, Duration limit) {
-    super(
-        sql ->
-            new FewRows(Session.of(db), CurrentTest.context().configuration()).audit(sql, limit));
     this.db = db;
     this.limit = limit;
   }
@@ -65,7 +60,7 @@ public final class Audit extends Front<Function<Sql, AuditResult>> {
    * @throws SetupException if the statement fails
    */
   public List<Finding> findings(Sql sql) {
-    AuditResult result = Examination.of(Session.of(db), sql, limit);
+    AuditResult result = Examination.of(db.session(), sql, limit);
     EvidenceListener listener = CurrentTest.listener();
     result.findings().forEach(finding -> listener.onNote(finding.text()));
     result
@@ -78,5 +73,11 @@ public final class Audit extends Front<Function<Sql, AuditResult>> {
                         + ": "
                         + spot));
     return result.findings().stream().map(Finding::new).toList();
+  }
+
+  /** The audit behind a claim, which also judges at assumed sizes where a table has few rows. */
+  @Internal
+  public AuditResult forClaim(Sql sql) {
+    return new FewRows(db.session(), CurrentTest.context().configuration()).audit(sql, limit);
   }
 }

@@ -1,7 +1,6 @@
 package io.github.planfacts.guard;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.catalog.PlanOrigin;
 import io.github.planfacts.internal.catalog.Relation;
 import io.github.planfacts.internal.judgement.Fact;
 import io.github.planfacts.internal.nodes.Nodes;
@@ -165,7 +164,7 @@ final class GrowthSweep {
             .filter(node -> Nodes.scansTable(node) && !node.type().equals("Foreign Scan"))
             .map(node -> List.of(node.text("Schema").orElse(""), node.relation().orElse("")))
             .collect(Collectors.toSet());
-    return PlanOrigin.of(plan).map(origin -> origin.facts().relations()).orElse(List.of()).stream()
+    return plan.origin().map(origin -> origin.facts().relations()).orElse(List.of()).stream()
         .filter(relation -> keys.contains(key(relation)))
         .toList();
   }

@@ -9,7 +9,6 @@ import io.github.planfacts.internal.nodes.Nodes;
 import io.github.planfacts.internal.run.CurrentTest;
 import io.github.planfacts.internal.run.Enforcement;
 import io.github.planfacts.internal.run.TestContext;
-import io.github.planfacts.internal.session.Session;
 import io.github.planfacts.internal.text.Passwords;
 import io.github.planfacts.internal.text.Quoting;
 import io.github.planfacts.internal.text.Text;
@@ -46,7 +45,7 @@ public final class Guard {
   private volatile Sql toProve;
 
   private Guard(PgSession db, boolean executes, Sql sql, Consumer<PlanAssert> claim) {
-    this.planner = new GuardPlanner(Session.of(db), executes);
+    this.planner = new GuardPlanner(db.session(), executes);
     this.toProve = sql;
     this.sql = sql;
     this.claim = new PlanClaim(claim);

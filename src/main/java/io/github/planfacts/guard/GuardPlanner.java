@@ -42,12 +42,12 @@ record GuardPlanner(Session session, boolean executes) {
 
   Plan without(List<String> indexes, Sql statement, EvidenceListener listener) {
     boolean hides = session.mayHideIndexes(statement);
-    Conditions conditions = Conditions.of(statement);
+    Conditions conditions = statement.conditions();
     for (String index : indexes) {
       conditions = hides ? conditions.withHidden(index) : conditions.withDropped(index);
     }
     try {
-      return plan(conditions.onto(statement), listener);
+      return plan(statement.under(conditions), listener);
     } catch (SetupException e) {
       if (hides
           || !(e.getCause() instanceof SQLException cause

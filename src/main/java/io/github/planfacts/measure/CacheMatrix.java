@@ -6,7 +6,6 @@ import io.github.planfacts.internal.config.Setting;
 import io.github.planfacts.internal.run.CurrentTest;
 import io.github.planfacts.internal.run.EvidenceListener;
 import io.github.planfacts.internal.run.TestContext;
-import io.github.planfacts.internal.session.Session;
 import io.github.planfacts.sql.Eviction;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
@@ -83,11 +82,11 @@ public final class CacheMatrix {
     List<CacheMatrixReport.Cell> cells = new ArrayList<>();
     for (Sql statement : Names.index(Arrays.asList(statements), Sql::name).values()) {
       // Otherwise the first row would show the reads of indexes and catalogs as its own.
-      Session.of(db)
+      db.session()
           .analyze(
               underTest.map(toggle -> toggle.off(statement)).orElse(statement),
               EvidenceListener.NONE);
-      master.ifPresent(session -> Session.of(session).analyze(statement, EvidenceListener.NONE));
+      master.ifPresent(session -> session.session().analyze(statement, EvidenceListener.NONE));
       for (Eviction eviction : Eviction.values()) {
         Sql evicted = statement.evicting(table, eviction);
         String name = statement.name() + ", evict " + eviction;

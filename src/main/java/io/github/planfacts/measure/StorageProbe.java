@@ -34,7 +34,7 @@ final class StorageProbe {
    * measured, because no table is cold or none is large enough.
    */
   static boolean lacksColdPenalty(PgSession db, Sql sql) {
-    return sql.evictions().entrySet().stream()
+    return sql.conditions().evictions().entrySet().stream()
         .filter(state -> state.getValue() == Eviction.OS)
         .flatMap(state -> db.rows(Sql.of(LARGEST_TABLE, state.getKey(), state.getKey())).stream())
         .map(row -> String.valueOf(row.get(0)))

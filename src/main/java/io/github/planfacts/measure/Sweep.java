@@ -6,7 +6,6 @@ import io.github.planfacts.internal.nodes.Nodes;
 import io.github.planfacts.internal.run.CurrentTest;
 import io.github.planfacts.internal.run.EvidenceListener;
 import io.github.planfacts.internal.run.TestContext;
-import io.github.planfacts.internal.session.Session;
 import io.github.planfacts.internal.text.Text;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.sql.PgSession;
@@ -197,7 +196,7 @@ public final class Sweep {
   }
 
   private String shape(String variant, long value) {
-    return Session.of(db).explain(at(value).statement(variant), EvidenceListener.NONE).shape();
+    return db.session().explain(at(value).statement(variant), EvidenceListener.NONE).shape();
   }
 
   private Crossing chartedByTime(

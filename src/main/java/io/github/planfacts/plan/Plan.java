@@ -1,7 +1,7 @@
 package io.github.planfacts.plan;
 
+import io.github.planfacts.Internal;
 import io.github.planfacts.internal.catalog.PlanOrigin;
-import io.github.planfacts.internal.front.ValueFront;
 import io.github.planfacts.internal.json.Json;
 import java.math.BigDecimal;
 import java.util.ArrayDeque;
@@ -16,12 +16,13 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What EXPLAIN said about one statement. Nodes and keys that planfacts does not know are kept. */
-public final class Plan extends ValueFront<Plan, Optional<PlanOrigin>> {
+public final class Plan {
   private final List<PlanNode> nodes;
   private final Map<String, Object> properties;
+  private final Optional<PlanOrigin> origin;
 
   private Plan(List<PlanNode> nodes, Map<String, Object> properties, Optional<PlanOrigin> origin) {
-    super(origin);
+    this.origin = origin;
     this.nodes = nodes;
     this.properties = properties;
   }
@@ -86,9 +87,15 @@ public final class Plan extends ValueFront<Plan, Optional<PlanOrigin>> {
     return shape();
   }
 
-  @Override
-  protected Plan withBacking(Optional<PlanOrigin> origin) {
-    return new Plan(nodes, properties, origin);
+  /** A plan that was read from text has none. */
+  @Internal
+  public Optional<PlanOrigin> origin() {
+    return origin;
+  }
+
+  @Internal
+  public Plan from(PlanOrigin newOrigin) {
+    return new Plan(nodes, properties, Optional.of(newOrigin));
   }
 
   private record Pending(@Nullable Object json, @Nullable PlanNode parent) {}

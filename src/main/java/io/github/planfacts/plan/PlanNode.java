@@ -1,7 +1,7 @@
 package io.github.planfacts.plan;
 
+import io.github.planfacts.Internal;
 import io.github.planfacts.internal.expression.ParsedConditions;
-import io.github.planfacts.internal.front.Front;
 import io.github.planfacts.internal.json.Json;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -15,15 +15,16 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One node of a plan. What EXPLAIN did not say is empty, never zero. */
-public final class PlanNode extends Front<ParsedConditions> {
+public final class PlanNode {
   private final String type;
   private final Map<String, Object> properties;
   private final List<PlanNode> children = new ArrayList<>();
   private final int depth;
   private final Optional<String> alias;
+  private final ParsedConditions conditions;
 
   PlanNode(Map<?, ?> json, @Nullable PlanNode parent) {
-    super(new ParsedConditions(json, alias(json, parent)));
+    this.conditions = new ParsedConditions(json, alias(json, parent));
     if (!(json.get("Node Type") instanceof String name)) {
       throw new IllegalArgumentException(
           "A node of the plan has no \"Node Type\". Use the output of EXPLAIN (FORMAT JSON) as it is.");
@@ -139,5 +140,10 @@ public final class PlanNode extends Front<ParsedConditions> {
         .or(() -> text("Function Name"))
         .ifPresent(name -> line.append(" on ").append(name));
     return line.toString();
+  }
+
+  @Internal
+  public ParsedConditions conditions() {
+    return conditions;
   }
 }

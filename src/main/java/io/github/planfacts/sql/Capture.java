@@ -1,17 +1,16 @@
 package io.github.planfacts.sql;
 
+import io.github.planfacts.Internal;
 import io.github.planfacts.internal.capture.Captured;
-import io.github.planfacts.internal.front.Front;
 import io.github.planfacts.plan.Plan;
 import java.util.List;
 import java.util.Map;
 
 /** What a block of code ran through a {@link CapturingDataSource}, and the plans that it got. */
-public final class Capture extends Front<Captured> {
+public final class Capture {
   private final Captured captured;
 
   Capture(Captured captured) {
-    super(captured);
     this.captured = captured;
   }
 
@@ -51,5 +50,10 @@ public final class Capture extends Front<Captured> {
   @Override
   public String toString() {
     return counts().toString();
+  }
+
+  @Internal
+  public Captured captured() {
+    return captured;
   }
 }

@@ -1,9 +1,9 @@
 package io.github.planfacts.sql;
 
+import io.github.planfacts.Internal;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.internal.config.Configuration;
 import io.github.planfacts.internal.counters.Statistics;
-import io.github.planfacts.internal.front.Front;
 import io.github.planfacts.internal.instructions.Callgrind;
 import io.github.planfacts.internal.jdbc.PgDriver;
 import io.github.planfacts.internal.jdbc.SetupErrors;
@@ -24,11 +24,10 @@ import org.jspecify.annotations.Nullable;
  * <p>Whatever is explained, timed or read by {@link #rows} is rolled back, so none of its effects
  * stay, sequences aside. Any SQL error is a {@link SetupException}.
  */
-public final class PgSession extends Front<Session> implements AutoCloseable {
+public final class PgSession implements AutoCloseable {
   private final Session session;
 
   private PgSession(Session session) {
-    super(session);
     this.session = session;
   }
 
@@ -156,5 +155,10 @@ public final class PgSession extends Front<Session> implements AutoCloseable {
   @Override
   public void close() {
     session.close();
+  }
+
+  @Internal
+  public Session session() {
+    return session;
   }
 }

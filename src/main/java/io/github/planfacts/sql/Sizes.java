@@ -1,7 +1,7 @@
 package io.github.planfacts.sql;
 
+import io.github.planfacts.Internal;
 import io.github.planfacts.internal.config.Configuration;
-import io.github.planfacts.internal.front.Front;
 import io.github.planfacts.internal.sizes.SizeFile;
 import io.github.planfacts.internal.sizes.SizeSource;
 import java.nio.file.Path;
@@ -16,11 +16,10 @@ import java.util.Optional;
  * assertThat(db.explain(Sql.of("SELECT * FROM orders WHERE id = ?", 7).at(sizes))).looksUpByIndex("orders");
  * }</pre>
  */
-public final class Sizes extends Front<SizeSource> {
+public final class Sizes {
   private final SizeSource source;
 
   private Sizes(SizeSource source) {
-    super(source);
     this.source = source;
   }
 
@@ -68,5 +67,10 @@ public final class Sizes extends Front<SizeSource> {
   @Override
   public String toString() {
     return source.label();
+  }
+
+  @Internal
+  public SizeSource source() {
+    return source;
   }
 }

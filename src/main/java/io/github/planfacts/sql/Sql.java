@@ -1,22 +1,20 @@
 package io.github.planfacts.sql;
 
+import io.github.planfacts.Internal;
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.front.Fronts;
-import io.github.planfacts.internal.front.ValueFront;
 import io.github.planfacts.internal.jdbc.Statements;
 import io.github.planfacts.internal.trial.Conditions;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One statement with its binds, and the conditions to run it under. Immutable. The conditions end
  * with the statement, so variants of one query can take turns on one session.
  */
-public final class Sql extends ValueFront<Sql, Conditions> {
+public final class Sql {
   private static final int BINDS_SHOWN = 20;
   private static final double MOST_GROWTH = 1e6;
 
@@ -26,7 +24,6 @@ public final class Sql extends ValueFront<Sql, Conditions> {
   private final Conditions conditions;
 
   private Sql(String text, List<@Nullable Object> binds, String name, Conditions conditions) {
-    super(conditions);
     this.text = text;
     this.binds = binds;
     this.name = name;
@@ -52,7 +49,7 @@ public final class Sql extends ValueFront<Sql, Conditions> {
 
   /** With a setting, such as {@code enable_seqscan}, that wins over the session's. */
   public Sql with(String setting, String value) {
-    return withBacking(conditions.withSetting(setting, value));
+    return under(conditions.withSetting(setting, value));
   }
 
   /**
@@ -60,7 +57,7 @@ public final class Sql extends ValueFront<Sql, Conditions> {
    * against every other session.
    */
   public Sql withoutIndex(String index) {
-    return withBacking(conditions.withDropped(index));
+    return under(conditions.withDropped(index));
   }
 
   /** With the plan that is made for its binds, as a prepared statement's first runs get. */
@@ -78,7 +75,7 @@ public final class Sql extends ValueFront<Sql, Conditions> {
    * but for the table's counts of rows and pages, which PostgreSQL writes in place.
    */
   public Sql afterAnalyze(String table) {
-    return withBacking(conditions.withAnalyzed(table));
+    return under(conditions.withAnalyzed(table));
   }
 
   /**
@@ -87,7 +84,7 @@ public final class Sql extends ValueFront<Sql, Conditions> {
    * on reading and writing meanwhile.
    */
   public Sql at(Sizes sizes) {
-    return withBacking(conditions.withSizes(Fronts.backing(sizes)));
+    return under(conditions.withSizes(sizes.source()));
   }
 
   /**
@@ -100,7 +97,7 @@ public final class Sql extends ValueFront<Sql, Conditions> {
     if (!(factor >= 1 && factor <= MOST_GROWTH)) {
       throw new SetupException("A table can grow 1 to 1,000,000 times, not " + factor + ".");
     }
-    return withBacking(conditions.withGrown(table, factor));
+    return under(conditions.withGrown(table, factor));
   }
 
   /**
@@ -113,12 +110,7 @@ public final class Sql extends ValueFront<Sql, Conditions> {
    * started.
    */
   public Sql evicting(String relation, Eviction eviction) {
-    return withBacking(conditions.withEvicted(relation, eviction));
-  }
-
-  /** What {@link #evicting} has asked for, by relation. */
-  public Map<String, Eviction> evictions() {
-    return conditions.evictions();
+    return under(conditions.withEvicted(relation, eviction));
   }
 
   /** Its name; empty until {@link #named} gives one. */
@@ -150,8 +142,13 @@ public final class Sql extends ValueFront<Sql, Conditions> {
     return description.toString();
   }
 
-  @Override
-  protected Sql withBacking(Conditions other) {
+  @Internal
+  public Conditions conditions() {
+    return conditions;
+  }
+
+  @Internal
+  public Sql under(Conditions other) {
     return new Sql(text, binds, name, other);
   }
 

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.audit.Audit;
-import io.github.planfacts.internal.session.Session;
 import io.github.planfacts.support.Fails;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -23,7 +22,7 @@ class FewRowsTest extends OnSmallShop {
         () -> {
           try (PgSession app = PgSession.open(source)) {
             for (Sql statement : statements) {
-              Session.of(app).execute(statement);
+              app.session().execute(statement);
             }
           }
         });

@@ -5,7 +5,6 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.github.planfacts.internal.audit.AuditResult;
 import io.github.planfacts.internal.audit.Examination;
-import io.github.planfacts.internal.session.Session;
 import io.github.planfacts.support.TestServer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -34,7 +33,7 @@ class HiddenCodeTest extends OnSmallShop {
   }
 
   private static AuditResult audit(PgSession session, Sql sql) {
-    return Examination.of(Session.of(session), sql, Examination.LIMIT);
+    return Examination.of(session.session(), sql, Examination.LIMIT);
   }
 
   private AuditResult atSize(Sql sql) {

@@ -25,7 +25,7 @@ class PgSessionTest extends OnItems {
 
     Plan plan = db.explainAnalyze("SELECT nextval('runs') FROM t WHERE id = ?", 7);
 
-    PlanOrigin origin = PlanOrigin.of(plan).orElseThrow();
+    PlanOrigin origin = plan.origin().orElseThrow();
     assertThat(db.number("SELECT last_value FROM runs")).isOne();
     assertThat(origin.text(plan))
         .startsWith("Index Only Scan using t_pkey on t  (cost=")
@@ -44,7 +44,7 @@ class PgSessionTest extends OnItems {
       Plan plan = reader.explainAnalyze("SELECT * FROM t WHERE k = 1");
 
       assertThat(plan).usesSeqScanOn("t").hasRows(1).hasRowsRemovedByFilter(19_999);
-      assertThat(PlanOrigin.of(plan).orElseThrow().text(plan)).startsWith("Rendered from the JSON");
+      assertThat(plan.origin().orElseThrow().text(plan)).startsWith("Rendered from the JSON");
     }
   }
 

@@ -7,7 +7,6 @@ import io.github.planfacts.SetupException;
 import io.github.planfacts.audit.Audit;
 import io.github.planfacts.audit.Finding;
 import io.github.planfacts.internal.sizes.SizeSource;
-import io.github.planfacts.internal.trial.Conditions;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -22,7 +21,7 @@ class SchemaCopyTest extends OnSmallShop {
       "CREATE TABLE categories WITH (autovacuum_enabled = off) AS SELECT generate_series(1, 100001) AS id, 1::bigint AS of_order";
 
   private List<Finding> findings(Sql sql, SizeSource sizes) {
-    return Audit.of(db).findings(Conditions.of(sql).withSizes(sizes).onto(sql));
+    return Audit.of(db).findings(sql.under(sql.conditions().withSizes(sizes)));
   }
 
   @Test

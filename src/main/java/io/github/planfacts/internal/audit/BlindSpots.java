@@ -120,14 +120,14 @@ record BlindSpots(BaseConnection connection, Sql sql) {
   /** Asks the catalog under the statement's role and search path. */
   <T> T ask(Jdbc.Call<T> question) throws SQLException {
     Conditions settings = Conditions.NONE;
-    for (Map.Entry<String, String> setting : Conditions.of(sql).settings().entrySet()) {
+    for (Map.Entry<String, String> setting : sql.conditions().settings().entrySet()) {
       if (setting.getKey().matches("(?i)role|search_path")) {
         settings = settings.withSetting(setting.getKey(), setting.getValue());
       }
     }
     return Trial.ofPlan(
         connection,
-        settings.onto(Sql.of("SELECT")),
+        Sql.of("SELECT").under(settings),
         trial -> {
           Jdbc.execute(connection, Executor.limits(Examination.QUESTION_LIMIT));
           return question.call();

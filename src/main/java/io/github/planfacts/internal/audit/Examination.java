@@ -13,7 +13,6 @@ import io.github.planfacts.internal.rules.Candidate;
 import io.github.planfacts.internal.rules.Suspect;
 import io.github.planfacts.internal.run.EvidenceListener;
 import io.github.planfacts.internal.session.Session;
-import io.github.planfacts.internal.trial.Conditions;
 import io.github.planfacts.internal.trial.SingleTrip;
 import io.github.planfacts.internal.trial.Trial;
 import io.github.planfacts.internal.waste.Cost;
@@ -160,12 +159,12 @@ public final class Examination {
   }
 
   static boolean isAtSize(Sql sql) {
-    return Conditions.of(sql).sizes().isPresent();
+    return sql.conditions().sizes().isPresent();
   }
 
   /** For our own questions, which need the statement's role, settings and search path. */
   private static Sql underItsConditions(Sql sql) {
-    return Conditions.of(sql).withoutGrowth().onto(Sql.of("SELECT"));
+    return Sql.of("SELECT").under(sql.conditions().withoutGrowth());
   }
 
   private Examined ofBothPlans(Sql sql) throws SQLException {
@@ -174,7 +173,7 @@ public final class Examination {
             ? Optional.empty()
             : Optional.of("a stand-in has no rows to index");
     Execution custom = executor.run(sql, limit);
-    Conditions.of(sql)
+    sql.conditions()
         .sizes()
         .ifPresent(sizes -> Session.tellOnce(sizes, PlanOrigin.notesOf(custom.plan())));
     AuditResult result =

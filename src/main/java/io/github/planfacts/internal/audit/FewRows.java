@@ -10,7 +10,6 @@ import io.github.planfacts.internal.recording.SampleBinds;
 import io.github.planfacts.internal.session.Session;
 import io.github.planfacts.internal.sizes.Name;
 import io.github.planfacts.internal.sizes.SizeSource;
-import io.github.planfacts.internal.trial.Conditions;
 import io.github.planfacts.internal.trial.Trial;
 import io.github.planfacts.internal.waste.Flow;
 import io.github.planfacts.internal.waste.LuckyScans;
@@ -114,7 +113,7 @@ public record FewRows(Session session, SizeSource assumed) {
   }
 
   private Plan plan(Sql sql) {
-    Sql planned = Conditions.of(sql).withoutThoseOnRows().onto(sql);
+    Sql planned = sql.under(sql.conditions().withoutThoseOnRows());
     return session.lend(
         sql,
         connection ->
@@ -140,7 +139,7 @@ public record FewRows(Session session, SizeSource assumed) {
       atSize =
           Examination.ofPlans(
               session,
-              Conditions.of(sql).withoutThoseOnRows().withSizes(assumed).onto(selective(sql)));
+              selective(sql).under(sql.conditions().withoutThoseOnRows().withSizes(assumed)));
     } catch (SetupException e) {
       return AuditResult.blindTo(
           Optional.of(

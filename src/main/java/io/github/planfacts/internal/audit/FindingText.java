@@ -7,7 +7,6 @@ import io.github.planfacts.internal.rules.Circumstance;
 import io.github.planfacts.internal.rules.Diagnosis;
 import io.github.planfacts.internal.text.Passwords;
 import io.github.planfacts.internal.text.Text;
-import io.github.planfacts.internal.trial.Conditions;
 import io.github.planfacts.internal.waste.Cost;
 import io.github.planfacts.internal.waste.Waste;
 import io.github.planfacts.sql.Sql;
@@ -118,7 +117,7 @@ record FindingText(Conclusion conclusion, Sql sql, Duration limit, boolean isGen
   }
 
   private String sizes() {
-    return Conditions.of(sql).sizes().map(source -> ", at " + source.label()).orElse("");
+    return sql.conditions().sizes().map(source -> ", at " + source.label()).orElse("");
   }
 
   private String statement() {

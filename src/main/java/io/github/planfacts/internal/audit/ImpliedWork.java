@@ -4,7 +4,6 @@ import io.github.planfacts.internal.explain.Explainer;
 import io.github.planfacts.internal.jdbc.Jdbc;
 import io.github.planfacts.internal.jdbc.SqlText;
 import io.github.planfacts.internal.jdbc.Subtransaction;
-import io.github.planfacts.internal.trial.Conditions;
 import io.github.planfacts.internal.trial.Trial;
 import io.github.planfacts.internal.waste.Flow;
 import io.github.planfacts.internal.waste.Survey;
@@ -66,12 +65,10 @@ record ImpliedWork(BaseConnection connection, Sql sql) {
   /** The server checks a key as the table's owner, whom no policy or right holds back. */
   private Execution planned(Cascade.Key key, double calls) throws SQLException {
     Sql check =
-        Conditions.of(sql)
-            .withSetting("role", "none")
-            .onto(
-                Sql.of(
-                    SqlText.withoutPlaceholders(
-                        "SELECT FROM " + key.table().quoted() + " WHERE " + key.filter())));
+        Sql.of(
+                SqlText.withoutPlaceholders(
+                    "SELECT FROM " + key.table().quoted() + " WHERE " + key.filter()))
+            .under(sql.conditions().withSetting("role", "none"));
     return Trial.ofPlan(
         connection,
         check,

@@ -1,7 +1,6 @@
 package io.github.planfacts.internal.audit;
 
 import io.github.planfacts.internal.rules.Candidate;
-import io.github.planfacts.internal.trial.Conditions;
 import io.github.planfacts.internal.trial.TriedFix;
 import io.github.planfacts.internal.waste.Cost;
 import io.github.planfacts.sql.Sql;
@@ -107,7 +106,7 @@ final class Prover {
       // What ends in a fifth of the time at which it was stopped has been helped.
       Execution after =
           executor.run(
-              Conditions.of(sql).withFix(all.statements(), all.tables()).onto(sql),
+              sql.under(sql.conditions().withFix(all.statements(), all.tables())),
               wasStopped ? limit.dividedBy((long) Cost.GAIN) : limit);
       boolean ended = after.basis() == Execution.Basis.MEASURED;
       boolean helps =

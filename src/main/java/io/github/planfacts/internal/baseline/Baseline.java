@@ -46,7 +46,7 @@ public record Baseline(BaselineFormat format, Map<String, Baseline.Entry> byShap
   private static String withoutLiterals(Plan plan) {
     StringBuilder sql = new StringBuilder();
     boolean afterLiteral = false;
-    for (String token : SqlText.tokens(PlanOrigin.of(plan).map(PlanOrigin::sql).orElse(""))) {
+    for (String token : SqlText.tokens(plan.origin().map(PlanOrigin::sql).orElse(""))) {
       boolean literal = SqlText.isLiteral(token);
       // A doubled quote ends one token and begins the next.
       sql.append(literal ? (afterLiteral ? "" : "'...'") : SqlText.isComment(token) ? " " : token);

@@ -30,7 +30,7 @@ public final class Caches {
     this.connection = connection;
     this.sql = sql;
     requireProvable();
-    for (Map.Entry<String, Eviction> state : sql.evictions().entrySet()) {
+    for (Map.Entry<String, Eviction> state : sql.conditions().evictions().entrySet()) {
       relations.add(new CachedRelation(connection, state.getKey(), state.getValue()));
     }
     List<String> parts = relations.stream().flatMap(relation -> relation.parts().stream()).toList();
@@ -122,7 +122,8 @@ public final class Caches {
       throw refusal(
           sql, "it takes a superuser, and track_counts=on. Connect as one, and leave that on.");
     }
-    if (sql.evictions().containsValue(Eviction.OS) && ServerShell.of(connection).isEmpty()) {
+    if (sql.conditions().evictions().containsValue(Eviction.OS)
+        && ServerShell.of(connection).isEmpty()) {
       throw refusal(
           sql,
           "dropping the page cache runs a shell beside the server, which planfacts does only on a Linux server that it started. Use -Dplanfacts.server=embedded or container.");
@@ -145,6 +146,8 @@ public final class Caches {
 
   public static SetupException refusal(Sql sql, String why) {
     return new SetupException(
-        Fact.name(sql.name(), "Cannot prove the cache state " + sql.evictions() + ": " + why));
+        Fact.name(
+            sql.name(),
+            "Cannot prove the cache state " + sql.conditions().evictions() + ": " + why));
   }
 }

@@ -79,7 +79,7 @@ final class CapturedPlans {
             && plan.nodes().stream().anyMatch(node -> node.text("One-Time Filter").isPresent())) {
           return Optional.of("its condition has a stream for a bind, which cannot be read twice");
         }
-        PlanOrigin origin = PlanOrigin.of(plan).orElseThrow();
+        PlanOrigin origin = plan.origin().orElseThrow();
         plans.add(new StoredPlan(PackedJson.of(origin.json()), origin));
         sessionSettings = Nodes.settings(plan);
       }

@@ -4,7 +4,6 @@ import io.github.planfacts.SetupException;
 import io.github.planfacts.internal.catalog.CatalogFacts;
 import io.github.planfacts.internal.catalog.PlanOrigin;
 import io.github.planfacts.internal.jdbc.SetupErrors;
-import io.github.planfacts.internal.trial.Conditions;
 import io.github.planfacts.sql.Sql;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -69,7 +68,7 @@ final class Recording {
         execution.plans().stream().map(plan -> kept.computeIfAbsent(plan, this::keep)).toList();
     Sql statement = execution.statement();
     Sql slim =
-        Conditions.of(statement).onto(Sql.of(text(statement.text()), statement.binds().toArray()));
+        Sql.of(text(statement.text()), statement.binds().toArray()).under(statement.conditions());
     bytes +=
         2 * BYTES_PER_OBJECT
             + RecordedBind.bytesOf(statement)

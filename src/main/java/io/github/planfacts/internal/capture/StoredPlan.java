@@ -29,7 +29,7 @@ public final class StoredPlan {
     Plan plan = unpacked.get();
     if (plan == null) {
       String text = json.text();
-      plan = origin.withJson(text).onto(Plan.fromJson(text));
+      plan = Plan.fromJson(text).from(origin.withJson(text));
       unpacked = new WeakReference<>(plan);
     }
     return plan;

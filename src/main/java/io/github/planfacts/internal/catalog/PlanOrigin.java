@@ -1,6 +1,5 @@
 package io.github.planfacts.internal.catalog;
 
-import io.github.planfacts.internal.front.Fronts;
 import io.github.planfacts.internal.nodes.PlanText;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
@@ -52,32 +51,22 @@ public record PlanOrigin(
 
   /** What was assumed for a plan at a size, or may differ from production. */
   public static List<String> notesOf(Plan plan) {
-    return of(plan).flatMap(PlanOrigin::sized).map(Sized::notes).orElse(List.of());
+    return plan.origin().flatMap(PlanOrigin::sized).map(Sized::notes).orElse(List.of());
   }
 
   /** This is empty for a plan that was not made at a size. */
   public static Map<PlanNode, Double> matchesOf(Plan plan) {
-    return of(plan).flatMap(PlanOrigin::sized).map(Sized::matches).orElse(Map.of());
-  }
-
-  /** A plan that was read from text has none. */
-  public static Optional<PlanOrigin> of(Plan plan) {
-    return Fronts.backing(plan);
+    return plan.origin().flatMap(PlanOrigin::sized).map(Sized::matches).orElse(Map.of());
   }
 
   /** The name of the plan's statement, or else the empty string. */
   public static String nameOf(Plan plan) {
-    return of(plan).map(PlanOrigin::name).orElse("");
+    return plan.origin().map(PlanOrigin::name).orElse("");
   }
 
   /** The plan as the server wrote it in JSON, or else the empty string. */
   public static String jsonOf(Plan plan) {
-    return of(plan).map(PlanOrigin::json).orElse("");
-  }
-
-  /** Gives a copy of the plan that carries this origin. */
-  public Plan onto(Plan plan) {
-    return Fronts.withBacking(plan, Optional.of(this));
+    return plan.origin().map(PlanOrigin::json).orElse("");
   }
 
   public String text(Plan plan) {

@@ -21,7 +21,7 @@ public final class Scans {
   private final Map<PlanNode, PlanNode> bitmapScans = new HashMap<>();
 
   public Scans(Plan plan) {
-    this(plan, PlanOrigin.of(plan).map(origin -> origin.facts().relations()).orElse(List.of()));
+    this(plan, plan.origin().map(origin -> origin.facts().relations()).orElse(List.of()));
   }
 
   Scans(Plan plan, List<Relation> relations) {

@@ -56,7 +56,7 @@ final class Lookups {
             ? Optional.of(new LaterFilters(plan, node -> limited().mayBeStopped(node)))
             : Optional.empty();
     Iterator<IndexSearch> known =
-        PlanOrigin.of(plan).map(PlanOrigin::searches).orElse(List.of()).iterator();
+        plan.origin().map(PlanOrigin::searches).orElse(List.of()).iterator();
     for (PlanNode node : plan.nodes()) {
       if (node.index().isPresent() && known.hasNext()) {
         searches.put(node, known.next());
@@ -79,7 +79,7 @@ final class Lookups {
       return Optional.of(
           new Flaw(
               false,
-              PlanOrigin.of(plan).isEmpty()
+              plan.origin().isEmpty()
                   ? "and a saved plan does not say what an index's keys are. Explain the statement on a session, or claim usesIndex"
                   : "and the catalog did not say which of the index's keys it searches. Connect as a role that may read the table"));
     }

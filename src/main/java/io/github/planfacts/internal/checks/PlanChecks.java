@@ -256,7 +256,7 @@ public final class PlanChecks {
   /** A claim about every node must also hold for the partitions that other binds would reach. */
   public Judgement forAnyBinds(Function<PlanChecks, Judgement> check) {
     Judgement own = check.apply(this);
-    return PlanOrigin.of(plan)
+    return plan.origin()
         .flatMap(PlanOrigin::unpruned)
         .map(whole -> own.orWorse(check.apply(new PlanChecks(whole))))
         .orElse(own);

@@ -28,7 +28,7 @@ final class PlanMessage {
   PlanMessage(Plan plan, Scans scans) {
     this.plan = plan;
     this.scans = scans;
-    this.origin = PlanOrigin.of(plan);
+    this.origin = plan.origin();
   }
 
   /** What a false claim was about, which decides what is offered as its likely cause. */

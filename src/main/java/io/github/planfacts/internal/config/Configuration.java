@@ -56,7 +56,7 @@ public final class Configuration {
     Environment.propertyNames().stream()
         .filter(name -> name.regionMatches(true, 0, Setting.PREFIX, 0, Setting.PREFIX.length()))
         .forEach(Setting::named);
-    List<String> variables = ALL.stream().flatMap(setting -> setting.variables().stream()).toList();
+    List<String> variables = ALL.stream().map(Setting::variable).toList();
     for (String name : Environment.variables().keySet()) {
       if (name.startsWith(Setting.ENVIRONMENT_PREFIX) && !variables.contains(name)) {
         throw Setting.unknown(name, variables);

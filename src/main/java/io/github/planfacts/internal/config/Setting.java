@@ -5,7 +5,6 @@ import io.github.planfacts.internal.text.Passwords;
 import io.github.planfacts.internal.text.Text;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -56,7 +55,7 @@ public enum Setting {
     this.check = check;
     this.fromEnvironment =
         Stream.concat(
-                variables().stream(),
+                Stream.of(variable()),
                 Stream.ofNullable(name.equals("results") ? "RESULTS_DIR" : null))
             .flatMap(variable -> Environment.variable(variable).stream())
             .findFirst();
@@ -80,10 +79,8 @@ public enum Setting {
     return property;
   }
 
-  /** The variable's name, with and without underscores between its words. */
-  List<String> variables() {
-    return List.of(
-        ENVIRONMENT_PREFIX + name(), property.replace('.', '_').toUpperCase(Locale.ROOT));
+  String variable() {
+    return ENVIRONMENT_PREFIX + name();
   }
 
   /** The system property, or else the environment variable, before any check. */

@@ -72,7 +72,7 @@ public final class Journal implements EvidenceListener {
 
   @Override
   public synchronized void onPlan(Plan plan) {
-    PlanOrigin.of(plan).ifPresent(origin -> plans.computeIfAbsent(plan, key -> save(key, origin)));
+    plan.origin().ifPresent(origin -> plans.computeIfAbsent(plan, key -> save(key, origin)));
   }
 
   private PlanFiles save(Plan plan, PlanOrigin origin) {

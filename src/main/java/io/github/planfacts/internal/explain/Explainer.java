@@ -8,7 +8,6 @@ import io.github.planfacts.internal.jdbc.Statements;
 import io.github.planfacts.internal.jdbc.Subtransaction;
 import io.github.planfacts.internal.run.EvidenceListener;
 import io.github.planfacts.internal.text.Text;
-import io.github.planfacts.internal.trial.Conditions;
 import io.github.planfacts.internal.trial.Trial;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.sql.Sql;
@@ -45,7 +44,7 @@ public final class Explainer {
   /** Plans the statement. The server's own text takes a second EXPLAIN, and so is a choice. */
   public Plan explain(Sql sql, boolean withText) throws SQLException {
     // The usual guard changes nothing and can break nothing, so it needs no trial.
-    if (Conditions.of(sql).all().isEmpty() && !Subtransaction.isInTransaction(connection)) {
+    if (sql.conditions().all().isEmpty() && !Subtransaction.isInTransaction(connection)) {
       Optional<Plan> plan = explainAlone(sql, withText);
       if (plan.isPresent()) {
         return plan.get();
@@ -109,7 +108,7 @@ public final class Explainer {
     }
     String json = run(trial, JSON, GenericPlan.unpruned(trial, sql)).rows();
     Plan whole = described(sql, new Explained(parse(json, sql), json, Optional.empty()));
-    return PlanOrigin.of(plan).orElseThrow().withUnpruned(whole).onto(plan);
+    return plan.from(plan.origin().orElseThrow().withUnpruned(whole));
   }
 
   /** One execution gives both: EXPLAIN returns the text while auto_explain sends the JSON. */
@@ -149,14 +148,16 @@ public final class Explainer {
   }
 
   private Plan described(Sql sql, Explained explained) throws SQLException {
-    return new CatalogReader(connection)
-        .origin(
-            explained.plan(),
-            sql,
-            explained.text(),
-            explained.json(),
-            Conditions.of(sql).sizes().isPresent())
-        .onto(explained.plan());
+    return explained
+        .plan()
+        .from(
+            new CatalogReader(connection)
+                .origin(
+                    explained.plan(),
+                    sql,
+                    explained.text(),
+                    explained.json(),
+                    sql.conditions().sizes().isPresent()));
   }
 
   /**
@@ -197,7 +198,7 @@ public final class Explainer {
       }
     }
     catalog = catalog.in(state);
-    return Optional.of(catalog.origin(plan, sql, text, json, false).onto(plan));
+    return Optional.of(plan.from(catalog.origin(plan, sql, text, json, false)));
   }
 
   private static Output run(Trial trial, String options, Sql target) throws SQLException {

@@ -117,14 +117,14 @@ public final class Callgrind {
       throw failure(
           sql, "a data-modifying CTE can go on after the count ends. Count that change by itself.");
     }
-    if (!sql.evictions().values().stream().allMatch(Eviction.OFF::equals)) {
+    if (!sql.conditions().evictions().values().stream().allMatch(Eviction.OFF::equals)) {
       throw failure(sql, "single-user mode has buffers of its own. Leave out evicting.");
     }
     List<String> lines = new ArrayList<>(Jdbc.texts(connection, SESSION_SETTINGS));
     String statement = withLiterals(sql);
     lines.addAll(Jdbc.texts(connection, OWN_SETTINGS, statement));
     lines.add("BEGIN");
-    Conditions conditions = Conditions.of(sql);
+    Conditions conditions = sql.conditions();
     conditions
         .settings()
         .forEach(

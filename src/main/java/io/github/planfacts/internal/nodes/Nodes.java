@@ -1,7 +1,6 @@
 package io.github.planfacts.internal.nodes;
 
 import io.github.planfacts.internal.expression.Clause;
-import io.github.planfacts.internal.front.Fronts;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import java.util.List;
@@ -15,7 +14,7 @@ public final class Nodes {
 
   /** The parsed clauses under a key such as {@code Index Cond} or {@code Filter}. */
   public static List<Clause> clauses(PlanNode node, String key) {
-    return Fronts.backing(node).under(key);
+    return node.conditions().under(key);
   }
 
   /** The node that says most about a plan in a few words, which is its first scan of a table. */

@@ -2,7 +2,6 @@ package io.github.planfacts.internal.recording;
 
 import io.github.planfacts.internal.capture.RecordedBind;
 import io.github.planfacts.internal.jdbc.SqlText;
-import io.github.planfacts.internal.trial.Conditions;
 import io.github.planfacts.sql.Sql;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,7 +35,7 @@ public final class SampleBinds {
         .filter(index -> index < binds.size())
         .forEach(index -> binds.set(index, 0));
     String text = sql.text().replaceAll("(?i)(\\boffset\\s++)\\d++", "$10");
-    return Conditions.of(sql).onto(Sql.of(text, binds.toArray()));
+    return Sql.of(text, binds.toArray()).under(sql.conditions());
   }
 
   /**
@@ -56,7 +55,7 @@ public final class SampleBinds {
                 binds.set(index, bind.with(selective(text)));
               }
             });
-    return Conditions.of(sql).onto(Sql.of(sql.text(), binds.toArray()));
+    return Sql.of(sql.text(), binds.toArray()).under(sql.conditions());
   }
 
   /** The same for the patterns in the text of a statement that a test has written. */
@@ -69,7 +68,7 @@ public final class SampleBinds {
           isPattern ? "'" + selective(token.substring(1, token.length() - 1)) + "'" : token);
       before = token;
     }
-    return Conditions.of(sql).onto(Sql.of(text.toString(), sql.binds().toArray()));
+    return Sql.of(text.toString(), sql.binds().toArray()).under(sql.conditions());
   }
 
   private static String selective(String text) {

@@ -68,7 +68,7 @@ final class CopyOnOwnServer implements AutoCloseable {
 
   Place placeFor(Sql sql, SizeSource sizes, String obstacle) throws SQLException {
     SchemaCopy schema =
-        new SchemaCopy(original, Optional.ofNullable(Conditions.of(sql).settings().get("role")));
+        new SchemaCopy(original, Optional.ofNullable(sql.conditions().settings().get("role")));
     Open copy = opened(schema);
     Map<String, String> settings = new LinkedHashMap<>();
     Subtransaction.run(
@@ -80,10 +80,10 @@ final class CopyOnOwnServer implements AutoCloseable {
                     SETTINGS,
                     (Object) schema.settingsReadWith(sql.text())))
         .forEach(setting -> settings.put(setting.getKey(), setting.getValue()));
-    settings.putAll(Conditions.of(sql).settings());
+    settings.putAll(sql.conditions().settings());
     settings.put("role", SchemaCopy.ROLE);
     Conditions conditions =
-        Conditions.of(sql)
+        sql.conditions()
             .withSizes(
                 sizes.onCopy(
                     "This was planned on a copy of the schema, on a server of planfacts' own, since %s. The copy has no foreign tables, and only the extensions of PostgreSQL's contrib."
@@ -92,7 +92,7 @@ final class CopyOnOwnServer implements AutoCloseable {
     for (Map.Entry<String, String> setting : settings.entrySet()) {
       conditions = conditions.withSetting(setting.getKey(), setting.getValue());
     }
-    return new Place(copy.session(), conditions.onto(sql));
+    return new Place(copy.session(), sql.under(conditions));
   }
 
   private Open opened(SchemaCopy schema) throws SQLException {

@@ -7,8 +7,6 @@ import io.github.planfacts.internal.config.Configuration;
 import io.github.planfacts.internal.counters.Statistics;
 import io.github.planfacts.internal.explain.Explainer;
 import io.github.planfacts.internal.explain.GenericPlanChoice;
-import io.github.planfacts.internal.front.Front;
-import io.github.planfacts.internal.front.Fronts;
 import io.github.planfacts.internal.instructions.Callgrind;
 import io.github.planfacts.internal.jdbc.Jdbc;
 import io.github.planfacts.internal.jdbc.SetupErrors;
@@ -24,7 +22,6 @@ import io.github.planfacts.internal.sizes.Sizing;
 import io.github.planfacts.internal.standin.StandIn;
 import io.github.planfacts.internal.text.Passwords;
 import io.github.planfacts.internal.text.Text;
-import io.github.planfacts.internal.trial.Conditions;
 import io.github.planfacts.internal.trial.HiddenIndexes;
 import io.github.planfacts.internal.trial.Trial;
 import io.github.planfacts.plan.Plan;
@@ -80,10 +77,6 @@ public final class Session implements AutoCloseable {
     return new Session(connection, configuration);
   }
 
-  public static Session of(Front<Session> db) {
-    return Fronts.backing(db);
-  }
-
   public void execute(Sql sql) {
     step(
         sql,
@@ -113,7 +106,7 @@ public final class Session implements AutoCloseable {
 
   public Plan explain(Sql sql, EvidenceListener listener) {
     Plan plan = planning(sql, (db, placed) -> db.explainer.explain(placed, listener.keepsPlans()));
-    Conditions.of(sql).sizes().ifPresent(sizes -> tellOnce(sizes, PlanOrigin.notesOf(plan)));
+    sql.conditions().sizes().ifPresent(sizes -> tellOnce(sizes, PlanOrigin.notesOf(plan)));
     PlanOrigin.notesOf(plan).forEach(listener::onNote);
     return told(listener, plan);
   }
@@ -135,7 +128,7 @@ public final class Session implements AutoCloseable {
   }
 
   public boolean mayHideIndexes(Sql sql) {
-    return Conditions.of(sql).sizes().isPresent()
+    return sql.conditions().sizes().isPresent()
         || step(sql, () -> Trial.ofPlan(physical, sql, HiddenIndexes::arePossible));
   }
 
@@ -214,7 +207,7 @@ public final class Session implements AutoCloseable {
 
   /** That is this session, unless the statement is at a size that this database cannot be given. */
   public <T> T planning(Sql sql, Planning<T> work) {
-    Optional<SizeSource> sizes = Conditions.of(sql).sizes();
+    Optional<SizeSource> sizes = sql.conditions().sizes();
     return step(
         sql,
         () -> {

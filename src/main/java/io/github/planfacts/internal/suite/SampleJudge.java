@@ -7,7 +7,6 @@ import io.github.planfacts.internal.config.Configuration;
 import io.github.planfacts.internal.config.SettingValues;
 import io.github.planfacts.internal.explain.AutoExplain;
 import io.github.planfacts.internal.explain.Explainer;
-import io.github.planfacts.internal.front.Fronts;
 import io.github.planfacts.internal.jdbc.Jdbc;
 import io.github.planfacts.internal.jdbc.SqlText;
 import io.github.planfacts.internal.recording.InnerQuery;
@@ -18,7 +17,6 @@ import io.github.planfacts.internal.rules.Cause;
 import io.github.planfacts.internal.run.EvidenceListener;
 import io.github.planfacts.internal.session.Session;
 import io.github.planfacts.internal.sizes.SizeSource;
-import io.github.planfacts.internal.trial.Conditions;
 import io.github.planfacts.internal.trial.Trial;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.sql.Sizes;
@@ -81,7 +79,7 @@ final class SampleJudge {
   }
 
   private static SizeSource source(Sizes sizes) {
-    return Fronts.backing(sizes).copyingRealData();
+    return sizes.source().copyingRealData();
   }
 
   /** What the statements are judged at, in words. */
@@ -155,9 +153,8 @@ final class SampleJudge {
             session,
             at.map(
                     source ->
-                        Conditions.of(sql)
-                            .withSizes(source)
-                            .onto(SampleBinds.withSelectivePatterns(sql)))
+                        SampleBinds.withSelectivePatterns(sql)
+                            .under(sql.conditions().withSizes(source)))
                 .orElse(sql),
             Examination.LIMIT);
     return new Verdict(result.findings(), result.blindSpots());
@@ -165,14 +162,14 @@ final class SampleJudge {
 
   private static boolean hasAnUnseenRole(Session session, Sample sample) {
     return !sample.isSuperuser()
-        && !Conditions.of(sample.sql()).settings().containsKey("role")
+        && !sample.sql().conditions().settings().containsKey("role")
         && session.lend(sample.sql(), AutoExplain::isSuperuser);
   }
 
   private static boolean mayMeanOtherTables(Session session, Sql sql, Plan probe) {
     Object tables =
         probe.nodes().stream().flatMap(node -> node.relation().stream()).toArray(String[]::new);
-    return !Conditions.of(sql).settings().containsKey("search_path")
+    return !sql.conditions().settings().containsKey("search_path")
         && session.lend(sql, connection -> Jdbc.isTrue(connection, PATH_IS_UNSURE, tables));
   }
 
@@ -183,7 +180,7 @@ final class SampleJudge {
             .flatMap(view -> answer(session, sql, "SELECT pg_get_viewdef(?::regclass)", view))
             .map(SqlText::withoutPlaceholders)
             .orElseGet(() -> InnerQuery.of(sql.text()));
-    return Conditions.of(sql).onto(Sql.of(text, sql.binds().toArray()));
+    return Sql.of(text, sql.binds().toArray()).under(sql.conditions());
   }
 
   /**
@@ -212,7 +209,7 @@ final class SampleJudge {
   }
 
   private static Optional<String> answer(Session session, Sql about, String question, String bind) {
-    Sql sql = Conditions.of(impatient(about)).onto(Sql.of(question, bind));
+    Sql sql = Sql.of(question, bind).under(impatient(about).conditions());
     return Optional.ofNullable(session.rowsAsText(sql, EvidenceListener.NONE).get(0).get(0));
   }
 

@@ -60,7 +60,7 @@ record AtSize(SizeSource source) implements Condition {
     Set<Long> small = oids(connection, source.small());
     Set<Long> large = oids(connection, source.large());
     Map<Long, Double> growth = new HashMap<>();
-    for (Map.Entry<String, Double> table : Conditions.of(trial.sql()).growth().entrySet()) {
+    for (Map.Entry<String, Double> table : trial.sql().conditions().growth().entrySet()) {
       GrownTables.family(connection, table.getKey())
           .forEach(oid -> growth.put(oid, table.getValue()));
     }
@@ -83,7 +83,7 @@ record AtSize(SizeSource source) implements Condition {
 
   /** At a size, a change of the schema is only planned with, so the test's role need not own it. */
   static void asLoginRoleIfSized(Trial trial, Jdbc.Call<?> change) throws SQLException {
-    if (Conditions.of(trial.sql()).sizes().isPresent()) {
+    if (trial.sql().conditions().sizes().isPresent()) {
       asLoginRole(trial, change);
     } else {
       change.call();

@@ -1,9 +1,7 @@
 package io.github.planfacts.internal.trial;
 
-import io.github.planfacts.internal.front.Fronts;
 import io.github.planfacts.internal.sizes.SizeSource;
 import io.github.planfacts.sql.Eviction;
-import io.github.planfacts.sql.Sql;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -27,15 +25,6 @@ public record Conditions(List<Condition> all) {
           TriedFix.class,
           AtSize.class,
           CacheStates.class);
-
-  public static Conditions of(Sql sql) {
-    return Fronts.backing(sql);
-  }
-
-  /** Gives a copy of the statement that has these conditions. */
-  public Sql onto(Sql sql) {
-    return Fronts.withBacking(sql, this);
-  }
 
   public Conditions withSetting(String name, String value) {
     return replacing(new SessionSettings(plus(settings(), name, value)));

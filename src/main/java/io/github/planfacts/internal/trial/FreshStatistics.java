@@ -24,7 +24,7 @@ public record FreshStatistics(List<String> items) implements Condition {
 
   @Override
   public void apply(Trial trial) throws SQLException {
-    if (Conditions.of(trial.sql()).sizes().isPresent()) {
+    if (trial.sql().conditions().sizes().isPresent()) {
       throw new SetupException(
           "ANALYZE is refused at a size: it would count the test's few rows. Leave out either.");
     }

@@ -75,7 +75,7 @@ record GrownTables(Map<String, Double> factors) implements Condition {
   @Override
   public void apply(Trial trial) throws SQLException {
     BaseConnection connection = trial.connection();
-    if (Conditions.of(trial.sql()).sizes().isPresent()) {
+    if (trial.sql().conditions().sizes().isPresent()) {
       return; // The factors are applied to those sizes.
     }
     if (!StandIn.isOne(connection)) {

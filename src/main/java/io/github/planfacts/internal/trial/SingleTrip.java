@@ -22,7 +22,7 @@ public final class SingleTrip {
 
   /** The driver's own savepoints would be lost in the rollback. */
   public static boolean suits(BaseConnection connection, Sql sql) {
-    return Conditions.of(sql).all().isEmpty()
+    return sql.conditions().all().isEmpty()
         && connection.getAutosave() == AutoSave.NEVER
         && connection.getTransactionState() != TransactionState.FAILED;
   }

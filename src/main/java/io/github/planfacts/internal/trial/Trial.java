@@ -94,13 +94,13 @@ public final class Trial {
 
   /** A trial in which the statement is only planned. */
   public static <T> T ofPlan(Connection connection, Sql sql, Body<T> body) throws SQLException {
-    boolean writes = Conditions.of(sql).all().stream().anyMatch(Condition::writes);
+    boolean writes = sql.conditions().all().stream().anyMatch(Condition::writes);
     long start = System.nanoTime();
     while (true) {
       try {
         return new Trial(connection, sql, EvidenceListener.NONE, writes).tryOnce(body);
       } catch (SQLException e) {
-        if (Conditions.of(sql).sizes().isEmpty()
+        if (sql.conditions().sizes().isEmpty()
             || !"55P03".equals(e.getSQLState())
             || System.nanoTime() - start > PATIENCE.toNanos()) {
           throw e;
@@ -132,7 +132,7 @@ public final class Trial {
   }
 
   public static void requirePresentSize(Sql sql) {
-    Optional<SizeSource> sizes = Conditions.of(sql).sizes();
+    Optional<SizeSource> sizes = sql.conditions().sizes();
     if (sizes.isPresent()) {
       throw new SetupException(
           Fact.name(
@@ -140,7 +140,7 @@ public final class Trial {
               "A statement at %s cannot be executed: its tables have production's size and none of its rows. Use explain, Guard.of or an audit."
                   .formatted(sizes.get().label())));
     }
-    if (!Conditions.of(sql).growth().isEmpty()) {
+    if (!sql.conditions().growth().isEmpty()) {
       throw new SetupException(
           Fact.name(sql.name(), "A grown table has no rows to run on. Use explain."));
     }
@@ -153,9 +153,9 @@ public final class Trial {
     try (all) {
       if (blocksCommit) {
         Jdbc.execute(
-            connection, BLOCK_COMMIT + (Conditions.of(sql).sizes().isPresent() ? NO_WAIT : ""));
+            connection, BLOCK_COMMIT + (sql.conditions().sizes().isPresent() ? NO_WAIT : ""));
       }
-      for (Condition condition : Conditions.of(sql).all()) {
+      for (Condition condition : sql.conditions().all()) {
         condition.apply(this);
       }
       if (faking.isPresent()) {
@@ -172,7 +172,7 @@ public final class Trial {
 
   private <T> T measured(Jdbc.Call<T> execution) throws SQLException {
     Jdbc.Call<T> call = execution;
-    for (Condition condition : Conditions.of(sql).all()) {
+    for (Condition condition : sql.conditions().all()) {
       Jdbc.Call<T> inner = call;
       call = () -> condition.around(this, inner);
     }
@@ -219,7 +219,7 @@ public final class Trial {
 
   /** Lets each condition prove itself from the plan that the statement got. */
   public Plan proved(Plan plan) {
-    Conditions.of(sql).all().forEach(condition -> condition.prove(plan));
+    sql.conditions().all().forEach(condition -> condition.prove(plan));
     return plan;
   }
 
@@ -252,13 +252,14 @@ public final class Trial {
         sizing
             .get()
             .notesOn(plan, change -> ban.after(() -> AtSize.asLoginRole(this, change), replan));
-    SizeSource source = Conditions.of(sql).sizes().orElseThrow();
-    return PlanOrigin.of(plan)
-        .orElseThrow()
-        .at(
-            source.label(),
-            new PlanOrigin.Sized(source.file().isEmpty(), notes, sizing.get().matchesIn(plan)))
-        .onto(plan);
+    SizeSource source = sql.conditions().sizes().orElseThrow();
+    return plan.from(
+        plan.origin()
+            .orElseThrow()
+            .at(
+                source.label(),
+                new PlanOrigin.Sized(
+                    source.file().isEmpty(), notes, sizing.get().matchesIn(plan))));
   }
 
   /** Adds a statement that undoes what a rollback does not. */

@@ -34,7 +34,7 @@ final class BlindEstimates {
   private final Map<PlanNode, Double> matches;
 
   BlindEstimates(Plan plan) {
-    Optional<PlanOrigin> origin = PlanOrigin.of(plan).filter(known -> known.sized().isPresent());
+    Optional<PlanOrigin> origin = plan.origin().filter(known -> known.sized().isPresent());
     this.tables = origin.map(known -> known.facts().filtered()).orElse(List.of());
     List<MatchResult> offsets =
         OFFSET

@@ -34,7 +34,7 @@ final class EstimatedFlow implements Flow {
     scans = new Scans(plan);
     blind = new BlindEstimates(plan);
     Iterator<IndexSearch> known =
-        PlanOrigin.of(plan).map(PlanOrigin::searches).orElse(List.of()).iterator();
+        plan.origin().map(PlanOrigin::searches).orElse(List.of()).iterator();
     plan.nodes().stream()
         .filter(node -> node.index().isPresent() && known.hasNext())
         .forEach(node -> searches.put(node, known.next()));

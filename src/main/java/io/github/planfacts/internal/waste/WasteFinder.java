@@ -48,10 +48,7 @@ public final class WasteFinder {
     this.plan = plan;
     this.times = times;
     this.isAssumed =
-        PlanOrigin.of(plan)
-            .flatMap(PlanOrigin::sized)
-            .filter(PlanOrigin.Sized::isAssumed)
-            .isPresent();
+        plan.origin().flatMap(PlanOrigin::sized).filter(PlanOrigin.Sized::isAssumed).isPresent();
     this.tree = new PlanTree(plan);
     this.flow = Flow.of(plan);
     this.need = new NeededRows(tree, flow);

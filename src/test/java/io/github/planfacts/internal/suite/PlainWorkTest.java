@@ -2,7 +2,6 @@ package io.github.planfacts.internal.suite;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.planfacts.internal.session.Session;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.server.Database;
 import io.github.planfacts.server.Dataset;
@@ -79,7 +78,7 @@ class PlainWorkTest {
           false | SELECT * FROM parent JOIN child ON parent = id WHERE id = 1
           """)
   void onlyOneRowByAUniqueKeyIsALookup(boolean expected, String sql) {
-    assertThat(PlainWork.isKeyLookup(Session.of(db), Sql.of(sql), db.explain(Sql.of(sql))))
+    assertThat(PlainWork.isKeyLookup(db.session(), Sql.of(sql), db.explain(Sql.of(sql))))
         .isEqualTo(expected);
   }
 
@@ -96,6 +95,6 @@ class PlainWorkTest {
   void anInsertIsPlainOnlyIfItRunsNoCode(boolean expected, String table) {
     Plan plan = db.explain(Sql.of("INSERT INTO " + table + " VALUES (1)"));
 
-    assertThat(PlainWork.isInsert(Session.of(db), plan)).isEqualTo(expected);
+    assertThat(PlainWork.isInsert(db.session(), plan)).isEqualTo(expected);
   }
 }
