@@ -32,7 +32,7 @@
     <allure.results>${project.basedir}/allure-results</allure.results>
     <allure.report>${project.build.directory}/allure-report</allure.report>
     <allure.history>${project.build.directory}/allure-history</allure.history>
-    <shaded>io.github.planfacts.internal.shaded</shaded>
+    <shaded>io.github.planfacts.base.shaded</shaded>
     <skipTests>false</skipTests>
     <skipITs>${skipTests}</skipITs>
     <skipUnitTests>${skipTests}</skipUnitTests>
@@ -402,7 +402,7 @@
         <configuration>
           <doclint>all,-missing</doclint>
           <quiet>true</quiet>
-          <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
+          <excludePackageNames>io.github.planfacts.*.*</excludePackageNames>
         </configuration>
         <executions>
           <execution>
@@ -467,7 +467,7 @@
               <goal>java</goal>
             </goals>
             <configuration>
-              <mainClass>io.github.planfacts.internal.config.Configuration</mainClass>
+              <mainClass>io.github.planfacts.base.config.Configuration</mainClass>
             </configuration>
           </execution>
           <!-- Before Failsafe's verify, so that a red build has its report too. Not by allure-maven,

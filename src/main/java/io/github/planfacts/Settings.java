@@ -1,7 +1,7 @@
 package io.github.planfacts;
 
-import io.github.planfacts.internal.config.Configuration;
-import io.github.planfacts.internal.config.Setting;
+import io.github.planfacts.base.config.Configuration;
+import io.github.planfacts.base.config.Setting;
 import java.util.List;
 
 /**

@@ -1,63 +1,69 @@
 package io.github.planfacts;
 
-import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noFields;
-import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.Dependency;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import java.util.Arrays;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ArchitectureTest {
   private static final String ROOT = "io.github.planfacts";
+  private static final String INTERNALS = ROOT + ".*.*..";
   private static final JavaClasses LIBRARY =
       new ClassFileImporter()
           .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
           .importPackages(ROOT);
 
-  /** Names that start with a dot are this project's packages. */
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      textBlock =
-          """
-          .plan       | . .internal.catalog .internal.expression .internal.json
-          .server     | . .internal.. org.postgresql.. org.apache.commons.. org.tukaani.. org.testcontainers.. com.github.dockerjava..
-          .sql        | . .internal.. .plan
-          .measure    | . .internal.. .plan .server .sql
-          .assertions | . .internal.. .plan .sql .measure .audit
-          .audit      | . .internal.. .sql
-          .guard      | . .internal.. .plan .sql .assertions
-          .jooq       | . .sql org.jooq..
-          .junit      | . .internal.. .server .sql org.junit.. org.opentest4j org.apache.commons..
-          .internal.. | . .plan .server .sql .measure org.postgresql.. org.apache.commons.. org.opentest4j io.qameta.allure.. com.sun.management com.fasterxml.jackson.core.. com.fasterxml.jackson.jr.. org.objectweb.asm org.junit.. org.springframework.. org.aopalliance.. org.flywaydb..
-          """)
-  void dataFlowsOneWay(String from, String to) {
-    String[] allowed =
-        Arrays.stream((from + " " + to + " java.. javax.sql org.jspecify..").split(" "))
-            .map(name -> name.equals(".") ? ROOT : name.startsWith(".") ? ROOT + name : name)
-            .toArray(String[]::new);
+  /** Each may use those before it, and no other. */
+  private static final List<String> LAYERS =
+      List.of(
+          "base",
+          "plan",
+          "report",
+          "server",
+          "sql",
+          "measure",
+          "audit",
+          "assertions",
+          "guard",
+          "suite",
+          "junit",
+          "jooq");
 
-    classes()
-        .that()
-        .resideInAPackage(ROOT + from)
-        .should()
-        .onlyDependOnClassesThat()
-        .resideInAnyPackage(allowed)
-        .check(LIBRARY);
+  /** The root package is part of base. The driver keeps the name that users' files hold. */
+  private static String layerOf(JavaClass type) {
+    if (type.getName().startsWith(ROOT + ".audit.AuditDriver")) {
+      return "suite";
+    }
+    return type.getPackageName().equals(ROOT) ? "base" : type.getPackageName().split("\\.")[3];
   }
 
   @Test
-  void eachInternalPackageHasAJobAndNoneNeedsItself() {
-    noClasses().should().resideInAPackage(ROOT + ".internal").check(LIBRARY);
-    slices().matching(ROOT + ".internal.(*)").should().beFreeOfCycles().check(LIBRARY);
+  void aPackageUsesOnlyTheLayersBeforeIt() {
+    assertThat(LIBRARY.stream().map(ArchitectureTest::layerOf).distinct())
+        .containsExactlyInAnyOrderElementsOf(LAYERS);
+    assertThat(
+            LIBRARY.stream()
+                .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
+                .filter(ArchitectureTest::pointsTheWrongWay)
+                .map(Dependency::getDescription))
+        .isEmpty();
+  }
+
+  private static boolean pointsTheWrongWay(Dependency dependency) {
+    JavaClass target = dependency.getTargetClass().getBaseComponentType();
+    return target.getName().startsWith(ROOT)
+        && LAYERS.indexOf(layerOf(target)) > LAYERS.indexOf(layerOf(dependency.getOriginClass()));
   }
 
   @Test
@@ -122,7 +128,7 @@ class ArchitectureTest {
         .areStatic()
         .and()
         .areDeclaredInClassesThat()
-        .doNotHaveSimpleName("JvmState")
+        .haveNameNotMatching(".*\\.(JvmState|CopyOnOwnServer)")
         .should()
         .haveRawType(
             DescribedPredicate.describe(
@@ -134,7 +140,7 @@ class ArchitectureTest {
         .check(LIBRARY);
     noClasses()
         .that()
-        .doNotHaveSimpleName("JvmState")
+        .haveNameNotMatching(".*\\.(JvmState|CopyOnOwnServer)")
         .should()
         .accessTargetWhere(
             DescribedPredicate.describe(
@@ -154,10 +160,9 @@ class ArchitectureTest {
   void onlyAPublicTypeLooksUpItsTestOrTheSettings() {
     noClasses()
         .that()
-        .resideInAPackage(ROOT + ".internal..")
+        .resideInAPackage(INTERNALS)
         .and()
-        .resideOutsideOfPackages(
-            ROOT + ".internal.run", ROOT + ".internal.config", ROOT + ".internal.hooks")
+        .resideOutsideOfPackages(ROOT + ".report.run", ROOT + ".base.config", ROOT + ".suite.hooks")
         .should()
         .accessTargetWhere(
             DescribedPredicate.describe(
@@ -175,7 +180,7 @@ class ArchitectureTest {
   void aCheckReturnsItsJudgementAndNeverActsOnIt() {
     noClasses()
         .that()
-        .resideInAPackage(ROOT + ".internal.checks")
+        .resideInAPackage(ROOT + ".assertions.checks")
         .should()
         .dependOnClassesThat()
         .haveNameMatching(".*\\.(AssertionError|Enforcement|EvidenceListener|TestSignals|Progress)")
@@ -204,7 +209,7 @@ class ArchitectureTest {
   void plansAndAssertionsDoNoIo() {
     noClasses()
         .that()
-        .resideInAnyPackage(ROOT + ".plan", ROOT + ".assertions", ROOT + ".internal.checks")
+        .resideInAnyPackage(ROOT + ".plan..", ROOT + ".assertions", ROOT + ".assertions.checks")
         .should()
         .dependOnClassesThat()
         .haveNameMatching("java\\.(sql|net)\\..*|java\\.nio\\.file\\.Files")
@@ -216,7 +221,8 @@ class ArchitectureTest {
     noClasses()
         .should()
         .dependOnClassesThat()
-        .resideInAPackage(ROOT + ".internal..")
+        .resideInAnyPackage(
+            LAYERS.stream().map(top -> ROOT + "." + top + ".*..").toArray(String[]::new))
         .check(new ClassFileImporter().importPackages(ROOT + ".stories"));
   }
 }

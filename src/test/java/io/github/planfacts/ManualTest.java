@@ -3,8 +3,8 @@ package io.github.planfacts;
 import static io.github.planfacts.assertions.PlanAssertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.planfacts.internal.config.Setting;
-import io.github.planfacts.internal.rules.Cause;
+import io.github.planfacts.audit.rules.Cause;
+import io.github.planfacts.base.config.Setting;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.server.Database;
 import io.github.planfacts.server.Dataset;

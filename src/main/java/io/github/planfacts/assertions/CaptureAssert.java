@@ -1,15 +1,15 @@
 package io.github.planfacts.assertions;
 
 import io.github.planfacts.Verdict;
-import io.github.planfacts.internal.audit.CaptureAudit;
-import io.github.planfacts.internal.checks.BaselineCheck;
-import io.github.planfacts.internal.checks.Bound;
-import io.github.planfacts.internal.checks.CaptureChecks;
-import io.github.planfacts.internal.judgement.Judgement;
-import io.github.planfacts.internal.run.CurrentTest;
-import io.github.planfacts.internal.run.Enforcement;
-import io.github.planfacts.internal.run.TestContext;
+import io.github.planfacts.assertions.checks.BaselineCheck;
+import io.github.planfacts.assertions.checks.Bound;
+import io.github.planfacts.assertions.checks.CaptureChecks;
+import io.github.planfacts.audit.judging.CaptureAudit;
 import io.github.planfacts.plan.Plan;
+import io.github.planfacts.report.judgement.Judgement;
+import io.github.planfacts.report.run.CurrentTest;
+import io.github.planfacts.report.run.Enforcement;
+import io.github.planfacts.report.run.TestContext;
 import io.github.planfacts.sql.Capture;
 import java.util.Iterator;
 import java.util.function.Consumer;

@@ -2,9 +2,9 @@ package io.github.planfacts.assertions;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.Verdict;
-import io.github.planfacts.internal.judgement.Judgement;
-import io.github.planfacts.internal.run.CurrentTest;
-import io.github.planfacts.internal.run.Enforcement;
+import io.github.planfacts.report.judgement.Judgement;
+import io.github.planfacts.report.run.CurrentTest;
+import io.github.planfacts.report.run.Enforcement;
 import org.jspecify.annotations.Nullable;
 
 /**

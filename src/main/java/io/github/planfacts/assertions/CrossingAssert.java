@@ -1,6 +1,6 @@
 package io.github.planfacts.assertions;
 
-import io.github.planfacts.internal.checks.MeasurementChecks;
+import io.github.planfacts.assertions.checks.MeasurementChecks;
 import io.github.planfacts.measure.Crossing;
 
 /** The assertion about two variants of a sweep. */

@@ -1,8 +1,8 @@
 package io.github.planfacts.assertions;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.judgement.Fact;
-import io.github.planfacts.internal.judgement.Judgement;
+import io.github.planfacts.report.judgement.Fact;
+import io.github.planfacts.report.judgement.Judgement;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;

@@ -1,12 +1,12 @@
 package io.github.planfacts.assertions;
 
-import io.github.planfacts.internal.checks.BaselineCheck;
-import io.github.planfacts.internal.checks.Bound;
-import io.github.planfacts.internal.checks.PlanChecks;
-import io.github.planfacts.internal.checks.PlanChecks.Method;
-import io.github.planfacts.internal.run.CurrentTest;
+import io.github.planfacts.assertions.checks.BaselineCheck;
+import io.github.planfacts.assertions.checks.Bound;
+import io.github.planfacts.assertions.checks.PlanChecks;
+import io.github.planfacts.assertions.checks.PlanChecks.Method;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
+import io.github.planfacts.report.run.CurrentTest;
 import java.util.List;
 import java.util.function.Predicate;
 

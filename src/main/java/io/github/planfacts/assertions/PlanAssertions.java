@@ -1,12 +1,12 @@
 package io.github.planfacts.assertions;
 
 import io.github.planfacts.audit.Audit;
-import io.github.planfacts.internal.run.CurrentTest;
-import io.github.planfacts.internal.run.Enforcement;
 import io.github.planfacts.measure.Comparison;
 import io.github.planfacts.measure.Crossing;
 import io.github.planfacts.measure.QueryComparison;
 import io.github.planfacts.plan.Plan;
+import io.github.planfacts.report.run.CurrentTest;
+import io.github.planfacts.report.run.Enforcement;
 import io.github.planfacts.sql.Capture;
 import io.github.planfacts.sql.Sql;
 

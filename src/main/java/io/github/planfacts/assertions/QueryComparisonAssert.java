@@ -1,7 +1,7 @@
 package io.github.planfacts.assertions;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.checks.MeasurementChecks;
+import io.github.planfacts.assertions.checks.MeasurementChecks;
 import io.github.planfacts.measure.QueryComparison;
 import java.util.Optional;
 

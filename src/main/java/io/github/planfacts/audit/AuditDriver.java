@@ -1,6 +1,6 @@
 package io.github.planfacts.audit;
 
-import io.github.planfacts.internal.hooks.JvmAudit;
+import io.github.planfacts.suite.hooks.JvmAudit;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.DriverManager;

@@ -1,6 +1,6 @@
 package io.github.planfacts.audit;
 
-import io.github.planfacts.internal.audit.AuditResult;
+import io.github.planfacts.audit.judging.AuditResult;
 import java.util.Optional;
 
 /** Work that a statement wastes on one table, from {@link Audit#findings}. */

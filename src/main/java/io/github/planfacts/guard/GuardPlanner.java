@@ -1,12 +1,12 @@
 package io.github.planfacts.guard;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.checks.PlanChecks;
-import io.github.planfacts.internal.run.EvidenceListener;
-import io.github.planfacts.internal.session.Session;
-import io.github.planfacts.internal.trial.Conditions;
+import io.github.planfacts.assertions.checks.PlanChecks;
 import io.github.planfacts.plan.Plan;
+import io.github.planfacts.report.run.EvidenceListener;
 import io.github.planfacts.sql.Sql;
+import io.github.planfacts.sql.session.Session;
+import io.github.planfacts.sql.trial.Conditions;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.function.Predicate;

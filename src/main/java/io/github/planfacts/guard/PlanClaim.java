@@ -4,11 +4,11 @@ import io.github.planfacts.SetupException;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.assertions.PlanAssert;
 import io.github.planfacts.assertions.PlanAssertions;
-import io.github.planfacts.internal.judgement.Judgement;
-import io.github.planfacts.internal.run.CurrentTest;
-import io.github.planfacts.internal.run.Enforcement;
-import io.github.planfacts.internal.run.TestContext;
 import io.github.planfacts.plan.Plan;
+import io.github.planfacts.report.judgement.Judgement;
+import io.github.planfacts.report.run.CurrentTest;
+import io.github.planfacts.report.run.Enforcement;
+import io.github.planfacts.report.run.TestContext;
 import java.util.List;
 import java.util.function.Consumer;
 

@@ -1,18 +1,18 @@
 package io.github.planfacts.junit;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.config.SettingValues;
-import io.github.planfacts.internal.evidence.Journal;
-import io.github.planfacts.internal.evidence.TestRecord;
-import io.github.planfacts.internal.jdbc.SetupErrors;
-import io.github.planfacts.internal.judgement.Fact;
-import io.github.planfacts.internal.run.Progress;
-import io.github.planfacts.internal.standin.Collation;
-import io.github.planfacts.internal.text.Text;
+import io.github.planfacts.base.config.SettingValues;
+import io.github.planfacts.base.jdbc.SetupErrors;
+import io.github.planfacts.base.text.Text;
+import io.github.planfacts.report.evidence.Journal;
+import io.github.planfacts.report.evidence.TestRecord;
+import io.github.planfacts.report.judgement.Fact;
+import io.github.planfacts.report.run.Progress;
 import io.github.planfacts.server.Capability;
 import io.github.planfacts.server.Database;
 import io.github.planfacts.server.Dataset;
 import io.github.planfacts.server.PostgresServer;
+import io.github.planfacts.server.standin.Collation;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
 import java.sql.Connection;

@@ -2,12 +2,12 @@ package io.github.planfacts.junit;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.Verdict;
-import io.github.planfacts.internal.config.Configuration;
-import io.github.planfacts.internal.evidence.Journal;
-import io.github.planfacts.internal.judgement.Fact;
-import io.github.planfacts.internal.run.TestSignals;
-import io.github.planfacts.internal.run.UnraisedClaim;
-import io.github.planfacts.internal.text.Text;
+import io.github.planfacts.base.config.Configuration;
+import io.github.planfacts.base.text.Text;
+import io.github.planfacts.report.evidence.Journal;
+import io.github.planfacts.report.judgement.Fact;
+import io.github.planfacts.report.run.TestSignals;
+import io.github.planfacts.report.run.UnraisedClaim;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

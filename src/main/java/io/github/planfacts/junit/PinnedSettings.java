@@ -1,7 +1,7 @@
 package io.github.planfacts.junit;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.run.Progress;
+import io.github.planfacts.report.run.Progress;
 import io.github.planfacts.server.Database;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;

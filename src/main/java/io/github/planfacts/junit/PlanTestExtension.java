@@ -5,11 +5,11 @@ import static io.github.planfacts.junit.Stores.run;
 import static io.github.planfacts.junit.Stores.store;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.evidence.Journal;
-import io.github.planfacts.internal.run.CurrentTest;
-import io.github.planfacts.internal.run.EvidenceListener;
-import io.github.planfacts.internal.run.TestContext;
-import io.github.planfacts.internal.run.TestSignals;
+import io.github.planfacts.report.evidence.Journal;
+import io.github.planfacts.report.run.CurrentTest;
+import io.github.planfacts.report.run.EvidenceListener;
+import io.github.planfacts.report.run.TestContext;
+import io.github.planfacts.report.run.TestSignals;
 import java.lang.reflect.Method;
 import java.util.Comparator;
 import java.util.List;

@@ -2,8 +2,8 @@ package io.github.planfacts.junit;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.Verdict;
-import io.github.planfacts.internal.judgement.Fact;
-import io.github.planfacts.internal.text.Text;
+import io.github.planfacts.base.text.Text;
+import io.github.planfacts.report.judgement.Fact;
 import java.lang.reflect.Method;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

@@ -1,16 +1,16 @@
 package io.github.planfacts.junit;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.config.Configuration;
-import io.github.planfacts.internal.config.Environment;
-import io.github.planfacts.internal.evidence.AllureReport;
-import io.github.planfacts.internal.evidence.Journal;
-import io.github.planfacts.internal.evidence.Machine;
-import io.github.planfacts.internal.evidence.ResultListener;
-import io.github.planfacts.internal.evidence.ResultsFolder;
-import io.github.planfacts.internal.evidence.RunFiles;
-import io.github.planfacts.internal.evidence.TestRecord;
-import io.github.planfacts.internal.run.Progress;
+import io.github.planfacts.base.config.Configuration;
+import io.github.planfacts.base.config.Environment;
+import io.github.planfacts.report.evidence.AllureReport;
+import io.github.planfacts.report.evidence.Journal;
+import io.github.planfacts.report.evidence.Machine;
+import io.github.planfacts.report.evidence.ResultListener;
+import io.github.planfacts.report.evidence.ResultsFolder;
+import io.github.planfacts.report.evidence.RunFiles;
+import io.github.planfacts.report.evidence.TestRecord;
+import io.github.planfacts.report.run.Progress;
 import io.github.planfacts.server.Dataset;
 import io.github.planfacts.server.PostgresServer;
 import io.github.planfacts.server.ServerSpec;

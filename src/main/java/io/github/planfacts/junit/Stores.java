@@ -1,6 +1,6 @@
 package io.github.planfacts.junit;
 
-import io.github.planfacts.internal.config.Configuration;
+import io.github.planfacts.base.config.Configuration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;

@@ -1,9 +1,9 @@
 package io.github.planfacts.junit;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.judgement.Fact;
-import io.github.planfacts.internal.run.CurrentTest;
-import io.github.planfacts.internal.text.Text;
+import io.github.planfacts.base.text.Text;
+import io.github.planfacts.report.judgement.Fact;
+import io.github.planfacts.report.run.CurrentTest;
 
 /** What a test in a {@link PlanTest} can tell its reader, beside its assertions. */
 public final class Story {

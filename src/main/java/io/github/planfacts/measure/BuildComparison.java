@@ -1,15 +1,15 @@
 package io.github.planfacts.measure;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.builds.Build;
-import io.github.planfacts.internal.builds.BuildExhibits;
-import io.github.planfacts.internal.builds.BuildReport;
-import io.github.planfacts.internal.builds.QueryResult;
-import io.github.planfacts.internal.config.Configuration;
-import io.github.planfacts.internal.config.Setting;
-import io.github.planfacts.internal.config.SettingValues;
-import io.github.planfacts.internal.run.CurrentTest;
-import io.github.planfacts.internal.run.EvidenceListener;
+import io.github.planfacts.base.config.Configuration;
+import io.github.planfacts.base.config.Setting;
+import io.github.planfacts.base.config.SettingValues;
+import io.github.planfacts.measure.builds.Build;
+import io.github.planfacts.measure.builds.BuildExhibits;
+import io.github.planfacts.measure.builds.BuildReport;
+import io.github.planfacts.measure.builds.QueryResult;
+import io.github.planfacts.report.run.CurrentTest;
+import io.github.planfacts.report.run.EvidenceListener;
 import io.github.planfacts.server.Dataset;
 import io.github.planfacts.server.ServerSpec;
 import io.github.planfacts.server.SourceBuild;

@@ -1,11 +1,11 @@
 package io.github.planfacts.measure;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.config.Configuration;
-import io.github.planfacts.internal.config.Setting;
-import io.github.planfacts.internal.run.CurrentTest;
-import io.github.planfacts.internal.run.EvidenceListener;
-import io.github.planfacts.internal.run.TestContext;
+import io.github.planfacts.base.config.Configuration;
+import io.github.planfacts.base.config.Setting;
+import io.github.planfacts.report.run.CurrentTest;
+import io.github.planfacts.report.run.EvidenceListener;
+import io.github.planfacts.report.run.TestContext;
 import io.github.planfacts.sql.Eviction;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;

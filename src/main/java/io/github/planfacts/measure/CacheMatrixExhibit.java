@@ -1,9 +1,9 @@
 package io.github.planfacts.measure;
 
-import io.github.planfacts.internal.run.Exhibit;
-import io.github.planfacts.internal.text.Table;
-import io.github.planfacts.internal.text.Text;
-import io.github.planfacts.internal.timing.Ratio;
+import io.github.planfacts.base.text.Table;
+import io.github.planfacts.base.text.Text;
+import io.github.planfacts.report.run.Exhibit;
+import io.github.planfacts.report.timing.Ratio;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -1,11 +1,11 @@
 package io.github.planfacts.measure;
 
-import io.github.planfacts.internal.chart.IntervalChart;
-import io.github.planfacts.internal.judgement.Fact;
-import io.github.planfacts.internal.run.EvidenceListener;
-import io.github.planfacts.internal.text.Table;
-import io.github.planfacts.internal.text.Text;
+import io.github.planfacts.base.text.Table;
+import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
+import io.github.planfacts.report.chart.IntervalChart;
+import io.github.planfacts.report.judgement.Fact;
+import io.github.planfacts.report.run.EvidenceListener;
 import io.github.planfacts.sql.Eviction;
 import java.util.ArrayList;
 import java.util.List;

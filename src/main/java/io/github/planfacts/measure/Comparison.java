@@ -1,10 +1,10 @@
 package io.github.planfacts.measure;
 
 import io.github.planfacts.Verdict;
-import io.github.planfacts.internal.judgement.Fact;
-import io.github.planfacts.internal.run.CurrentTest;
-import io.github.planfacts.internal.text.Text;
-import io.github.planfacts.internal.timing.Ratio;
+import io.github.planfacts.base.text.Text;
+import io.github.planfacts.report.judgement.Fact;
+import io.github.planfacts.report.run.CurrentTest;
+import io.github.planfacts.report.timing.Ratio;
 
 /** How many times as fast one variant ran as another, with an interval and a verdict. */
 public final class Comparison {

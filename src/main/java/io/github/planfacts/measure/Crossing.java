@@ -1,7 +1,7 @@
 package io.github.planfacts.measure;
 
 import io.github.planfacts.Verdict;
-import io.github.planfacts.internal.run.CurrentTest;
+import io.github.planfacts.report.run.CurrentTest;
 import java.util.OptionalLong;
 
 /** Where along a {@link Sweep} one variant stops beating another. */

@@ -1,10 +1,10 @@
 package io.github.planfacts.measure;
 
 import io.github.planfacts.Verdict;
-import io.github.planfacts.internal.judgement.Fact;
-import io.github.planfacts.internal.run.TestContext;
-import io.github.planfacts.internal.text.Text;
-import io.github.planfacts.internal.timing.Ratio;
+import io.github.planfacts.base.text.Text;
+import io.github.planfacts.report.judgement.Fact;
+import io.github.planfacts.report.run.TestContext;
+import io.github.planfacts.report.timing.Ratio;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.LongPredicate;

@@ -1,7 +1,7 @@
 package io.github.planfacts.measure;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.text.Text;
+import io.github.planfacts.base.text.Text;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

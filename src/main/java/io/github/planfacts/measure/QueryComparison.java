@@ -1,14 +1,14 @@
 package io.github.planfacts.measure;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.builds.Differences;
-import io.github.planfacts.internal.builds.QueryResult;
-import io.github.planfacts.internal.config.Configuration;
-import io.github.planfacts.internal.config.Setting;
-import io.github.planfacts.internal.judgement.Fact;
-import io.github.planfacts.internal.run.CurrentTest;
-import io.github.planfacts.internal.run.TimingGate;
+import io.github.planfacts.base.config.Configuration;
+import io.github.planfacts.base.config.Setting;
+import io.github.planfacts.measure.builds.Differences;
+import io.github.planfacts.measure.builds.QueryResult;
 import io.github.planfacts.plan.Plan;
+import io.github.planfacts.report.judgement.Fact;
+import io.github.planfacts.report.run.CurrentTest;
+import io.github.planfacts.report.run.TimingGate;
 import io.github.planfacts.sql.Instructions;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;

@@ -1,10 +1,10 @@
 package io.github.planfacts.measure;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.run.EvidenceListener;
-import io.github.planfacts.internal.run.Progress;
-import io.github.planfacts.internal.run.TimingGate;
-import io.github.planfacts.internal.timing.Ratio;
+import io.github.planfacts.report.run.EvidenceListener;
+import io.github.planfacts.report.run.Progress;
+import io.github.planfacts.report.run.TimingGate;
+import io.github.planfacts.report.timing.Ratio;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;

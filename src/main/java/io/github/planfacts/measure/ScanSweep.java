@@ -1,11 +1,11 @@
 package io.github.planfacts.measure;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.nodes.Nodes;
-import io.github.planfacts.internal.run.TestContext;
-import io.github.planfacts.internal.text.Table;
-import io.github.planfacts.internal.text.Text;
+import io.github.planfacts.base.text.Table;
+import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
+import io.github.planfacts.plan.nodes.Nodes;
+import io.github.planfacts.report.run.TestContext;
 import io.github.planfacts.sql.Sql;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,13 +1,13 @@
 package io.github.planfacts.measure;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.judgement.Fact;
-import io.github.planfacts.internal.nodes.Nodes;
-import io.github.planfacts.internal.run.CurrentTest;
-import io.github.planfacts.internal.run.EvidenceListener;
-import io.github.planfacts.internal.run.TestContext;
-import io.github.planfacts.internal.text.Text;
+import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
+import io.github.planfacts.plan.nodes.Nodes;
+import io.github.planfacts.report.judgement.Fact;
+import io.github.planfacts.report.run.CurrentTest;
+import io.github.planfacts.report.run.EvidenceListener;
+import io.github.planfacts.report.run.TestContext;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
 import java.util.ArrayList;

@@ -1,9 +1,9 @@
 package io.github.planfacts.measure;
 
-import io.github.planfacts.internal.chart.LineChart;
-import io.github.planfacts.internal.run.Exhibit;
-import io.github.planfacts.internal.run.TestContext;
-import io.github.planfacts.internal.text.Text;
+import io.github.planfacts.base.text.Text;
+import io.github.planfacts.report.chart.LineChart;
+import io.github.planfacts.report.run.Exhibit;
+import io.github.planfacts.report.run.TestContext;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,9 +1,9 @@
 package io.github.planfacts.measure;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.config.Setting;
-import io.github.planfacts.internal.run.TestContext;
+import io.github.planfacts.base.config.Setting;
 import io.github.planfacts.plan.Plan;
+import io.github.planfacts.report.run.TestContext;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
 import java.util.HashMap;

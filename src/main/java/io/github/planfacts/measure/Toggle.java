@@ -1,9 +1,9 @@
 package io.github.planfacts.measure;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.config.Configuration;
-import io.github.planfacts.internal.config.Setting;
-import io.github.planfacts.internal.config.SettingValues;
+import io.github.planfacts.base.config.Configuration;
+import io.github.planfacts.base.config.Setting;
+import io.github.planfacts.base.config.SettingValues;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.github.planfacts.measure;
 
-import io.github.planfacts.internal.jdbc.SetupErrors;
-import io.github.planfacts.internal.run.CurrentTest;
+import io.github.planfacts.base.jdbc.SetupErrors;
 import io.github.planfacts.plan.Plan;
+import io.github.planfacts.report.run.CurrentTest;
 import io.github.planfacts.sql.Action;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;

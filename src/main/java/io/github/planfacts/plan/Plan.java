@@ -1,8 +1,9 @@
 package io.github.planfacts.plan;
 
 import io.github.planfacts.Internal;
-import io.github.planfacts.internal.catalog.PlanOrigin;
-import io.github.planfacts.internal.json.Json;
+import io.github.planfacts.plan.catalog.PlanOrigin;
+import io.github.planfacts.plan.json.Json;
+import io.github.planfacts.plan.json.SavedPlan;
 import java.math.BigDecimal;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

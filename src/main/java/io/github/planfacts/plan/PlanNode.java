@@ -1,8 +1,8 @@
 package io.github.planfacts.plan;
 
 import io.github.planfacts.Internal;
-import io.github.planfacts.internal.expression.ParsedConditions;
-import io.github.planfacts.internal.json.Json;
+import io.github.planfacts.plan.expression.ParsedConditions;
+import io.github.planfacts.plan.json.Json;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collections;

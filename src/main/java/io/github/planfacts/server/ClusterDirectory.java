@@ -3,8 +3,8 @@ package io.github.planfacts.server;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import io.github.planfacts.internal.machine.WorkArea;
-import io.github.planfacts.internal.run.Progress;
+import io.github.planfacts.base.machine.WorkArea;
+import io.github.planfacts.report.run.Progress;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;

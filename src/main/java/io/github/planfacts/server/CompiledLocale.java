@@ -1,7 +1,7 @@
 package io.github.planfacts.server;
 
-import io.github.planfacts.internal.machine.Command;
-import io.github.planfacts.internal.machine.WorkArea;
+import io.github.planfacts.base.machine.Command;
+import io.github.planfacts.base.machine.WorkArea;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,9 +1,9 @@
 package io.github.planfacts.server;
 
-import io.github.planfacts.internal.config.Configuration;
-import io.github.planfacts.internal.jdbc.Jdbc;
-import io.github.planfacts.internal.jdbc.Pause;
-import io.github.planfacts.internal.jdbc.SetupErrors;
+import io.github.planfacts.base.config.Configuration;
+import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.base.jdbc.Pause;
+import io.github.planfacts.base.jdbc.SetupErrors;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

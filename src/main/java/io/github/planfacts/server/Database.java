@@ -1,6 +1,6 @@
 package io.github.planfacts.server;
 
-import io.github.planfacts.internal.config.Configuration;
+import io.github.planfacts.base.config.Configuration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import javax.sql.DataSource;

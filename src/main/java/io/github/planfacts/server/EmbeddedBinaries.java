@@ -1,10 +1,10 @@
 package io.github.planfacts.server;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.config.Configuration;
-import io.github.planfacts.internal.machine.Command;
-import io.github.planfacts.internal.machine.Platform;
-import io.github.planfacts.internal.machine.WorkArea;
+import io.github.planfacts.base.config.Configuration;
+import io.github.planfacts.base.machine.Command;
+import io.github.planfacts.base.machine.Platform;
+import io.github.planfacts.base.machine.WorkArea;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;

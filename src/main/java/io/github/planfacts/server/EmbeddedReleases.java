@@ -1,10 +1,10 @@
 package io.github.planfacts.server;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.config.Configuration;
-import io.github.planfacts.internal.config.Setting;
-import io.github.planfacts.internal.config.Versions;
-import io.github.planfacts.internal.run.TestSignals;
+import io.github.planfacts.base.config.Configuration;
+import io.github.planfacts.base.config.Setting;
+import io.github.planfacts.base.config.Versions;
+import io.github.planfacts.report.run.TestSignals;
 import java.util.stream.Stream;
 
 /** Which releases of the embedded binaries are published for which platform. */

@@ -1,10 +1,10 @@
 package io.github.planfacts.server;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.config.Configuration;
-import io.github.planfacts.internal.jdbc.Jdbc;
-import io.github.planfacts.internal.jdbc.SetupErrors;
-import io.github.planfacts.internal.text.Quoting;
+import io.github.planfacts.base.config.Configuration;
+import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.base.jdbc.SetupErrors;
+import io.github.planfacts.base.text.Quoting;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;

@@ -1,12 +1,12 @@
 package io.github.planfacts.server;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.script.LoadNotices;
-import io.github.planfacts.internal.script.ScriptLoader;
-import io.github.planfacts.internal.script.Scripts;
-import io.github.planfacts.internal.standin.Collation;
-import io.github.planfacts.internal.standin.StatisticsDump;
-import io.github.planfacts.internal.text.Text;
+import io.github.planfacts.base.text.Text;
+import io.github.planfacts.server.script.LoadNotices;
+import io.github.planfacts.server.script.ScriptLoader;
+import io.github.planfacts.server.script.Scripts;
+import io.github.planfacts.server.standin.Collation;
+import io.github.planfacts.server.standin.StatisticsDump;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,9 +3,9 @@ package io.github.planfacts.server;
 import static java.nio.file.StandardOpenOption.APPEND;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.config.Configuration;
-import io.github.planfacts.internal.machine.Command;
-import io.github.planfacts.internal.machine.WorkArea;
+import io.github.planfacts.base.config.Configuration;
+import io.github.planfacts.base.machine.Command;
+import io.github.planfacts.base.machine.WorkArea;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

@@ -1,6 +1,6 @@
 package io.github.planfacts.server;
 
-import io.github.planfacts.internal.config.SettingValues;
+import io.github.planfacts.base.config.SettingValues;
 import java.sql.SQLException;
 import javax.sql.DataSource;
 

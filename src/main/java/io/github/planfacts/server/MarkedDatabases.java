@@ -1,13 +1,13 @@
 package io.github.planfacts.server;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.config.Configuration;
-import io.github.planfacts.internal.jdbc.Jdbc;
-import io.github.planfacts.internal.jdbc.SetupErrors;
-import io.github.planfacts.internal.ownership.DatabaseMark;
-import io.github.planfacts.internal.run.Progress;
-import io.github.planfacts.internal.standin.Collation;
-import io.github.planfacts.internal.text.Quoting;
+import io.github.planfacts.base.config.Configuration;
+import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.base.jdbc.SetupErrors;
+import io.github.planfacts.base.text.Quoting;
+import io.github.planfacts.report.run.Progress;
+import io.github.planfacts.server.ownership.DatabaseMark;
+import io.github.planfacts.server.standin.Collation;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;

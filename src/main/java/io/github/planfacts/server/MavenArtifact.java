@@ -1,11 +1,11 @@
 package io.github.planfacts.server;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.config.Environment;
-import io.github.planfacts.internal.machine.Command;
-import io.github.planfacts.internal.machine.WorkArea;
-import io.github.planfacts.internal.run.Progress;
-import io.github.planfacts.internal.text.Text;
+import io.github.planfacts.base.config.Environment;
+import io.github.planfacts.base.machine.Command;
+import io.github.planfacts.base.machine.WorkArea;
+import io.github.planfacts.base.text.Text;
+import io.github.planfacts.report.run.Progress;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

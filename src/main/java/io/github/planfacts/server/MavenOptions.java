@@ -1,7 +1,7 @@
 package io.github.planfacts.server;
 
-import io.github.planfacts.internal.config.Environment;
-import io.github.planfacts.internal.machine.Command;
+import io.github.planfacts.base.config.Environment;
+import io.github.planfacts.base.machine.Command;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

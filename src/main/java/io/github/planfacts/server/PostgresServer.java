@@ -1,16 +1,16 @@
 package io.github.planfacts.server;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.cache.PageCache;
-import io.github.planfacts.internal.config.Configuration;
-import io.github.planfacts.internal.config.Versions;
-import io.github.planfacts.internal.jdbc.Jdbc;
-import io.github.planfacts.internal.jdbc.SetupErrors;
-import io.github.planfacts.internal.run.Progress;
-import io.github.planfacts.internal.run.TestSignals;
-import io.github.planfacts.internal.standin.ClonePages;
-import io.github.planfacts.internal.standin.TemplateReview;
-import io.github.planfacts.internal.text.Passwords;
+import io.github.planfacts.base.config.Configuration;
+import io.github.planfacts.base.config.Versions;
+import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.base.jdbc.SetupErrors;
+import io.github.planfacts.base.text.Passwords;
+import io.github.planfacts.report.run.Progress;
+import io.github.planfacts.report.run.TestSignals;
+import io.github.planfacts.server.ownership.PageCache;
+import io.github.planfacts.server.standin.ClonePages;
+import io.github.planfacts.server.standin.TemplateReview;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collections;

@@ -1,7 +1,7 @@
 package io.github.planfacts.server;
 
-import io.github.planfacts.internal.source.RegressionTests;
-import io.github.planfacts.internal.text.Text;
+import io.github.planfacts.base.text.Text;
+import io.github.planfacts.server.source.RegressionTests;
 import java.util.List;
 
 /** How PostgreSQL's own tests ended, from {@link SourceBuild#runRegressionTests}. */

@@ -1,7 +1,7 @@
 package io.github.planfacts.server;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.config.SettingValues;
+import io.github.planfacts.base.config.SettingValues;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.List;

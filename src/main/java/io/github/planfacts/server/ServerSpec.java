@@ -1,16 +1,16 @@
 package io.github.planfacts.server;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.config.Configuration;
-import io.github.planfacts.internal.config.Environment;
-import io.github.planfacts.internal.config.Setting;
-import io.github.planfacts.internal.config.SettingValues;
-import io.github.planfacts.internal.config.Versions;
-import io.github.planfacts.internal.jdbc.PgDriver;
-import io.github.planfacts.internal.jdbc.SetupErrors;
-import io.github.planfacts.internal.run.CurrentTest;
-import io.github.planfacts.internal.run.Progress;
-import io.github.planfacts.internal.source.BuildCache;
+import io.github.planfacts.base.config.Configuration;
+import io.github.planfacts.base.config.Environment;
+import io.github.planfacts.base.config.Setting;
+import io.github.planfacts.base.config.SettingValues;
+import io.github.planfacts.base.config.Versions;
+import io.github.planfacts.base.jdbc.PgDriver;
+import io.github.planfacts.base.jdbc.SetupErrors;
+import io.github.planfacts.report.run.CurrentTest;
+import io.github.planfacts.report.run.Progress;
+import io.github.planfacts.server.source.BuildCache;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Map;

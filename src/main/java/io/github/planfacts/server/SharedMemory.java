@@ -1,6 +1,6 @@
 package io.github.planfacts.server;
 
-import io.github.planfacts.internal.machine.ServerAccount;
+import io.github.planfacts.base.machine.ServerAccount;
 import java.nio.file.Path;
 import java.util.List;
 

@@ -1,13 +1,13 @@
 package io.github.planfacts.server;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.config.Configuration;
-import io.github.planfacts.internal.config.Setting;
-import io.github.planfacts.internal.config.SettingValues;
-import io.github.planfacts.internal.machine.WorkArea;
-import io.github.planfacts.internal.source.BuildCache;
-import io.github.planfacts.internal.source.Recipe;
-import io.github.planfacts.internal.source.ReleaseArchive;
+import io.github.planfacts.base.config.Configuration;
+import io.github.planfacts.base.config.Setting;
+import io.github.planfacts.base.config.SettingValues;
+import io.github.planfacts.base.machine.WorkArea;
+import io.github.planfacts.server.source.BuildCache;
+import io.github.planfacts.server.source.Recipe;
+import io.github.planfacts.server.source.ReleaseArchive;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

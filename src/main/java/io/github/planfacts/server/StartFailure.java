@@ -1,9 +1,9 @@
 package io.github.planfacts.server;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.config.Environment;
-import io.github.planfacts.internal.machine.Command;
-import io.github.planfacts.internal.machine.ServerAccount;
+import io.github.planfacts.base.config.Environment;
+import io.github.planfacts.base.machine.Command;
+import io.github.planfacts.base.machine.ServerAccount;
 import java.nio.file.Path;
 
 /** Finds the remedy for a local server that could not be created or started. */

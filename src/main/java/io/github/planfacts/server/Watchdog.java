@@ -1,6 +1,6 @@
 package io.github.planfacts.server;
 
-import io.github.planfacts.internal.machine.Command;
+import io.github.planfacts.base.machine.Command;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

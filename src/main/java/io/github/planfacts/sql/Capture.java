@@ -1,8 +1,8 @@
 package io.github.planfacts.sql;
 
 import io.github.planfacts.Internal;
-import io.github.planfacts.internal.capture.Captured;
 import io.github.planfacts.plan.Plan;
+import io.github.planfacts.sql.capture.Captured;
 import java.util.List;
 import java.util.Map;
 

@@ -1,10 +1,10 @@
 package io.github.planfacts.sql;
 
-import io.github.planfacts.internal.capture.Captured;
-import io.github.planfacts.internal.capture.ConnectionProxy;
-import io.github.planfacts.internal.capture.Recorder;
-import io.github.planfacts.internal.jdbc.PgDriver;
-import io.github.planfacts.internal.run.CurrentTest;
+import io.github.planfacts.base.jdbc.PgDriver;
+import io.github.planfacts.report.run.CurrentTest;
+import io.github.planfacts.sql.capture.Captured;
+import io.github.planfacts.sql.capture.ConnectionProxy;
+import io.github.planfacts.sql.capture.Recorder;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.PrintWriter;

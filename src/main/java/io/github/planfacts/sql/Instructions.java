@@ -1,6 +1,6 @@
 package io.github.planfacts.sql;
 
-import io.github.planfacts.internal.text.Text;
+import io.github.planfacts.base.text.Text;
 
 /** The instructions that the executor spent on a statement, from {@link PgSession#instructions}. */
 public final class Instructions {

@@ -1,9 +1,9 @@
 package io.github.planfacts.sql;
 
 import io.github.planfacts.Internal;
-import io.github.planfacts.internal.config.Configuration;
-import io.github.planfacts.internal.sizes.SizeFile;
-import io.github.planfacts.internal.sizes.SizeSource;
+import io.github.planfacts.base.config.Configuration;
+import io.github.planfacts.sql.sizes.SizeFile;
+import io.github.planfacts.sql.sizes.SizeSource;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;

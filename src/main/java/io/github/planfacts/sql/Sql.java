@@ -2,8 +2,8 @@ package io.github.planfacts.sql;
 
 import io.github.planfacts.Internal;
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.jdbc.Statements;
-import io.github.planfacts.internal.trial.Conditions;
+import io.github.planfacts.sql.statement.Statements;
+import io.github.planfacts.sql.trial.Conditions;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;

@@ -1,9 +1,9 @@
 package io.github.planfacts.sql;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.counters.Statistics;
-import io.github.planfacts.internal.counters.Statistics.Relation;
-import io.github.planfacts.internal.text.Text;
+import io.github.planfacts.base.text.Text;
+import io.github.planfacts.sql.counters.Statistics;
+import io.github.planfacts.sql.counters.Statistics.Relation;
 import java.util.List;
 import java.util.Set;
 import java.util.function.ToLongFunction;

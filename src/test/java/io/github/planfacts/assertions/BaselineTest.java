@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.guard.Guard;
-import io.github.planfacts.internal.evidence.Journal;
-import io.github.planfacts.internal.judgement.Fact;
 import io.github.planfacts.plan.Plan;
+import io.github.planfacts.report.evidence.Journal;
+import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.sql.Capture;
 import io.github.planfacts.sql.CapturingDataSource;
 import io.github.planfacts.sql.PgSession;

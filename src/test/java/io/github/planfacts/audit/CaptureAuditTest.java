@@ -4,10 +4,10 @@ import static io.github.planfacts.assertions.PlanAssertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.jdbc.Jdbc;
-import io.github.planfacts.internal.jdbc.Statements;
+import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.sql.Capture;
 import io.github.planfacts.sql.CapturingDataSource;
+import io.github.planfacts.sql.statement.Statements;
 import io.github.planfacts.support.Fails;
 import io.github.planfacts.support.OnItems;
 import io.github.planfacts.support.TestServer;

@@ -1,7 +1,7 @@
 package io.github.planfacts.audit;
 
-import io.github.planfacts.internal.jdbc.SqlText;
 import io.github.planfacts.sql.Sql;
+import io.github.planfacts.sql.statement.SqlText;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Files;

@@ -4,12 +4,12 @@ import static io.github.planfacts.assertions.PlanAssertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.github.planfacts.internal.jdbc.SqlText;
 import io.github.planfacts.server.Database;
 import io.github.planfacts.server.Dataset;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sizes;
 import io.github.planfacts.sql.Sql;
+import io.github.planfacts.sql.statement.SqlText;
 import io.github.planfacts.support.Production;
 import io.github.planfacts.support.TestServer;
 import java.io.IOException;

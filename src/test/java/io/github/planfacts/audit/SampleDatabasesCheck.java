@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.run.Progress;
-import io.github.planfacts.internal.text.Text;
+import io.github.planfacts.base.text.Text;
+import io.github.planfacts.report.run.Progress;
 import io.github.planfacts.server.Database;
 import io.github.planfacts.server.Dataset;
 import io.github.planfacts.sql.PgSession;

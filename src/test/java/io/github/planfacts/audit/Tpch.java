@@ -2,10 +2,10 @@ package io.github.planfacts.audit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.github.planfacts.internal.jdbc.Jdbc;
-import io.github.planfacts.internal.jdbc.SqlText;
+import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.server.Dataset;
 import io.github.planfacts.sql.Sql;
+import io.github.planfacts.sql.statement.SqlText;
 import io.trino.tpch.TpchColumn;
 import io.trino.tpch.TpchEntity;
 import io.trino.tpch.TpchTable;

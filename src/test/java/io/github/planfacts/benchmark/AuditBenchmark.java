@@ -3,8 +3,8 @@ package io.github.planfacts.benchmark;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.planfacts.audit.Audit;
-import io.github.planfacts.internal.jdbc.Jdbc;
-import io.github.planfacts.internal.jdbc.Subtransaction;
+import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.base.jdbc.Subtransaction;
 import io.github.planfacts.sql.Action;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;

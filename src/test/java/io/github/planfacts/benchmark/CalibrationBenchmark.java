@@ -3,11 +3,11 @@ package io.github.planfacts.benchmark;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.planfacts.Verdict;
-import io.github.planfacts.internal.run.Progress;
-import io.github.planfacts.internal.timing.Spread;
 import io.github.planfacts.measure.Comparison;
 import io.github.planfacts.measure.Timing;
 import io.github.planfacts.plan.Plan;
+import io.github.planfacts.report.run.Progress;
+import io.github.planfacts.report.timing.Spread;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.support.Given;
 import io.github.planfacts.support.OnItems;

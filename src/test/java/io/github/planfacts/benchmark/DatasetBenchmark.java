@@ -2,7 +2,7 @@ package io.github.planfacts.benchmark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.planfacts.internal.jdbc.SetupErrors;
+import io.github.planfacts.base.jdbc.SetupErrors;
 import io.github.planfacts.server.Database;
 import io.github.planfacts.server.Dataset;
 import io.github.planfacts.server.PostgresServer;

@@ -2,7 +2,7 @@ package io.github.planfacts.benchmark;
 
 import static io.github.planfacts.assertions.PlanAssertions.assertThat;
 
-import io.github.planfacts.internal.jdbc.Jdbc;
+import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.sql.Action;
 import io.github.planfacts.sql.CapturingDataSource;
 import io.github.planfacts.sql.PgSession;

@@ -1,6 +1,6 @@
 package io.github.planfacts.benchmark;
 
-import io.github.planfacts.internal.jdbc.Jdbc;
+import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.server.Database;
 import io.github.planfacts.server.Dataset;
 import io.github.planfacts.sql.PgSession;

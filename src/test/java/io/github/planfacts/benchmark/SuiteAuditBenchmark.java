@@ -3,9 +3,9 @@ package io.github.planfacts.benchmark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.github.planfacts.internal.machine.Command;
-import io.github.planfacts.internal.run.Progress;
-import io.github.planfacts.internal.text.Text;
+import io.github.planfacts.base.machine.Command;
+import io.github.planfacts.base.text.Text;
+import io.github.planfacts.report.run.Progress;
 import io.github.planfacts.support.ShopRuns;
 import java.io.IOException;
 import java.nio.file.Files;

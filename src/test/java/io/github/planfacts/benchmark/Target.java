@@ -1,8 +1,8 @@
 package io.github.planfacts.benchmark;
 
-import io.github.planfacts.internal.run.Progress;
-import io.github.planfacts.internal.text.Text;
-import io.github.planfacts.internal.timing.Spread;
+import io.github.planfacts.base.text.Text;
+import io.github.planfacts.report.run.Progress;
+import io.github.planfacts.report.timing.Spread;
 import java.util.List;
 
 /** Prints a ratio beside its target. A miss is said, and fails nothing: machines are noisy. */

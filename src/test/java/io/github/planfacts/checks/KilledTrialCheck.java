@@ -3,14 +3,14 @@ package io.github.planfacts.checks;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.jdbc.Jdbc;
-import io.github.planfacts.internal.trial.Trial;
+import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.server.Database;
 import io.github.planfacts.server.PostgresServer;
 import io.github.planfacts.server.ServerSpec;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sizes;
 import io.github.planfacts.sql.Sql;
+import io.github.planfacts.sql.trial.Trial;
 import io.github.planfacts.support.ChildJvm;
 import io.github.planfacts.support.Eventually;
 import io.github.planfacts.support.Shell;

@@ -2,8 +2,8 @@ package io.github.planfacts.lanes;
 
 import io.github.planfacts.Settings;
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.run.TimingGate;
 import io.github.planfacts.junit.PlanTest;
+import io.github.planfacts.report.run.TimingGate;
 import io.github.planfacts.server.ServerSpec;
 import java.util.EnumMap;
 import java.util.EnumSet;

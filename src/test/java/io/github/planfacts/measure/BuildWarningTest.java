@@ -2,7 +2,7 @@ package io.github.planfacts.measure;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.planfacts.internal.evidence.Journal;
+import io.github.planfacts.report.evidence.Journal;
 import io.github.planfacts.server.Dataset;
 import io.github.planfacts.server.ServerSpec;
 import io.github.planfacts.sql.PgSession;

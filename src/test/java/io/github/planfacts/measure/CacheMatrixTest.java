@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.github.planfacts.Verdict;
-import io.github.planfacts.internal.text.Text;
+import io.github.planfacts.base.text.Text;
 import io.github.planfacts.server.Capability;
 import io.github.planfacts.server.Database;
 import io.github.planfacts.sql.Eviction;

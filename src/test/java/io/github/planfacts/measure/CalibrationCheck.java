@@ -3,7 +3,7 @@ package io.github.planfacts.measure;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.planfacts.Verdict;
-import io.github.planfacts.internal.builds.BuildReport;
+import io.github.planfacts.measure.builds.BuildReport;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;

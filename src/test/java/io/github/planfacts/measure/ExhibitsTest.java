@@ -2,10 +2,10 @@ package io.github.planfacts.measure;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.planfacts.internal.evidence.Journal;
-import io.github.planfacts.internal.run.Exhibit;
-import io.github.planfacts.internal.text.Text;
-import io.github.planfacts.internal.timing.Ratio;
+import io.github.planfacts.base.text.Text;
+import io.github.planfacts.report.evidence.Journal;
+import io.github.planfacts.report.run.Exhibit;
+import io.github.planfacts.report.timing.Ratio;
 import io.github.planfacts.server.Capability;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.support.OnItems;

@@ -4,10 +4,10 @@ import static io.github.planfacts.assertions.PlanAssertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import io.github.planfacts.internal.evidence.Journal;
-import io.github.planfacts.internal.judgement.Fact;
-import io.github.planfacts.internal.run.CurrentTest;
-import io.github.planfacts.internal.text.Text;
+import io.github.planfacts.base.text.Text;
+import io.github.planfacts.report.evidence.Journal;
+import io.github.planfacts.report.judgement.Fact;
+import io.github.planfacts.report.run.CurrentTest;
 import io.github.planfacts.server.Capability;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.support.Given;

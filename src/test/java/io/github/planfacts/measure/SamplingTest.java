@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import io.github.planfacts.Verdict;
-import io.github.planfacts.internal.timing.Ratio;
+import io.github.planfacts.report.timing.Ratio;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.Verdict;
-import io.github.planfacts.internal.timing.Ratio;
+import io.github.planfacts.report.timing.Ratio;
 import io.github.planfacts.support.Given;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.config.Versions;
-import io.github.planfacts.internal.machine.Platform;
+import io.github.planfacts.base.config.Versions;
+import io.github.planfacts.base.machine.Platform;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.support.Given;

@@ -2,9 +2,9 @@ package io.github.planfacts.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.planfacts.internal.config.Configuration;
-import io.github.planfacts.internal.machine.Command;
-import io.github.planfacts.internal.machine.WorkArea;
+import io.github.planfacts.base.config.Configuration;
+import io.github.planfacts.base.machine.Command;
+import io.github.planfacts.base.machine.WorkArea;
 import java.io.IOException;
 import java.net.ServerSocket;
 import java.nio.file.DirectoryStream;

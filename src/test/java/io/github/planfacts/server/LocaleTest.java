@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.config.Versions;
-import io.github.planfacts.internal.machine.Platform;
-import io.github.planfacts.internal.machine.WorkArea;
+import io.github.planfacts.base.config.Versions;
+import io.github.planfacts.base.machine.Platform;
+import io.github.planfacts.base.machine.WorkArea;
 import io.github.planfacts.junit.PlanTest;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;

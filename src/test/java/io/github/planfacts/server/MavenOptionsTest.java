@@ -3,7 +3,7 @@ package io.github.planfacts.server;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
-import io.github.planfacts.internal.machine.Command;
+import io.github.planfacts.base.machine.Command;
 import io.github.planfacts.support.Shell;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.config.Configuration;
-import io.github.planfacts.internal.config.Versions;
-import io.github.planfacts.internal.machine.Platform;
-import io.github.planfacts.internal.machine.WorkArea;
+import io.github.planfacts.base.config.Configuration;
+import io.github.planfacts.base.config.Versions;
+import io.github.planfacts.base.machine.Platform;
+import io.github.planfacts.base.machine.WorkArea;
 import io.github.planfacts.support.ChildJvm;
 import io.github.planfacts.support.Given;
 import io.github.planfacts.support.TestServer;

@@ -1,14 +1,14 @@
 package io.github.planfacts.sourcefiles;
 
-import io.github.planfacts.internal.evidence.Journal;
-import io.github.planfacts.internal.evidence.ResultsFolder;
-import io.github.planfacts.internal.nodes.Nodes;
-import io.github.planfacts.internal.run.CurrentTest;
-import io.github.planfacts.internal.text.Csv;
-import io.github.planfacts.internal.text.Text;
-import io.github.planfacts.internal.timing.Spread;
+import io.github.planfacts.base.text.Csv;
+import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
+import io.github.planfacts.plan.nodes.Nodes;
+import io.github.planfacts.report.evidence.Journal;
+import io.github.planfacts.report.evidence.ResultsFolder;
+import io.github.planfacts.report.run.CurrentTest;
+import io.github.planfacts.report.timing.Spread;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.instructions.Callgrind;
+import io.github.planfacts.sql.instructions.Callgrind;
 import io.github.planfacts.support.OnItems;
 import io.github.planfacts.support.SharedServer;
 import java.sql.Connection;

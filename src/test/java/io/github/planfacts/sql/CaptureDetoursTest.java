@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.jdbc.Jdbc;
+import io.github.planfacts.base.jdbc.Jdbc;
 import java.io.Writer;
 import java.sql.Connection;
 import java.sql.Statement;

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.explain.AutoExplain;
-import io.github.planfacts.internal.jdbc.Jdbc;
+import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.sql.explain.AutoExplain;
 import java.io.ByteArrayInputStream;
 import java.sql.Connection;
 import java.sql.PreparedStatement;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.assertions.CaptureAssert;
-import io.github.planfacts.internal.jdbc.Jdbc;
+import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.support.Fails;
 import java.sql.CallableStatement;
 import java.sql.PreparedStatement;

@@ -3,8 +3,8 @@ package io.github.planfacts.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.github.planfacts.internal.audit.AuditResult;
-import io.github.planfacts.internal.audit.Examination;
+import io.github.planfacts.audit.judging.AuditResult;
+import io.github.planfacts.audit.judging.Examination;
 import io.github.planfacts.support.TestServer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;

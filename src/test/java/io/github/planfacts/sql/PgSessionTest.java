@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.catalog.PlanOrigin;
 import io.github.planfacts.plan.Plan;
+import io.github.planfacts.plan.catalog.PlanOrigin;
 import io.github.planfacts.support.Fails;
 import io.github.planfacts.support.OnItems;
 import io.github.planfacts.support.TestServer;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.audit.Audit;
 import io.github.planfacts.audit.Finding;
-import io.github.planfacts.internal.sizes.SizeSource;
+import io.github.planfacts.sql.sizes.SizeSource;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.catalog.PlanOrigin;
-import io.github.planfacts.internal.nodes.Nodes;
+import io.github.planfacts.plan.catalog.PlanOrigin;
+import io.github.planfacts.plan.nodes.Nodes;
 import io.github.planfacts.server.Database;
 import io.github.planfacts.support.Client;
 import io.github.planfacts.support.Dumps;

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.audit.Audit;
-import io.github.planfacts.internal.jdbc.Jdbc;
-import io.github.planfacts.internal.jdbc.Pause;
-import io.github.planfacts.internal.trial.Trial;
+import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.base.jdbc.Pause;
 import io.github.planfacts.plan.Plan;
+import io.github.planfacts.sql.trial.Trial;
 import io.github.planfacts.support.Shell;
 import java.sql.Connection;
 import java.sql.SQLException;

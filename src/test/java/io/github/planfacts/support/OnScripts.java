@@ -3,7 +3,7 @@ package io.github.planfacts.support;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.internal.jdbc.SetupErrors;
+import io.github.planfacts.base.jdbc.SetupErrors;
 import io.github.planfacts.server.Database;
 import io.github.planfacts.server.Dataset;
 import io.github.planfacts.sql.PgSession;

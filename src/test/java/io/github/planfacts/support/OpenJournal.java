@@ -1,9 +1,9 @@
 package io.github.planfacts.support;
 
-import io.github.planfacts.internal.evidence.Journal;
-import io.github.planfacts.internal.evidence.ResultsFolder;
-import io.github.planfacts.internal.run.CurrentTest;
-import io.github.planfacts.internal.run.TestContext;
+import io.github.planfacts.report.evidence.Journal;
+import io.github.planfacts.report.evidence.ResultsFolder;
+import io.github.planfacts.report.run.CurrentTest;
+import io.github.planfacts.report.run.TestContext;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;

@@ -2,10 +2,10 @@ package io.github.planfacts.versions;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.planfacts.internal.config.Configuration;
-import io.github.planfacts.internal.config.Versions;
-import io.github.planfacts.internal.run.Progress;
+import io.github.planfacts.base.config.Configuration;
+import io.github.planfacts.base.config.Versions;
 import io.github.planfacts.junit.Story;
+import io.github.planfacts.report.run.Progress;
 import io.github.planfacts.support.ChildJvm;
 import io.github.planfacts.support.RunTests;
 import java.nio.file.Files;

@@ -1,0 +1,95 @@
+package io.github.planfacts.audit.judging;
+
+import io.github.planfacts.Verdict;
+import io.github.planfacts.base.text.Text;
+import io.github.planfacts.plan.Plan;
+import io.github.planfacts.report.judgement.Fact;
+import io.github.planfacts.report.judgement.Judgement;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * All that the audit of a statement found.
+ *
+ * @param blindSpots a sentence for each piece of work that could not be judged
+ * @param readRows whether the statement met any row
+ * @param sawWaste whether any scan was suspect, even if it gave no finding
+ */
+public record AuditResult(
+    List<Item> findings, List<String> blindSpots, boolean sawWaste, boolean readRows) {
+  /**
+   * One finding. Its text says where, what, why and what to do.
+   *
+   * @param after the plan with the fix, if one was tried and helped
+   * @param weight how much work is lost, for putting the worst first
+   */
+  public record Item(
+      String cause,
+      String table,
+      Optional<String> fix,
+      String text,
+      Plan before,
+      Optional<Plan> after,
+      double weight) {
+    Item adding(String sentence) {
+      return new Item(cause, table, fix, text + "\n" + sentence, before, after, weight);
+    }
+  }
+
+  /** Of findings with one cause on one table, it keeps the first. */
+  AuditResult plus(AuditResult other) {
+    Map<List<String>, Item> distinct = new LinkedHashMap<>();
+    Stream.concat(findings.stream(), other.findings.stream())
+        .forEach(item -> distinct.putIfAbsent(List.of(item.cause(), item.table()), item));
+    return new AuditResult(
+        List.copyOf(distinct.values()),
+        Stream.concat(blindSpots.stream(), other.blindSpots.stream()).distinct().toList(),
+        sawWaste || other.sawWaste,
+        readRows || other.readRows);
+  }
+
+  static AuditResult blindTo(Optional<String> blindSpot) {
+    return new AuditResult(List.of(), blindSpot.stream().toList(), false, false);
+  }
+
+  static AuditResult none() {
+    return new AuditResult(List.of(), List.of(), false, false);
+  }
+
+  /** It cannot tell if some work could not be judged. */
+  public Judgement hasNoFindings(String name) {
+    Verdict verdict =
+        !findings.isEmpty()
+            ? Verdict.BROKEN
+            : blindSpots.isEmpty() ? Verdict.HOLDS : Verdict.INCONCLUSIVE;
+    return new Judgement(
+        Judgement.Subject.PLAN,
+        Fact.of(
+            Fact.name(name, "findings"),
+            String.valueOf(findings.size()),
+            "findings",
+            verdict,
+            "expected none"),
+        () ->
+            findings.isEmpty()
+                ? Text.about(
+                    name, "Cannot tell whether work is wasted. " + String.join("\n", blindSpots))
+                : Text.about(
+                    name,
+                    "Expected no findings, but got %s.\n\n%s"
+                        .formatted(
+                            Text.brief(
+                                findings.stream()
+                                    .map(item -> item.cause() + " on " + item.table())
+                                    .collect(Collectors.joining(" and ")),
+                                300),
+                            findings.stream()
+                                .limit(10)
+                                .map(Item::text)
+                                .collect(Collectors.joining("\n\n")))));
+  }
+}

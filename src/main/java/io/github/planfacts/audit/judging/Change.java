@@ -1,0 +1,57 @@
+package io.github.planfacts.audit.judging;
+
+import io.github.planfacts.audit.waste.Flow;
+import io.github.planfacts.plan.Plan;
+import io.github.planfacts.plan.PlanNode;
+import io.github.planfacts.plan.nodes.Nodes;
+import io.github.planfacts.sql.sizes.Name;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * One kind of change of one table.
+ *
+ * @param code the statement that makes it, which names its columns
+ */
+record Change(Name table, Kind kind, Code code) {
+  enum Kind {
+    INSERT,
+    DELETE,
+    UPDATE
+  }
+
+  static List<Change> allOf(Plan plan, Code statement) {
+    return plan.nodes().stream().flatMap(node -> of(node, statement).stream()).toList();
+  }
+
+  /** An upsert and a MERGE make several. */
+  static List<Change> of(PlanNode node, Code statement) {
+    String operation = node.relation().flatMap(any -> node.text("Operation")).orElse("");
+    return Stream.of(Kind.values())
+        .filter(
+            kind ->
+                kind.name().equalsIgnoreCase(operation)
+                    || node.text("Conflict Resolution").filter(kind.name()::equals).isPresent()
+                    || (operation.equals("Merge") && statement.has("\\bTHEN\\s+" + kind + "\\b")))
+        .map(kind -> new Change(Name.of(node), kind, statement))
+        .toList();
+  }
+
+  /** The rows that such a node is given. */
+  static double rowsOf(PlanNode node, Plan plan) {
+    return node.children().stream()
+        .filter(child -> !Nodes.role(child).endsWith("Plan"))
+        .mapToDouble(Flow.of(plan)::rows)
+        .sum();
+  }
+
+  static boolean changesNothing(Plan plan) {
+    return Flow.of(plan).isMeasured()
+        && plan.root().text("Operation").isPresent()
+        && rowsOf(plan.root(), plan) == 0;
+  }
+
+  boolean assignsAny(List<String> columns) {
+    return kind == Kind.UPDATE && columns.stream().anyMatch(code::assigns);
+  }
+}

@@ -1,0 +1,116 @@
+package io.github.planfacts.audit.judging;
+
+import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.base.jdbc.Subtransaction;
+import io.github.planfacts.base.text.Quoting;
+import io.github.planfacts.plan.Plan;
+import io.github.planfacts.plan.PlanNode;
+import io.github.planfacts.plan.catalog.PlanOrigin;
+import io.github.planfacts.sql.Sql;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.postgresql.core.BaseConnection;
+
+/**
+ * Tells whether a statement may do work that its plan does not show. Counting that takes another
+ * run.
+ */
+final class HiddenWork {
+  /** Deferred triggers wait for a commit, so a plan does not even name them. */
+  static final String ANY_DEFERRED_TRIGGER =
+      "SELECT EXISTS (SELECT FROM pg_trigger WHERE tginitdeferred)::text";
+
+  private static final Pattern CALL =
+      Pattern.compile("(?:\\\\\"([^\"\\\\]++)\\\\\"|(?<![\\w$])([\\w$\\P{ASCII}]++))\\(");
+
+  /** Languages 12 and 13 are internal and C. */
+  private static final String HAS_OWN_FUNCTION =
+      "SELECT EXISTS (SELECT FROM pg_proc WHERE proname = ANY (?::name[]) AND oid >= 16384 AND prolang NOT IN (12, 13))";
+
+  /** One of the user's, or that of a foreign key from a large table without an index for it. */
+  private static final String FIRES_TRIGGERS =
+      """
+      SELECT EXISTS (
+        SELECT FROM pg_trigger LEFT JOIN pg_constraint c ON c.oid = tgconstraint
+        WHERE tgrelid = to_regclass(?) AND tgenabled <> 'D'
+          AND tgtype & CASE ? WHEN 'Insert' THEN 4 WHEN 'Delete' THEN 8 WHEN 'Update' THEN 16 ELSE 28 END <> 0
+          AND (NOT tgisinternal OR tgtype & 8 <> 0 AND pg_relation_size(conrelid) >= 32768 AND NOT EXISTS (
+            SELECT FROM pg_index WHERE indrelid = conrelid AND indkey[0] = ANY (conkey) AND indpred IS NULL)))
+      """;
+
+  /** With fewer, not even a function can have read enough rows to matter. */
+  private static final long FEW_BUFFERS = 16;
+
+  /** The check that a row's parent exists, which always has the parent's key to go by. */
+  private static final String CHECK_OF_A_PARENT = "RI_ConstraintTrigger_c_";
+
+  private static final Pattern MAY_WRITE =
+      Pattern.compile("(?i)\\b(INSERT|UPDATE|DELETE|MERGE)\\b");
+
+  private HiddenWork() {}
+
+  static boolean mayWrite(Sql sql) {
+    return MAY_WRITE.matcher(sql.text()).find();
+  }
+
+  static boolean isPossible(Plan plan, String json, BaseConnection connection) throws SQLException {
+    if (plan.properties().get("Triggers") instanceof List<?> triggers
+        && triggers.stream()
+            .anyMatch(
+                trigger ->
+                    !(trigger instanceof Map<?, ?> known
+                        && String.valueOf(known.get("Trigger Name"))
+                            .startsWith(CHECK_OF_A_PARENT)))) {
+      return true;
+    }
+    if (plan.nodes().stream().allMatch(node -> node.buffers().orElse(0) < FEW_BUFFERS)) {
+      return false;
+    }
+    return callsOwnFunction(json, connection);
+  }
+
+  /** For a plan that did not run to its end, and so shows neither triggers nor buffers. */
+  static boolean isExpected(Plan plan, BaseConnection connection) throws SQLException {
+    return tableWithTriggers(plan, connection).isPresent()
+        || callsOwnFunction(PlanOrigin.jsonOf(plan), connection);
+  }
+
+  /** The table that the plan changes, if that may fire a trigger that reads much. */
+  static Optional<String> tableWithTriggers(Plan plan, BaseConnection connection)
+      throws SQLException {
+    for (PlanNode node : plan.nodes()) {
+      if (node.text("Operation").isPresent() && node.relation().isPresent()) {
+        String table =
+            Quoting.identifier(node.text("Schema").orElse(""), node.relation().orElse(""));
+        if (Subtransaction.run(
+            connection,
+            () ->
+                Jdbc.isTrue(
+                    connection, FIRES_TRIGGERS, table, node.text("Operation").orElse("")))) {
+          return node.relation();
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  static boolean callsOwnFunction(String json, BaseConnection connection) throws SQLException {
+    String[] names = calledIn(json);
+    return names.length > 0
+        && Subtransaction.run(
+            connection, () -> Jdbc.isTrue(connection, HAS_OWN_FUNCTION, (Object) names));
+  }
+
+  /** The names of all that looks like a function's call in a plan. */
+  private static String[] calledIn(String json) {
+    return CALL.matcher(json)
+        .results()
+        .map(call -> Objects.requireNonNullElse(call.group(1), call.group(2)))
+        .distinct()
+        .toArray(String[]::new);
+  }
+}

@@ -1,0 +1,178 @@
+package io.github.planfacts.audit.judging;
+
+import io.github.planfacts.audit.rules.Candidate;
+import io.github.planfacts.audit.rules.Cause;
+import io.github.planfacts.audit.rules.Circumstance;
+import io.github.planfacts.audit.rules.Diagnosis;
+import io.github.planfacts.audit.rules.Rules;
+import io.github.planfacts.audit.rules.Suspect;
+import io.github.planfacts.audit.waste.Cost;
+import io.github.planfacts.audit.waste.Waste;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Decides which wastes of one execution are findings. A waste is one only if something would end
+ * it.
+ */
+final class Judge {
+  private static final int MOST_WASTES = 4;
+  private static final int MOST_FIXES = 3;
+
+  /** Nothing is tried unless this share of the statement's work is lost. */
+  private static final double WORTH_TRYING = 0.5;
+
+  /** What cannot be tried has to promise the same gain as a fix must show. */
+  private static final double WORTH_TELLING = 1 - 1 / Cost.GAIN;
+
+  private static final double OWN_PART = 0.1;
+
+  private final Inquiry inquiry;
+  private final Execution execution;
+  private final List<Conclusion> earlier;
+  private final Prover prover;
+
+  /** What a judge may ask of the database. */
+  interface Inquiry {
+    Suspect withShares(Waste waste, Execution execution) throws SQLException;
+
+    Prover prover(Execution before, List<Candidate> earlier);
+  }
+
+  /** A candidate that did not help by itself, and may with those for the other wastes. */
+  private record Part(Waste waste, Diagnosis diagnosis, Candidate candidate) {}
+
+  Judge(Inquiry inquiry, Execution execution, List<Conclusion> earlier) {
+    this.inquiry = inquiry;
+    this.execution = execution;
+    this.earlier = earlier;
+    this.prover =
+        inquiry.prover(
+            execution,
+            earlier.stream()
+                .flatMap(conclusion -> conclusion.fix().stream())
+                .map(Attempt.Made::candidate)
+                .toList());
+  }
+
+  /** The earlier conclusions, and all that follow. */
+  List<Conclusion> conclusions() throws SQLException {
+    if (execution.lostShare() < WORTH_TRYING || earlier.size() >= MOST_FIXES) {
+      return earlier;
+    }
+    List<Part> parts = new ArrayList<>();
+    List<Conclusion> untried = new ArrayList<>();
+    List<Waste> open =
+        execution.wastes().stream()
+            .filter(
+                waste ->
+                    earlier.stream()
+                        .noneMatch(conclusion -> conclusion.waste().table().equals(waste.table())))
+            .sorted(Comparator.comparingDouble(waste -> -waste.lost().weight()))
+            .limit(MOST_WASTES)
+            .toList();
+    for (Waste waste : open) {
+      Optional<Conclusion> conclusion = conclude(waste, parts);
+      if (conclusion.flatMap(Conclusion::fix).isPresent()) {
+        return goOn(List.of(conclusion.orElseThrow()));
+      }
+      conclusion.ifPresent(untried::add);
+    }
+    if (parts.size() > 1
+        && prover.attempt(Candidate.of(parts.stream().map(Part::candidate).toList()))
+            instanceof Attempt.Made all
+        && all.helps()) {
+      return goOn(together(parts, all));
+    }
+    return Stream.concat(earlier.stream(), untried.stream()).toList();
+  }
+
+  /** A fix may leave waste on another table, which is then judged with that fix in place. */
+  private List<Conclusion> goOn(List<Conclusion> fixed) throws SQLException {
+    return new Judge(
+            inquiry,
+            fixed.get(0).fix().orElseThrow().after(),
+            Stream.concat(earlier.stream(), fixed.stream()).toList())
+        .conclusions();
+  }
+
+  /** Leaves out each part that the others do as well without. */
+  private List<Conclusion> together(List<Part> parts, Attempt.Made all) throws SQLException {
+    for (Part part : parts.size() > 2 ? parts : List.<Part>of()) {
+      List<Part> others = parts.stream().filter(other -> !other.equals(part)).toList();
+      if (prover.attempt(Candidate.of(others.stream().map(Part::candidate).toList()))
+              instanceof Attempt.Made fewer
+          && fewer.helps()) {
+        return together(others, fewer);
+      }
+    }
+    return parts.stream()
+        .map(part -> conclusion(part.waste(), part.diagnosis(), Optional.of(all), Optional.empty()))
+        .toList();
+  }
+
+  /** Takes the first diagnosis whose candidate helps, or that stands without one. */
+  private Optional<Conclusion> conclude(Waste waste, List<Part> parts) throws SQLException {
+    boolean anIndexFailed = false;
+    for (Diagnosis diagnosis : Rules.diagnose(inquiry.withShares(waste, execution))) {
+      List<Attempt> attempts = prover.attempt(diagnosis.candidates(), waste.table());
+      Optional<Attempt.Made> fix = Prover.best(attempts);
+      if (fix.isPresent()) {
+        return Optional.of(conclusion(waste, diagnosis, fix, Optional.empty()));
+      }
+      List<Attempt.Made> inVain = Prover.made(attempts).toList();
+      Optional<String> obstacle =
+          attempts.stream()
+              .flatMap(
+                  attempt ->
+                      attempt instanceof Attempt.Refused refused
+                          ? Stream.of(refused.why())
+                          : Stream.empty())
+              .findFirst();
+      if (inVain.isEmpty() && stands(waste, diagnosis, obstacle.isPresent(), anIndexFailed)) {
+        return Optional.of(conclusion(waste, diagnosis, Optional.empty(), obstacle));
+      }
+      if (!inVain.isEmpty() && !anIndexFailed && diagnosis.cause() != Cause.STALE_STATISTICS) {
+        anIndexFailed = true;
+        Attempt.Made likeliest =
+            inVain.stream()
+                .filter(made -> !made.after().wastesOn(waste.table()))
+                .findFirst()
+                .orElse(inVain.get(0));
+        parts.add(new Part(waste, diagnosis, likeliest.candidate()));
+      }
+    }
+    return Optional.empty();
+  }
+
+  private boolean stands(Waste waste, Diagnosis diagnosis, boolean refused, boolean anIndexFailed) {
+    Suspect suspect = waste.suspect();
+    if (execution.lostShare() < WORTH_TELLING
+        || waste.lost().shareOf(execution.cost()) < OWN_PART) {
+      return false;
+    }
+    if (diagnosis.cause() == Cause.STALE_STATISTICS) {
+      return refused
+          && suspect
+              .find(Circumstance.Misestimate.class)
+              .filter(Circumstance.Misestimate::isEvident)
+              .isPresent();
+    }
+    if (anIndexFailed
+        && suspect.find(Circumstance.OutOfReach.class).isEmpty()
+        && diagnosis.cause() != Cause.NO_PARTITION_PRUNING) {
+      return false;
+    }
+    return (refused || diagnosis.advice().isPresent())
+        && (diagnosis.candidates().isEmpty() || waste.couldBeFetchedByIndex());
+  }
+
+  private Conclusion conclusion(
+      Waste waste, Diagnosis diagnosis, Optional<Attempt.Made> fix, Optional<String> obstacle) {
+    return new Conclusion(waste, diagnosis, execution, fix, obstacle, !earlier.isEmpty());
+  }
+}

@@ -1,0 +1,128 @@
+package io.github.planfacts.audit.rules;
+
+import io.github.planfacts.base.text.Text;
+import io.github.planfacts.plan.catalog.TableFacts;
+import io.github.planfacts.plan.expression.Expression;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * The first rows in an order come at once only from an index that has both the conditions and that
+ * order.
+ */
+enum OrderByLimitRule implements Rule {
+  /** Such an index can be made. */
+  INDEX {
+    @Override
+    public Optional<Diagnosis> diagnose(Suspect suspect) {
+      List<Candidate> candidates =
+          Stream.concat(
+                  new IndexCandidates(suspect).inOrder().stream(),
+                  MissingIndexRule.indexesFor(suspect).stream())
+              .distinct()
+              .toList();
+      return suspect
+          .find(Circumstance.Order.class)
+          .filter(order -> !order.keys().isEmpty())
+          .filter(
+              order ->
+                  switch (order.how()) {
+                    case WALK -> true;
+                    case SORT -> order.rows() >= MANY_ROWS || suspect.decisive().isEmpty();
+                    case MIN_OR_MAX -> false;
+                  })
+          .map(order -> Diagnosis.toTry(Cause.ORDER_BY_LIMIT, why(order, suspect), candidates));
+    }
+  },
+  /**
+   * None can, as for a range of another column. But finding all the rows and sorting them may beat
+   * the walk.
+   */
+  SORT {
+    @Override
+    public Optional<Diagnosis> diagnose(Suspect suspect) {
+      return suspect
+          .find(Circumstance.Order.class)
+          .filter(order -> order.how() == Circumstance.Order.How.WALK)
+          .map(
+              order ->
+                  new Diagnosis(
+                      Cause.ORDER_BY_LIMIT,
+                      why(order, suspect),
+                      List.of(Candidate.WITHOUT_WALKS),
+                      Optional.of(
+                          "Find the rows in a MATERIALIZED CTE and order that, so that the planner cannot walk the index of "
+                              + String.join(", ", order.keys()))));
+    }
+  },
+  /** An index has both, but gives the order only for one value of a list at a time. */
+  LIST {
+    @Override
+    public Optional<Diagnosis> diagnose(Suspect suspect) {
+      Optional<Circumstance.Order> order =
+          suspect
+              .find(Circumstance.Order.class)
+              .filter(
+                  wanted ->
+                      wanted.how() == Circumstance.Order.How.SORT
+                          && wanted.rows() >= MANY_ROWS
+                          && !wanted.keys().isEmpty());
+      for (Criterion test : order.isEmpty() ? List.<Criterion>of() : suspect.criteria()) {
+        if (test.operator().equals("= ANY")
+            && test.isOnColumn()
+            && ROWS_A_VALUE * valuesIn(test) <= order.get().rows()
+            && hasIndexInOrder(test.key().orElseThrow(), order.get(), suspect)) {
+          String key = test.key().orElseThrow().sql();
+          return Optional.of(
+              Diagnosis.toRewrite(
+                  Cause.ORDER_BY_LIMIT,
+                  "an index gives the order for one %s at a time, so for a list of them all %s rows are sorted"
+                      .formatted(key, Text.grouped(order.get().rows())),
+                  "Take the first rows of each %s in a LATERAL subquery with the same ORDER BY and LIMIT, and order those"
+                      .formatted(key)));
+        }
+      }
+      return Optional.empty();
+    }
+  };
+
+  /** With this many, even a page of rows for each value is a small part. */
+  private static final double ROWS_A_VALUE = 500;
+
+  /** With fewer rows to sort, it is the search for them that needs an index. */
+  private static final double MANY_ROWS = 2_000;
+
+  private static double valuesIn(Criterion list) {
+    return list.value().orElseThrow().tree().uncast() instanceof Expression.Constant array
+        ? array.text().chars().filter(character -> character == ',').count() + 1
+        : Double.POSITIVE_INFINITY;
+  }
+
+  private static boolean hasIndexInOrder(Key listed, Circumstance.Order order, Suspect suspect) {
+    String first = order.keys().get(0).replaceFirst(" DESC$", "");
+    return suspect
+        .validIndexes()
+        .filter(index -> index.isBtree() && !index.isPartial() && suspect.canSearch(index, listed))
+        .anyMatch(
+            index ->
+                suspect.keysInOrder(index).stream()
+                    .limit(1)
+                    .anyMatch(key -> key.replaceFirst(" DESC$", "").equals(first)));
+  }
+
+  private static String why(Circumstance.Order order, Suspect suspect) {
+    String keys = String.join(", ", order.keys());
+    return order.how() == Circumstance.Order.How.SORT
+        ? "no index gives the wanted rows in the order %s, so %s are sorted to take the first"
+            .formatted(keys, Text.grouped(order.rows()))
+        : "%s is walked in the order of %s, past every row that fails %s"
+            .formatted(
+                suspect.usedIndex().map(TableFacts.Index::name).orElse("an index"),
+                keys,
+                suspect.discarding().stream()
+                    .findFirst()
+                    .map(Criterion::text)
+                    .orElse("a later test"));
+  }
+}

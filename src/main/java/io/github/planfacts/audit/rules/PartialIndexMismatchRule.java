@@ -1,0 +1,85 @@
+package io.github.planfacts.audit.rules;
+
+import io.github.planfacts.base.text.Text;
+import io.github.planfacts.plan.catalog.TableFacts;
+import io.github.planfacts.plan.expression.Clause;
+import io.github.planfacts.plan.expression.Expression;
+import io.github.planfacts.plan.expression.ExpressionParser;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A partial index is used only where the statement proves its predicate, when the plan is made. */
+final class PartialIndexMismatchRule implements Rule {
+  @Override
+  public Optional<Diagnosis> diagnose(Suspect suspect) {
+    List<TableFacts.Index> unproved =
+        suspect
+            .validIndexes()
+            .filter(
+                index ->
+                    index.isPartial()
+                        && suspect.usedIndex().filter(index::equals).isEmpty()
+                        && !isSpelledOut(index, suspect))
+            .toList();
+    // An index with the right key says more than one whose predicate has the right column.
+    return unproved.stream()
+        .filter(index -> hasTheKey(index, suspect))
+        .findFirst()
+        .or(() -> unproved.stream().filter(index -> sharesAColumn(index, suspect)).findFirst())
+        .filter(index -> suspect.invalidIndex().isEmpty())
+        .map(index -> diagnosis(index, suspect));
+  }
+
+  private static Stream<Expression> predicate(TableFacts.Index index) {
+    return ExpressionParser.clauses(index.definition().predicate(), Optional.empty()).stream()
+        .map(Clause::tree);
+  }
+
+  private static boolean isSpelledOut(TableFacts.Index index, Suspect suspect) {
+    return predicate(index)
+        .allMatch(suspect.criteria().stream().map(test -> test.clause().tree()).toList()::contains);
+  }
+
+  private static boolean hasTheKey(TableFacts.Index index, Suspect suspect) {
+    List<Key> keys = suspect.decisive().stream().flatMap(test -> test.key().stream()).toList();
+    List<String> order = suspect.orderKeys();
+    return keys.stream()
+            .anyMatch(key -> suspect.canSearch(index, key) && suspect.indexOn(key).isEmpty())
+        || (!order.isEmpty()
+            && order.get(0).replaceFirst(" DESC$", "").equals(index.definition().keys().get(0)));
+  }
+
+  private static boolean sharesAColumn(TableFacts.Index index, Suspect suspect) {
+    Set<String> tested =
+        suspect.decisive().stream()
+            .flatMap(test -> test.clause().tree().columns())
+            .collect(Collectors.toSet());
+    return predicate(index).flatMap(Expression::columns).anyMatch(tested::contains);
+  }
+
+  private static Diagnosis diagnosis(TableFacts.Index index, Suspect suspect) {
+    String predicate = Text.brief(index.definition().predicate(), 200);
+    boolean hasBind =
+        suspect.criteria().stream()
+            .flatMap(test -> test.clause().tree().parts())
+            .anyMatch(
+                part -> part instanceof Expression.Parameter bind && bind.name().startsWith("$"));
+    List<Candidate> candidates = MissingIndexRule.indexesFor(suspect);
+    boolean aboutABind = hasBind && sharesAColumn(index, suspect);
+    return new Diagnosis(
+        Cause.PARTIAL_INDEX_MISMATCH,
+        "%s holds only rows where %s, which the filter must prove%s"
+            .formatted(
+                index.name(),
+                predicate,
+                hasBind ? "; in a generic plan, a bind proves nothing" : ""),
+        aboutABind ? List.of() : candidates,
+        Optional.of(
+            "If only such rows are wanted, write "
+                + predicate
+                + " into the statement, without a bind"));
+  }
+}

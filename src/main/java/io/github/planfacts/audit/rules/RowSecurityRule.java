@@ -1,0 +1,102 @@
+package io.github.planfacts.audit.rules;
+
+import io.github.planfacts.plan.catalog.TableFacts;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Under a row policy, a condition may use an index only if it cannot leak the rows that it is
+ * shown.
+ */
+final class RowSecurityRule implements Rule {
+  private static final Set<String> COMPARISONS =
+      Set.of(
+          "=",
+          "<",
+          "<=",
+          ">",
+          ">=",
+          "<>",
+          "= ANY",
+          "AND",
+          "OR",
+          "NOT",
+          "IS NULL",
+          "IS NOT NULL",
+          ",",
+          "^@");
+
+  @Override
+  public Optional<Diagnosis> diagnose(Suspect suspect) {
+    if (!suspect.table().rowSecurity()) {
+      return Optional.empty();
+    }
+    return suspect.decisive().stream()
+        .flatMap(
+            test ->
+                (suspect.isOfPolicy(test) ? ofPolicy(test, suspect) : ofStatement(test, suspect))
+                    .stream())
+        .findFirst();
+  }
+
+  /** A plain comparison in a policy needs only an index, as any other does. */
+  private static Optional<Diagnosis> ofPolicy(Criterion test, Suspect suspect) {
+    Optional<String> function = suspect.table().volatileFunctionIn(test.clause().tree());
+    if (test.isOnColumn() && function.isEmpty()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new Diagnosis(
+            Cause.ROW_SECURITY,
+            "the row policy of %s tests %s on each row, which no index can do"
+                .formatted(suspect.table().shortName(), test.text()),
+            test.kind() == Criterion.Kind.OR
+                ? OrConditionRule.indexesForBranches(test, suspect)
+                : List.of(),
+            Optional.of(
+                function
+                    .map(
+                        "If %s gives one result throughout a statement, declare it STABLE"
+                            ::formatted)
+                    .orElse(
+                        "Write the policy as a comparison of an indexed column with a value, such as column = ANY (ARRAY(SELECT ...)), or repeat that comparison in the statement"))));
+  }
+
+  private static Optional<Diagnosis> ofStatement(Criterion test, Suspect suspect) {
+    return test.key()
+        .flatMap(key -> leak(test, key, suspect))
+        .map(
+            leak ->
+                Diagnosis.toRewrite(
+                    Cause.ROW_SECURITY,
+                    "%s is not leakproof, so under the row policy of %s no index may serve %s"
+                        .formatted(leak, suspect.table().shortName(), test.text()),
+                    "Compare an indexed column with a leakproof operator, such as = on text or integers; a generated column can hold the value. Or search in a SECURITY DEFINER function that applies the policy's condition itself"));
+  }
+
+  private static Optional<String> leak(Criterion test, Key key, Suspect suspect) {
+    Map<String, TableFacts.Routine> functions = suspect.table().functions();
+    return Stream.of(
+            key.tree()
+                .functions()
+                .filter(name -> functions.containsKey(name) && !functions.get(name).leakproof())
+                .map(name -> name + "()"),
+            Stream.concat(key.tree().operators(), Stream.of(test.operator()))
+                .filter(
+                    operator ->
+                        test.kind() != Criterion.Kind.FLAG && !COMPARISONS.contains(operator))
+                .map(operator -> "the operator " + operator),
+            suspect
+                .column(key)
+                .filter(
+                    column ->
+                        key.isColumn() && !column.leakproof() && test.kind() != Criterion.Kind.FLAG)
+                .map(column -> "the comparison of " + column.type())
+                .stream())
+        .flatMap(leaks -> leaks)
+        .findFirst();
+  }
+}

@@ -1,0 +1,70 @@
+package io.github.planfacts.audit.rules;
+
+import io.github.planfacts.base.text.Text;
+import io.github.planfacts.plan.catalog.TableFacts;
+import io.github.planfacts.plan.expression.Expression;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A column is converted to the type of what it is compared with, and its index holds the
+ * unconverted values.
+ */
+final class TypeMismatchRule implements Rule {
+  @Override
+  public Optional<Diagnosis> diagnose(Suspect suspect) {
+    return suspect
+        .firstDecisive(
+            test ->
+                test.kind() != Criterion.Kind.OTHER
+                    && test.key()
+                        .filter(
+                            key -> key.convertedTo().isPresent() && suspect.indexOn(key).isEmpty())
+                        .isPresent())
+        .map(test -> diagnosis(test, test.key().orElseThrow(), suspect));
+  }
+
+  private static Diagnosis diagnosis(Criterion test, Key key, Suspect suspect) {
+    String from = suspect.column(key).map(TableFacts.Column::type).orElse("its type");
+    String to = key.convertedTo().orElseThrow();
+    Optional<TableFacts.Index> index = suspect.indexOnColumnOf(key);
+    boolean ofAnotherTable =
+        test.value()
+            .filter(
+                value ->
+                    value
+                        .tree()
+                        .parts()
+                        .anyMatch(
+                            part ->
+                                part instanceof Expression.Parameter other
+                                    && !other.name().startsWith("$")))
+            .isPresent();
+    String why =
+        "%s is cast from %s to %s, which %s"
+            .formatted(
+                key.column(),
+                from,
+                to,
+                index
+                    .map(known -> known.name() + " cannot serve")
+                    .orElse("an index on it could not serve"));
+    // An index of numbers in a wider type would only hide a bind of the wrong type.
+    boolean worthAnIndex = ofAnotherTable || !List.of("numeric", "double precision").contains(to);
+    return new Diagnosis(
+        Cause.TYPE_MISMATCH,
+        ofAnotherTable ? why : why + "; if " + to + " is the bind's type, give it the column's",
+        worthAnIndex
+            ? (test.kind() == Criterion.Kind.PATTERN
+                ? PatternMatchRule.indexesFor(test, suspect)
+                : new IndexCandidates(suspect).ofItsKind(test))
+            : List.of(),
+        Optional.of(
+            "Leave %s as it is, and cast %s to %s%s"
+                .formatted(
+                    key.column(),
+                    test.value().map(value -> Text.brief(value.sql(), 80)).orElse("the value"),
+                    from,
+                    index.isPresent() ? "" : ". " + key.column() + " then needs an index")));
+  }
+}

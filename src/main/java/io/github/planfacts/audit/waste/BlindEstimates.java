@@ -1,0 +1,198 @@
+package io.github.planfacts.audit.waste;
+
+import io.github.planfacts.audit.rules.Criterion;
+import io.github.planfacts.plan.Plan;
+import io.github.planfacts.plan.PlanNode;
+import io.github.planfacts.plan.catalog.PlanOrigin;
+import io.github.planfacts.plan.catalog.TableFacts;
+import io.github.planfacts.plan.expression.Clause;
+import io.github.planfacts.plan.expression.Expression;
+import io.github.planfacts.plan.expression.ExpressionParser;
+import io.github.planfacts.plan.nodes.Nodes;
+import io.github.planfacts.sql.statement.SqlText;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Corrects estimates where the planner is known to be blind, and a statement is slow on any large
+ * table. An execution would show these by its counters.
+ */
+final class BlindEstimates {
+  /** The planner's guess for a range, and the one for a range with two ends. */
+  private static final double ANY_RANGE = 1.0 / 3;
+
+  private static final double NARROW_RANGE = 0.005;
+  private static final double ANY_EQUALITY = 0.005;
+  private static final Pattern OFFSET = Pattern.compile("(?i)\\bOFFSET\\s+(\\d{1,15})\\b");
+
+  private final List<TableFacts> tables;
+  private final double offset;
+  private final Map<PlanNode, Double> matches;
+
+  BlindEstimates(Plan plan) {
+    Optional<PlanOrigin> origin = plan.origin().filter(known -> known.sized().isPresent());
+    this.tables = origin.map(known -> known.facts().filtered()).orElse(List.of());
+    List<MatchResult> offsets =
+        OFFSET
+            .matcher(origin.map(known -> SqlText.uncommented(known.sql())).orElse(""))
+            .results()
+            .toList();
+    boolean isTheOnlyOne =
+        offsets.size() == 1
+            && plan.nodes().stream().filter(node -> node.type().equals("Limit")).count() == 1;
+    this.offset = isTheOnlyOne ? Double.parseDouble(offsets.get(0).group(1)) : 0;
+    this.matches = PlanOrigin.matchesOf(plan);
+  }
+
+  /**
+   * The rows that pass a scan's filter, as a multiple of the planner's guess for an expression.
+   * Fewer pass a search by another spelling of a column, and all pass a filter that is turned off.
+   */
+  double ofGuess(PlanNode scan) {
+    double rows = matches.getOrDefault(scan, Double.POSITIVE_INFINITY);
+    long turnedOff =
+        Nodes.clauses(scan, "Filter").stream().filter(BlindEstimates::isTurnedOff).count();
+    return Math.min(
+        Math.pow(ANY_EQUALITY, (double) -turnedOff),
+        rows / Math.max(1, scan.number("Plan Rows").orElse(1)));
+  }
+
+  /** A null turns {@code email = coalesce(?, email)} into {@code email = COALESCE(email)}. */
+  private static boolean isTurnedOff(Clause clause) {
+    return clause.operator().equals("=")
+        && clause.tree().children().stream().map(BlindEstimates::bare).distinct().count() == 1;
+  }
+
+  private static List<Object> bare(Expression side) {
+    return side.parts()
+        .filter(
+            part ->
+                !(part instanceof Expression.Cast)
+                    && !(part instanceof Expression.Call call
+                        && call.function().equals("COALESCE")
+                        && call.arguments().size() == 1))
+        .<Object>map(part -> part instanceof Expression.Call call ? call.function() : part)
+        .toList();
+  }
+
+  /**
+   * The planner cuts an OFFSET down to the rows that it expects, but whoever wrote it expects more.
+   */
+  double offset() {
+    return offset;
+  }
+
+  /**
+   * By how much fewer rows pass a scan's filter than the planner thinks. It cannot look up a
+   * volatile value, and a column that was given an index is searched for few rows.
+   */
+  double narrowing(PlanNode scan) {
+    return tableOf(scan)
+            .filter(
+                table ->
+                    Nodes.clauses(scan, "Filter").stream()
+                        .anyMatch(
+                            clause ->
+                                isRange(clause.tree())
+                                    && table.volatileFunctionIn(clause.tree()).isPresent()
+                                    && table.indexes().stream()
+                                        .anyMatch(
+                                            index ->
+                                                clause
+                                                    .tree()
+                                                    .children()
+                                                    .contains(firstKey(index)))))
+            .isPresent()
+        ? NARROW_RANGE / ANY_RANGE
+        : 1;
+  }
+
+  /**
+   * Whether the filter only confirms the shapes whose boxes an index has found. PostGIS estimates
+   * the two apart, and a distance not at all.
+   */
+  static boolean confirmsItsSearch(PlanNode scan) {
+    return Nodes.clauses(scan, "Filter").stream()
+        .map(Clause::tree)
+        .filter(Criterion::isSpatial)
+        .flatMap(Expression::columns)
+        .anyMatch(
+            column ->
+                Stream.concat(Stream.of(scan), Nodes.bitmapsOf(scan).stream())
+                    .flatMap(node -> Nodes.clauses(node, "Index Cond").stream())
+                    .anyMatch(search -> search.tree().columns().anyMatch(column::equals)));
+  }
+
+  /**
+   * Whether an index is walked from its start to a point that its filter names. The planner takes
+   * the rows that pass to be spread evenly, but they all come after the others.
+   */
+  boolean walksToItsStart(PlanNode scan) {
+    String towardsTheEnd = scan.text("Scan Direction").orElse("").equals("Backward") ? "<" : ">";
+    return tableOf(scan).stream()
+        .flatMap(table -> table.indexes().stream())
+        .filter(index -> scan.index().equals(Optional.of(index.ownName())))
+        .anyMatch(
+            index ->
+                index.definition().keys().stream()
+                    .map(ExpressionParser::parse)
+                    .filter(
+                        key ->
+                            Nodes.clauses(scan, "Index Cond").stream()
+                                .noneMatch(
+                                    clause ->
+                                        clause.isEquality() && clause.left().uncast().equals(key)))
+                    .limit(1)
+                    .filter(
+                        key ->
+                            Nodes.clauses(scan, "Index Cond").stream()
+                                .noneMatch(clause -> clause.left().uncast().equals(key)))
+                    .anyMatch(
+                        key ->
+                            startsLate(
+                                scan,
+                                key,
+                                index.definition().keyDefinitions().stream()
+                                        .anyMatch(own -> own.contains(" DESC"))
+                                    ? ""
+                                    : towardsTheEnd)));
+  }
+
+  /** As in {@code a > 1 OR (a = 1 AND b > 2)}, where every branch compares the key. */
+  private static boolean startsLate(PlanNode scan, Expression key, String operator) {
+    return Nodes.clauses(scan, "Filter").stream()
+        .filter(clause -> clause.operator().equals("OR"))
+        .map(clause -> clause.tree().children())
+        .anyMatch(
+            branches ->
+                branches.stream().allMatch(branch -> branch.parts().anyMatch(key::equals))
+                    && branches.stream()
+                        .anyMatch(
+                            branch ->
+                                isRange(branch)
+                                    && branch
+                                        .operators()
+                                        .findFirst()
+                                        .orElse("")
+                                        .startsWith(operator)
+                                    && branch.children().get(0).uncast().equals(key)));
+  }
+
+  private static boolean isRange(Expression test) {
+    return test instanceof Expression.Operation operation && operation.operator().matches("[<>]=?");
+  }
+
+  private static Expression firstKey(TableFacts.Index index) {
+    return ExpressionParser.parse(index.definition().keys().get(0));
+  }
+
+  private Optional<TableFacts> tableOf(PlanNode scan) {
+    return scan.text("Filter").isEmpty()
+        ? Optional.empty()
+        : tables.stream().filter(table -> table.isScannedBy(scan)).findFirst();
+  }
+}

@@ -1,0 +1,101 @@
+package io.github.planfacts.base.config;
+
+import io.github.planfacts.SetupException;
+import io.github.planfacts.base.text.Passwords;
+import io.github.planfacts.base.text.Text;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Every setting that planfacts knows, with the values that it takes. */
+@SuppressWarnings("ImmutableEnumChecker") // The checks are stateless.
+public enum Setting {
+  SERVER("server", SettingValues::server),
+  VERSION("version", Versions::exact),
+  IMAGE("image", SettingValues::image),
+  // May hold a password, so it is checked where it is parsed and never echoed.
+  URL("url", value -> {}),
+  SETTINGS("settings", SettingValues::sessionSettings),
+  TIMINGS("timings", value -> SettingValues.oneOf(value, List.of("on", "off", "strict"))),
+  GUARDS("guards", value -> SettingValues.oneOf(value, List.of("fail", "report"))),
+  AUDIT("audit", value -> SettingValues.oneOf(value, List.of("off", "report", "check", "accept"))),
+  SIZES("sizes", SettingValues::sizes),
+  VALUES("values", value -> SettingValues.oneOf(value, List.of("hide", "show"))),
+  BASELINES("baselines", value -> SettingValues.oneOf(value, List.of("check", "write"))),
+  BASELINE_DIR("baselineDir", SettingValues::path),
+  SCALE("scale", value -> SettingValues.oneOf(value, List.of("default", "full"))),
+  UNDER_TEST("underTest", SettingValues::toggle),
+  BASELINE("baseline", SettingValues::build),
+  CANDIDATE("candidate", SettingValues::build),
+  SOURCE("source", SettingValues::pathOrUrl),
+  CONFIGURE("configure", SettingValues::configureFlags),
+  CFLAGS("cflags", value -> {}),
+  ROWS("rows", value -> SettingValues.number(value, 10_000, 2_000_000_000)),
+  REPS("reps", value -> SettingValues.number(value, 3, 100_000)),
+  SWEEP_REPS("sweepReps", value -> SettingValues.number(value, 3, 100_000)),
+  RANGE_WIDTH("rangeWidth", value -> SettingValues.number(value, 1, 100_000)),
+  SWEEP("sweep", SettingValues::sweep),
+  RESULTS("results", SettingValues::path),
+  TIMEOUT("timeout", value -> SettingValues.number(value, 1, 1_000_000)),
+  LOCALE("locale", SettingValues::locale),
+  REAL_DATA("realData", value -> SettingValues.oneOf(value, List.of("refuse", "allow"))),
+  WORK_DIR("workDir", SettingValues::path);
+
+  static final String PREFIX = "planfacts.";
+  static final String ENVIRONMENT_PREFIX = "PLANFACTS_";
+
+  private final String property;
+  private final Consumer<String> check;
+  private final Optional<String> fromEnvironment;
+
+  Setting(String name, Consumer<String> check) {
+    this.property = PREFIX + name;
+    this.check = check;
+    this.fromEnvironment =
+        Stream.concat(
+                Stream.of(variable()),
+                Stream.ofNullable(name.equals("results") ? "RESULTS_DIR" : null))
+            .flatMap(variable -> Environment.variable(variable).stream())
+            .findFirst();
+  }
+
+  /** The setting with this full name. */
+  public static Setting named(String property) {
+    List<String> known = Arrays.stream(values()).map(Setting::property).toList();
+    if (!known.contains(property)) {
+      throw unknown(property, known);
+    }
+    return values()[known.indexOf(property)];
+  }
+
+  static SetupException unknown(String name, List<String> known) {
+    return new SetupException(
+        "Unknown setting " + Passwords.masked(name) + "." + Text.suggestion(name, known));
+  }
+
+  public String property() {
+    return property;
+  }
+
+  String variable() {
+    return ENVIRONMENT_PREFIX + name();
+  }
+
+  /** The system property, or else the environment variable, before any check. */
+  Optional<String> given() {
+    Optional<String> fromProperty = Environment.property(property);
+    return fromProperty.isPresent() ? fromProperty : fromEnvironment;
+  }
+
+  void check(String value) {
+    try {
+      check.accept(value);
+    } catch (SetupException e) {
+      // A server's URL may have been given to the wrong setting.
+      throw new SetupException(
+          "Bad value for " + property + ". " + Passwords.masked(String.valueOf(e.getMessage())));
+    }
+  }
+}

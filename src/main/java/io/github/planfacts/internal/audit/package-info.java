@@ -1,5 +1,0 @@
-/** Runs a statement to find its waste, and tries the rules' candidates on it. */
-@NullMarked
-package io.github.planfacts.internal.audit;
-
-import org.jspecify.annotations.NullMarked;

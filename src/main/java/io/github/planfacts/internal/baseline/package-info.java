@@ -1,5 +1,0 @@
-/** Stores the shapes of plans in files, and compares plans with them. */
-@NullMarked
-package io.github.planfacts.internal.baseline;
-
-import org.jspecify.annotations.NullMarked;

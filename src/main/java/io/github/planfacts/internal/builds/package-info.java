@@ -1,5 +1,0 @@
-/** Compares two builds of PostgreSQL, and writes the table of their differences. */
-@NullMarked
-package io.github.planfacts.internal.builds;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,9 +1,0 @@
-package io.github.planfacts.internal.capture;
-
-import org.jspecify.annotations.Nullable;
-
-/** The application's own call of the driver. */
-@FunctionalInterface
-public interface DriverCall {
-  @Nullable Object run() throws Throwable;
-}

@@ -1,5 +1,0 @@
-/** Records the statements that an application runs, and their plans. */
-@NullMarked
-package io.github.planfacts.internal.capture;
-
-import org.jspecify.annotations.NullMarked;

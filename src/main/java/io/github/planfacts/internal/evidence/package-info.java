@@ -1,5 +1,0 @@
-/** Not API: a test's journal, and the files and attachments made from it. */
-@NullMarked
-package io.github.planfacts.internal.evidence;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,8 +1,0 @@
-/**
- * What JUnit's launcher, Spring and JDBC call to audit a suite. Nothing can be passed to it, so it
- * looks up the settings.
- */
-@NullMarked
-package io.github.planfacts.internal.hooks;
-
-import org.jspecify.annotations.NullMarked;

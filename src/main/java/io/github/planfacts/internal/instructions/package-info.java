@@ -1,5 +1,0 @@
-/** Counts the executor's instructions with callgrind. */
-@NullMarked
-package io.github.planfacts.internal.instructions;
-
-import org.jspecify.annotations.NullMarked;

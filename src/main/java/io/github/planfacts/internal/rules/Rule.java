@@ -1,8 +1,0 @@
-package io.github.planfacts.internal.rules;
-
-import java.util.Optional;
-
-/** Knows one cause. */
-interface Rule {
-  Optional<Diagnosis> diagnose(Suspect suspect);
-}

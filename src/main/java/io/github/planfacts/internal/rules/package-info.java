@@ -1,8 +1,0 @@
-/**
- * Says why a scan wastes work, and what may help. A rule reads parsed conditions and catalog facts,
- * and needs no connection.
- */
-@NullMarked
-package io.github.planfacts.internal.rules;
-
-import org.jspecify.annotations.NullMarked;

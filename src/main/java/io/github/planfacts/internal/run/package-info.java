@@ -1,5 +1,0 @@
-/** Carries a test's configuration and listener, and decides what each judgement leads to. */
-@NullMarked
-package io.github.planfacts.internal.run;
-
-import org.jspecify.annotations.NullMarked;

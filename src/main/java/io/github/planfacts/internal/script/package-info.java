@@ -1,5 +1,0 @@
-/** Not API: loads SQL files as psql would, into one database and no other. */
-@NullMarked
-package io.github.planfacts.internal.script;
-
-import org.jspecify.annotations.NullMarked;

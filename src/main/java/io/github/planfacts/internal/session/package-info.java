@@ -1,5 +1,0 @@
-/** Does the work of a session: it runs, explains and times statements, one at a time. */
-@NullMarked
-package io.github.planfacts.internal.session;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,8 +1,0 @@
-/**
- * Works out the sizes and statistics that a test database is to be planned with, and writes them
- * for the length of a trial.
- */
-@NullMarked
-package io.github.planfacts.internal.sizes;
-
-import org.jspecify.annotations.NullMarked;

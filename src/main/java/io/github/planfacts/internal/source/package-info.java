@@ -1,5 +1,0 @@
-/** Compiles PostgreSQL from an archive or a tree, with patches, and keeps the builds. */
-@NullMarked
-package io.github.planfacts.internal.source;
-
-import org.jspecify.annotations.NullMarked;

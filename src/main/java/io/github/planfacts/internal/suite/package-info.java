@@ -1,8 +1,0 @@
-/**
- * Judges what a whole suite ran, joins the results of its JVMs, and compares them with the accepted
- * findings.
- */
-@NullMarked
-package io.github.planfacts.internal.suite;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,8 +1,0 @@
-/**
- * Writes the audit of a suite for the console, a spreadsheet, a pull request, a browser and a
- * migration.
- */
-@NullMarked
-package io.github.planfacts.internal.suitereport;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Writes numbers, names and tables as text, and keeps passwords out of it. */
-@NullMarked
-package io.github.planfacts.internal.text;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Turns samples of time into ratios and spreads. */
-@NullMarked
-package io.github.planfacts.internal.timing;
-
-import org.jspecify.annotations.NullMarked;

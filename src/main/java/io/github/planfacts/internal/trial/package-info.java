@@ -1,5 +1,0 @@
-/** Tries a statement under conditions, in a transaction that cannot commit. */
-@NullMarked
-package io.github.planfacts.internal.trial;
-
-import org.jspecify.annotations.NullMarked;

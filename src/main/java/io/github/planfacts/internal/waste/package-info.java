@@ -1,5 +1,0 @@
-/** Finds the scans of a plan that read far more than the statement needs. */
-@NullMarked
-package io.github.planfacts.internal.waste;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,92 @@
+package io.github.planfacts.measure.builds;
+
+import io.github.planfacts.base.text.Text;
+import io.github.planfacts.plan.Plan;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** How two results, or two plans, differ. */
+public final class Differences {
+  private Differences() {}
+
+  /** Counts how often each row occurs. */
+  public static Map<String, Long> counted(List<List<@Nullable String>> rows) {
+    return rows.stream()
+        .map(
+            row ->
+                row.stream().map(Differences::literal).collect(Collectors.joining(", ", "(", ")")))
+        .collect(Collectors.groupingBy(row -> row, LinkedHashMap::new, Collectors.counting()));
+  }
+
+  private static String literal(@Nullable String value) {
+    return value == null ? "NULL" : "'" + value.replace("'", "''") + "'";
+  }
+
+  /**
+   * Returns a line for each plan node, with its schema and planned workers, which should also
+   * agree.
+   */
+  private static List<String> lines(Plan plan) {
+    return plan.nodes().stream()
+        .map(
+            node ->
+                "  ".repeat(node.depth())
+                    + node
+                    + node.text("Schema")
+                        .filter(schema -> !schema.matches("public|pg_.*"))
+                        .map(schema -> " in " + schema)
+                        .orElse("")
+                    + node.number("Workers Planned").stream()
+                        .mapToObj(workers -> ", workers: " + Text.plain(workers))
+                        .collect(Collectors.joining()))
+        .toList();
+  }
+
+  public static Optional<String> ofRows(Map<String, Long> baseline, Map<String, Long> candidate) {
+    return Stream.concat(baseline.keySet().stream(), candidate.keySet().stream())
+        .filter(row -> !Objects.equals(baseline.get(row), candidate.get(row)))
+        .findFirst()
+        .map(
+            row ->
+                "Of the row %s, the baseline gives %s and the candidate %s."
+                    .formatted(
+                        Text.brief(row, 200),
+                        baseline.getOrDefault(row, 0L),
+                        candidate.getOrDefault(row, 0L)));
+  }
+
+  /**
+   * Returns a diff of the plans' shapes, or an empty value if they are equal. Everything between
+   * the common first and last lines counts as changed.
+   */
+  public static Optional<String> ofShapes(Plan baseline, Plan candidate) {
+    List<String> before = lines(baseline);
+    List<String> after = lines(candidate);
+    if (before.equals(after)) {
+      return Optional.empty();
+    }
+    int shorter = Math.min(before.size(), after.size());
+    int head = 0;
+    while (head < shorter && before.get(head).equals(after.get(head))) {
+      head++;
+    }
+    int tail = 0;
+    while (head + tail < shorter
+        && before.get(before.size() - 1 - tail).equals(after.get(after.size() - 1 - tail))) {
+      tail++;
+    }
+    StringJoiner diff = new StringJoiner("\n");
+    before.subList(0, head).forEach(line -> diff.add("  " + line));
+    before.subList(head, before.size() - tail).forEach(line -> diff.add("- " + line));
+    after.subList(head, after.size() - tail).forEach(line -> diff.add("+ " + line));
+    before.subList(before.size() - tail, before.size()).forEach(line -> diff.add("  " + line));
+    return Optional.of(diff.toString());
+  }
+}

@@ -1,0 +1,52 @@
+package io.github.planfacts.plan.expression;
+
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * One of the conditions that a node joins with AND. Its SQL names the scanned table's columns
+ * without an alias, so the server can be asked about it again.
+ *
+ * @param leftSql the SQL before its operator, which in an index condition is the index's key
+ */
+public record Clause(Expression tree, String sql, String leftSql) {
+  /** In a clause's own SQL, a name with any alias belongs to another table. */
+  static final Optional<String> BARE_NAMES = Optional.of("");
+
+  /** The operands of the outermost operator. */
+  public List<Clause> operands() {
+    return tree instanceof Expression.Operation ? ExpressionParser.operands(sql) : List.of();
+  }
+
+  /** What it joins with AND, or else itself, without outer parentheses. */
+  public List<Clause> conjuncts() {
+    return ExpressionParser.clauses(sql, BARE_NAMES);
+  }
+
+  /** The outermost operator, or the empty string if there is none. */
+  public String operator() {
+    return tree instanceof Expression.Operation operation ? operation.operator() : "";
+  }
+
+  /** The left operand. Of a comparison of rows, it is the first column. */
+  public Expression left() {
+    Expression left =
+        tree instanceof Expression.Operation && !tree.children().isEmpty()
+            ? tree.children().get(0)
+            : tree;
+    return left instanceof Expression.Call row
+            && row.function().equals("ROW")
+            && !row.arguments().isEmpty()
+        ? row.arguments().get(0)
+        : left;
+  }
+
+  /** Whether it asks for single values, so that a B-tree can go on to search its next key. */
+  public boolean isEquality() {
+    return List.of("=", "= ANY", "IS NULL").contains(operator());
+  }
+
+  public boolean isNotNullTest() {
+    return operator().equals("IS NOT NULL");
+  }
+}

@@ -1,0 +1,82 @@
+package io.github.planfacts.plan.nodes;
+
+import io.github.planfacts.base.text.Text;
+import io.github.planfacts.plan.Plan;
+import io.github.planfacts.plan.PlanNode;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** Renders nodes as text from their JSON. */
+public final class PlanText {
+  private static final int DEEPEST_INDENT = 20;
+  private static final List<String> DETAILS =
+      List.of(
+          "Sort Key",
+          "Presorted Key",
+          "Group Key",
+          "Cache Key",
+          "Order By",
+          "TID Cond",
+          "One-Time Filter",
+          "Index Cond",
+          "Recheck Cond",
+          "Hash Cond",
+          "Merge Cond",
+          "Join Filter",
+          "Filter",
+          "Rows Removed by Filter",
+          "Rows Removed by Join Filter",
+          "Subplans Removed",
+          "Heap Fetches",
+          "Sort Method",
+          "Sort Space Type",
+          "Workers Planned",
+          "Workers Launched",
+          "Disabled");
+
+  private PlanText() {}
+
+  public static String of(Plan plan) {
+    return plan.nodes().stream()
+        .flatMap(node -> lines(node).stream())
+        .collect(Collectors.joining("\n"));
+  }
+
+  /** The node's own line, then a line for each detail that it has. */
+  public static List<String> lines(PlanNode node) {
+    String indent = "  ".repeat(Math.min(node.depth(), DEEPEST_INDENT));
+    List<String> lines = new ArrayList<>(List.of(indent + node + rows(node)));
+    for (String key : DETAILS) {
+      Object value = node.properties().getOrDefault(key, false);
+      if (!value.equals(false)
+          && !(key.equals("Subplans Removed") && node.number(key).orElse(0) == 0)) {
+        lines.add(indent + "  " + key + ": " + Text.brief(text(value), 200));
+      }
+    }
+    return lines;
+  }
+
+  private static String text(Object value) {
+    if (value instanceof List<?> list) {
+      return list.stream().map(String::valueOf).collect(Collectors.joining(", "));
+    }
+    return value instanceof BigDecimal number ? number.toPlainString() : value.toString();
+  }
+
+  private static String rows(PlanNode node) {
+    List<String> parts = new ArrayList<>();
+    node.number("Plan Rows").ifPresent(rows -> parts.add(Text.grouped(rows) + " estimated"));
+    if (!Nodes.mayHaveRun(node)) {
+      parts.add("never executed");
+    } else {
+      node.number("Actual Rows").ifPresent(rows -> parts.add(Text.grouped(rows) + " actual"));
+      double loops = node.number("Actual Loops").orElse(1);
+      if (loops > 1) {
+        parts.add("in each of " + Text.grouped(loops) + " loops");
+      }
+    }
+    return parts.isEmpty() ? "" : "  (rows: " + String.join(", ", parts) + ")";
+  }
+}

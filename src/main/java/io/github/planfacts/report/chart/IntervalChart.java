@@ -1,0 +1,76 @@
+package io.github.planfacts.report.chart;
+
+import io.github.planfacts.base.text.Text;
+import java.util.ArrayList;
+import java.util.DoubleSummaryStatistics;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** An SVG chart with a row for each ratio and its interval, on a logarithmic axis marked at 1. */
+public record IntervalChart(String title, List<IntervalChart.Row> rows) {
+  private static final int RIGHT = Svg.WIDTH - 60;
+  private static final int TOP = 34;
+  private static final int ROW_HEIGHT = 20;
+  private static final List<Double> TICKS =
+      List.of(
+          1.0, 10.0, 0.1, 100.0, 0.01, 1e3, 2.0, 0.5, 5.0, 0.2, 20.0, 50.0, 1.5, 0.7, 1.2, 0.8, 1.1,
+          0.9, 1.05, 0.95);
+
+  /** Rows of one kind share a colour. */
+  public record Row(String label, String kind, double ratio, double lower, double upper) {}
+
+  public String svg() {
+    int bottom = TOP + ROW_HEIGHT * rows.size();
+    Svg svg = new Svg(bottom + 36, title);
+    List<Double> labelled = new ArrayList<>();
+    for (double tick : TICKS) {
+      double x = x(tick);
+      if (x > left()
+          && x < RIGHT
+          && labelled.stream().allMatch(other -> Math.abs(other - x) > 40)) {
+        labelled.add(x);
+        svg.add("<path d='M%.1f %dV%d' stroke='%s'/>", x, TOP, bottom, tick == 1 ? "#555" : "#ddd");
+        svg.text(x, bottom + 18, "middle", Text.grouped(tick) + "x");
+      }
+    }
+    List<String> kinds = rows.stream().map(Row::kind).distinct().toList();
+    double y = TOP + ROW_HEIGHT / 2.0;
+    for (Row row : rows) {
+      String colour = Svg.colour(kinds.indexOf(row.kind()));
+      svg.label(left() - 8, y + 4, "end", row.label());
+      svg.add(
+          "<path d='M%.1f %.1fH%.1f' stroke='%s' stroke-width='2'/>",
+          x(row.lower()), y, x(row.upper()), colour);
+      svg.point(x(row.ratio()), y, colour, row.label() + ": " + Text.times(row.ratio()));
+      svg.text(RIGHT + 12, y + 4, "start", Text.times(row.ratio()));
+      y += ROW_HEIGHT;
+    }
+    return svg.toString();
+  }
+
+  private int left() {
+    return Svg.margin(rows.stream().map(Row::label).toList());
+  }
+
+  /**
+   * Returns a ratio's x coordinate. The axis covers each interval only from half to twice its
+   * ratio, so that one very wide interval does not squeeze the others.
+   */
+  private double x(double ratio) {
+    DoubleSummaryStatistics shown =
+        rows.stream()
+            .flatMap(
+                row ->
+                    Stream.of(
+                        1.0,
+                        Math.max(row.lower(), row.ratio() / 2),
+                        Math.min(row.upper(), row.ratio() * 2)))
+            .mapToDouble(Math::log)
+            .summaryStatistics();
+    double margin = 0.06 + (shown.getMax() - shown.getMin()) / 30;
+    double share =
+        (Math.log(ratio) - shown.getMin() + margin)
+            / (shown.getMax() - shown.getMin() + 2 * margin);
+    return left() + Math.max(0, Math.min(share, 1)) * (RIGHT - left());
+  }
+}

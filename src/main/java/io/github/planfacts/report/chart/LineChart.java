@@ -1,0 +1,130 @@
+package io.github.planfacts.report.chart;
+
+import io.github.planfacts.base.text.Text;
+import java.util.DoubleSummaryStatistics;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.StringJoiner;
+
+/**
+ * An SVG line chart over a swept parameter, with a logarithmic y axis.
+ *
+ * @param parameter the label of the x axis
+ * @param points the parameter's values, ascending
+ * @param series for each line, a value at each point
+ * @param band a stretch of the x axis to shade
+ */
+public record LineChart(
+    String title,
+    String parameter,
+    List<Long> points,
+    Map<String, List<Double>> series,
+    Optional<Band> band) {
+
+  private static final int LEFT = 76;
+  private static final int RIGHT = Svg.WIDTH - 24;
+  private static final int TOP = 50;
+  private static final int BOTTOM = 260;
+  private static final int LEGEND_COLUMNS = 3;
+
+  /** A labelled stretch between two values of the parameter. */
+  public record Band(long from, long to, String label) {}
+
+  private record Decades(int low, int high) {
+    double y(double value) {
+      double exponent = value > 0 ? Math.log10(value) : low;
+      return BOTTOM - (exponent - low) / (high - low) * (BOTTOM - TOP);
+    }
+  }
+
+  public String svg() {
+    Svg svg = new Svg(legendY(series.size() - 1) + 14, title);
+    band.ifPresent(shaded -> drawBand(svg, shaded));
+    Decades decades = decades();
+    drawAxes(svg, decades);
+    int index = 0;
+    for (Map.Entry<String, List<Double>> line : series.entrySet()) {
+      drawLine(svg, decades, index++, line.getKey(), line.getValue());
+    }
+    return svg.toString();
+  }
+
+  private void drawBand(Svg svg, Band shaded) {
+    double from = x(shaded.from());
+    double to = x(shaded.to());
+    svg.add(
+        "<rect x='%.1f' y='%d' width='%.1f' height='%d' fill='#ffe9a8'/>",
+        from, TOP, Math.max(to - from, 2), BOTTOM - TOP);
+    double half = Svg.width(shaded.label()) / 2.0;
+    svg.text(
+        Math.max(half, Math.min((from + to) / 2, Svg.WIDTH - half)),
+        TOP - 8,
+        "middle",
+        shaded.label());
+  }
+
+  private void drawAxes(Svg svg, Decades decades) {
+    for (int exponent = decades.low(); exponent <= decades.high(); exponent++) {
+      double value = Math.pow(10, exponent);
+      double y = decades.y(value);
+      svg.add("<path d='M%d %.1fH%d' stroke='#ddd'/>", LEFT, y, RIGHT);
+      svg.text(LEFT - 8, y + 4, "end", Text.grouped(value));
+    }
+    double lastLabel = Double.NEGATIVE_INFINITY;
+    for (long point : points) {
+      svg.add("<path d='M%.1f %dv5' stroke='#888'/>", x(point), BOTTOM);
+      if (x(point) - lastLabel > Svg.width(Text.grouped(point)) + 8) {
+        lastLabel = x(point);
+        svg.text(lastLabel, BOTTOM + 19, "middle", Text.grouped(point));
+      }
+    }
+    svg.text((LEFT + RIGHT) / 2.0, BOTTOM + 40, "middle", parameter);
+  }
+
+  private void drawLine(Svg svg, Decades decades, int index, String name, List<Double> values) {
+    String colour = Svg.colour(index);
+    StringJoiner path = new StringJoiner("L", "M", "");
+    for (int i = 0; i < points.size(); i++) {
+      double x = x(points.get(i));
+      double y = decades.y(values.get(i));
+      path.add(String.format(Locale.ROOT, "%.1f %.1f", x, y));
+      svg.point(
+          x,
+          y,
+          colour,
+          "%s at %s: %s".formatted(name, Text.grouped(points.get(i)), Text.grouped(values.get(i))));
+    }
+    int legendX = 20 + index % LEGEND_COLUMNS * (Svg.WIDTH - 20) / LEGEND_COLUMNS;
+    svg.add(
+        "<path d='%sM%d %dh20' fill='none' stroke='%s' stroke-width='2'/>",
+        path, legendX, legendY(index), colour);
+    svg.text(legendX + 26, legendY(index) + 4, "start", Text.brief(name, 17));
+  }
+
+  private static int legendY(int index) {
+    return BOTTOM + 62 + 20 * (index / LEGEND_COLUMNS);
+  }
+
+  private Decades decades() {
+    DoubleSummaryStatistics exponents =
+        series.values().stream()
+            .flatMap(List::stream)
+            .filter(value -> value > 0)
+            .mapToDouble(Math::log10)
+            .summaryStatistics();
+    int low = exponents.getCount() == 0 ? 0 : (int) Math.floor(exponents.getMin());
+    return new Decades(low, Math.max(low + 1, (int) Math.ceil(exponents.getMax())));
+  }
+
+  private double x(long point) {
+    double first = scaled(points.get(0));
+    double last = scaled(points.get(points.size() - 1));
+    return LEFT + (scaled(point) - first) / (last - first) * (RIGHT - LEFT);
+  }
+
+  private double scaled(long point) {
+    return points.get(0) > 0 ? Math.log((double) point) : (double) point;
+  }
+}

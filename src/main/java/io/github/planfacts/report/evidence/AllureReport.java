@@ -1,0 +1,147 @@
+package io.github.planfacts.report.evidence;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.planfacts.Verdict;
+import io.github.planfacts.base.text.Text;
+import io.github.planfacts.plan.PlanNode;
+import io.github.planfacts.plan.nodes.Nodes;
+import io.github.planfacts.report.judgement.Fact;
+import io.qameta.allure.Allure;
+import io.qameta.allure.listener.TestLifecycleListener;
+import io.qameta.allure.model.Label;
+import io.qameta.allure.model.Parameter;
+import io.qameta.allure.model.Status;
+import io.qameta.allure.model.StatusDetails;
+import io.qameta.allure.model.TestResult;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import org.apache.commons.io.function.Uncheck;
+
+/** Adds a test's evidence to its Allure result. Allure is optional, so no other class uses it. */
+public final class AllureReport implements TestLifecycleListener, ResultListener {
+  private static final String FALSE_CLAIM = "planfactsFalseClaim";
+  private static final String NO_CLAIM = "planfactsNoClaim";
+
+  // Allure sandboxes HTML attachments, so there are none.
+  private static final Map<String, String> TYPES =
+      Map.of(".svg", "image/svg+xml", ".csv", "text/csv", ".json", "application/json");
+
+  /** Allure calls this constructor when it loads the class as a service. */
+  public AllureReport() {}
+
+  /**
+   * Marks a test with a false claim as failed in the report, even though JUnit passes it under
+   * {@code planfacts.guards=report}, or another exception wraps or precedes the claim's.
+   */
+  @Override
+  public void beforeTestWrite(TestResult result) {
+    if (result.getStatus() != Status.FAILED) {
+      result.getLabels().stream()
+          .filter(label -> FALSE_CLAIM.equals(label.getName()))
+          .findFirst()
+          .ifPresent(
+              label ->
+                  result
+                      .setStatus(Status.FAILED)
+                      .setStatusDetails(
+                          Objects.requireNonNullElseGet(
+                                  result.getStatusDetails(), StatusDetails::new)
+                              .setMessage(label.getValue())));
+    }
+  }
+
+  @Override
+  public void onResult(TestRecord test, Journal journal) {
+    if (Allure.getLifecycle().getCurrentTestCase().isEmpty()) {
+      return; // Allure is on the class path, but its JUnit adapter is not.
+    }
+    Allure.getLifecycle().updateTestCase(result -> describe(result, test, journal));
+    journal.files().forEach(AllureReport::attach);
+    for (Journal.PlanFiles plan : journal.plans()) {
+      Allure.step(
+          headline(plan),
+          () -> {
+            Allure.addAttachment("SQL", plan.origin().statement());
+            attach("EXPLAIN", plan.text());
+            attach("EXPLAIN as JSON", plan.json());
+          });
+    }
+  }
+
+  private static void describe(TestResult result, TestRecord test, Journal journal) {
+    // Allure merges results with the same history id, so without the server and settings in it, a
+    // pass on one version or under other settings would hide a failure.
+    String settings = test.settings();
+    String identity = result.getHistoryId() + test.server() + settings;
+    result.setHistoryId(UUID.nameUUIDFromBytes(identity.getBytes(UTF_8)).toString());
+    List<Parameter> parameters = new ArrayList<>(result.getParameters());
+    parameters.add(new Parameter().setName("server").setValue(test.server()));
+    if (!settings.isEmpty()) {
+      parameters.add(new Parameter().setName("settings").setValue(settings));
+    }
+    result.setParameters(parameters);
+
+    String[] story = test.story().split("\\.", 2);
+    List<Label> labels = new ArrayList<>(result.getLabels());
+    labels.removeIf(label -> List.of("suite", "host", "thread").contains(label.getName()));
+    labels.add(new Label().setName("parentSuite").setValue(test.subject()));
+    if (story.length > 1) {
+      labels.add(new Label().setName("suite").setValue(story[1]));
+    }
+    // These labels make Allure's Behaviors tab group the tests by server.
+    if (labels.stream().noneMatch(label -> List.of("epic", "feature").contains(label.getName()))) {
+      labels.add(new Label().setName("epic").setValue(test.server()));
+      labels.add(new Label().setName("feature").setValue(test.subject()));
+    }
+    if (test.outcome().verdict() == Verdict.BROKEN) {
+      labels.add(new Label().setName(FALSE_CLAIM).setValue(test.outcome().detail()));
+    }
+    if (test.outcome().verdict() == Verdict.REPORTED) {
+      labels.add(new Label().setName(NO_CLAIM).setValue(test.outcome().detail()));
+    }
+    result.setLabels(labels);
+    result.setDescriptionHtml(ReportPage.html(test, journal.exhibits(), charts(journal)));
+  }
+
+  private static Map<String, byte[]> charts(Journal journal) {
+    Map<String, byte[]> charts = new LinkedHashMap<>();
+    journal
+        .files()
+        .forEach(
+            (name, file) -> {
+              if (name.endsWith(".svg")) {
+                charts.put(name, Uncheck.apply(Files::readAllBytes, file));
+              }
+            });
+    return charts;
+  }
+
+  private static String headline(Journal.PlanFiles files) {
+    PlanNode scan = Nodes.firstScan(files.plan()).orElse(files.plan().root());
+    String buffers =
+        files.plan().buffers().stream()
+            .mapToObj(count -> ", " + Text.counted(count, "buffer"))
+            .collect(Collectors.joining());
+    return Fact.name(files.origin().name(), scan + buffers);
+  }
+
+  private static void attach(String name, Path file) {
+    String extension = file.toString().substring(file.toString().lastIndexOf('.'));
+    try (InputStream content = Files.newInputStream(file)) {
+      Allure.addAttachment(name, TYPES.getOrDefault(extension, "text/plain"), content, extension);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,138 @@
+package io.github.planfacts.report.evidence;
+
+import io.github.planfacts.Verdict;
+import io.github.planfacts.base.text.Csv;
+import io.github.planfacts.base.text.Text;
+import io.github.planfacts.report.judgement.Fact;
+import io.github.planfacts.report.run.Progress;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Writes the files that cover a whole run. They are appended to as each test ends, so a killed run
+ * keeps its results so far.
+ */
+public final class RunFiles implements ResultListener {
+  /** The format version. Raise it when a file's columns or their meaning change. */
+  private static final String FORMAT = "1";
+
+  private static final String FACTS = "facts.csv";
+  private static final String METADATA = "run_metadata.csv";
+  private static final String SUMMARY = "summary.txt";
+
+  private final ResultsFolder results;
+  private final List<TestRecord> tests = new ArrayList<>();
+
+  public RunFiles(ResultsFolder results) {
+    this.results = results;
+    results.write(
+        FACTS, Csv.row("story", "fact", "server", "published", "measured", "unit", "verdict"));
+    results.write(SUMMARY, "");
+    results.write(METADATA, Csv.row("key", "value", "scope"));
+    metadata("run", Map.of("results_format", FORMAT));
+  }
+
+  public void metadata(String scope, Map<String, String> values) {
+    new TreeMap<>(values)
+        .forEach((key, value) -> results.append(METADATA, Csv.row(key, value, scope)));
+  }
+
+  /**
+   * Adds the test to the files and prints its verdict. A cause that was printed before is left out.
+   */
+  @Override
+  public synchronized void onResult(TestRecord test, Journal evidence) {
+    String cause = test.outcome().detail();
+    boolean alreadyPrinted =
+        tests.stream().anyMatch(earlier -> earlier.outcome().detail().equals(cause));
+    Progress.say(alreadyPrinted ? title(test) : line(test));
+    tests.add(test);
+    results.append(
+        FACTS,
+        Stream.concat(Stream.of(test.outcome()), test.facts().stream())
+            .map(
+                fact ->
+                    Csv.row(
+                        test.story(),
+                        fact.name(),
+                        test.server(),
+                        fact.published(),
+                        fact.measured(),
+                        fact.unit(),
+                        fact.verdictWord()))
+            .collect(Collectors.joining()));
+    results.append(SUMMARY, section(test));
+  }
+
+  /**
+   * Returns the count of tests by verdict, and a line for each cause that kept a test from holding.
+   */
+  public synchronized String closingLines() {
+    Map<Verdict, Long> counts =
+        tests.stream()
+            .collect(
+                Collectors.groupingBy(
+                    test -> test.outcome().verdict(), TreeMap::new, Collectors.counting()));
+    StringBuilder lines =
+        new StringBuilder(
+            "Claims: %s hold, %s broken, %s inconclusive, %s skipped"
+                .formatted(
+                    Stream.of(Verdict.HOLDS, Verdict.BROKEN, Verdict.INCONCLUSIVE, Verdict.SKIPPED)
+                        .map(verdict -> counts.getOrDefault(verdict, 0L))
+                        .toArray()));
+    if (counts.containsKey(Verdict.REPORTED)) {
+      lines.append("; " + Text.counted(counts.get(Verdict.REPORTED), "test") + " without a claim");
+    }
+    tests.stream()
+        .filter(
+            test -> !List.of(Verdict.HOLDS, Verdict.REPORTED).contains(test.outcome().verdict()))
+        .collect(
+            Collectors.groupingBy(
+                test -> test.outcome().detail(), LinkedHashMap::new, Collectors.toList()))
+        .values()
+        .forEach(
+            same ->
+                lines
+                    .append("\n  ")
+                    .append(line(same.get(0)))
+                    .append(same.size() == 1 ? "" : " (and " + (same.size() - 1) + " more)"));
+    return lines.toString();
+  }
+
+  /** Returns the test's verdict and name, followed by the reason if there is one. */
+  private static String line(TestRecord test) {
+    String why = test.outcome().detail();
+    return why.isEmpty() ? title(test) : title(test) + " - " + why;
+  }
+
+  private static String title(TestRecord test) {
+    return test.outcome().verdictWord() + ": " + test.story() + ": " + test.outcome().name();
+  }
+
+  private static String section(TestRecord test) {
+    StringBuilder text = new StringBuilder(line(test) + "\n  on " + test.server() + "\n");
+    test.notes().forEach(note -> text.append("  ").append(note).append('\n'));
+    int width = test.facts().stream().mapToInt(fact -> fact.name().length()).max().orElse(0);
+    for (Fact fact : test.facts()) {
+      String published = fact.published().isEmpty() ? "" : "published " + fact.published();
+      String details =
+          Stream.of(published, fact.detail())
+              .filter(detail -> !detail.isEmpty())
+              .collect(Collectors.joining("; "));
+      String row =
+          ("  %-12s %-" + Math.max(width, 1) + "s  %-18s %s")
+              .formatted(
+                  fact.verdictWord(),
+                  fact.name(),
+                  Text.brief(fact.measured() + " " + fact.unit(), 200),
+                  details);
+      text.append(row.stripTrailing()).append('\n');
+    }
+    return text + "\n";
+  }
+}

@@ -1,0 +1,26 @@
+package io.github.planfacts.report.evidence;
+
+import io.github.planfacts.report.judgement.Fact;
+import java.util.List;
+
+/**
+ * A finished test, as the files and the report show it.
+ *
+ * @param story the test's class name, preceded by its enclosing classes: {@code
+ *     ScanMethodsIT.Crossover}
+ * @param subject the display name of its outermost class
+ * @param claim what the story says; may be empty
+ * @param source who published the claim; may be empty
+ * @param settings the settings that change what is measured or how it is judged; may be empty
+ * @param outcome the test's own name and verdict
+ */
+public record TestRecord(
+    String story,
+    String subject,
+    String claim,
+    String source,
+    String server,
+    String settings,
+    Fact outcome,
+    List<Fact> facts,
+    List<String> notes) {}

@@ -1,0 +1,44 @@
+package io.github.planfacts.report.judgement;
+
+import io.github.planfacts.Verdict;
+import java.util.List;
+import java.util.function.Supplier;
+
+/**
+ * What a check found about one claim. Making one has no effect: {@code Enforcement} decides later
+ * whether it fails a test, skips it, or is only reported.
+ *
+ * @param explanation writes the message for a claim that does not hold, only when it is needed
+ */
+public record Judgement(Subject subject, Fact fact, Supplier<String> explanation) {
+  /** What the claim is about, which decides the settings that apply to it. */
+  public enum Subject {
+    PLAN,
+    TIMING,
+    FIGURE
+  }
+
+  public Verdict verdict() {
+    return fact.verdict();
+  }
+
+  public boolean holds() {
+    return verdict() == Verdict.HOLDS;
+  }
+
+  /** The verdict on several claims together, which holds if there are none. */
+  public static Verdict worstOf(List<Judgement> judgements) {
+    return judgements.stream()
+        .reduce(Judgement::orWorse)
+        .map(Judgement::verdict)
+        .orElse(Verdict.HOLDS);
+  }
+
+  /** Of two judgements on one claim, the one that counts. Broken outranks inconclusive. */
+  public Judgement orWorse(Judgement other) {
+    return verdict() != Verdict.BROKEN
+            && (other.verdict() == Verdict.BROKEN || (holds() && !other.holds()))
+        ? other
+        : this;
+  }
+}

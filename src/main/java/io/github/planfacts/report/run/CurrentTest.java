@@ -1,0 +1,79 @@
+package io.github.planfacts.report.run;
+
+import io.github.planfacts.base.config.Configuration;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the test for a call that cannot be told it, such as the static {@code assertThat}. It has
+ * the library's only thread-local. The JUnit extension sets it, and public methods read it.
+ */
+public final class CurrentTest {
+  private static final ThreadLocal<@Nullable TestContext> BOUND = new ThreadLocal<>();
+
+  private CurrentTest() {}
+
+  /** Ties this thread to a context until it is closed. */
+  public interface Binding extends AutoCloseable {
+    @Override
+    void close();
+  }
+
+  /** The context of this thread's test, with the settings as they are now. */
+  public static TestContext context() {
+    TestContext bound = BOUND.get();
+    return bound == null
+        ? TestContext.of(listener())
+        : new TestContext(Configuration.read(), bound.listener(), bound.mode(), bound.claims());
+  }
+
+  public static EvidenceListener listener() {
+    TestContext bound = BOUND.get();
+    if (bound != null) {
+      return bound.listener();
+    }
+    return JvmState.RUNNING_TESTS.isEmpty()
+        ? EvidenceListener.NONE
+        : new OtherThreadListener(List.copyOf(JvmState.RUNNING_TESTS));
+  }
+
+  public static Binding bind(TestContext context) {
+    TestContext outer = BOUND.get();
+    BOUND.set(context);
+    return () -> BOUND.set(outer);
+  }
+
+  /** Ties this thread to a test, which also hears of false claims on threads that have no test. */
+  public static Binding begin(EvidenceListener test) {
+    Binding binding = bind(TestContext.of(test));
+    JvmState.RUNNING_TESTS.add(test);
+    return () -> {
+      JvmState.RUNNING_TESTS.remove(test);
+      binding.close();
+    };
+  }
+
+  /** Runs code that calls the public API, such as a user's, in this context. */
+  public static <T> T with(TestContext context, Supplier<T> code) {
+    Binding binding = bind(context);
+    try {
+      return code.get();
+    } finally {
+      binding.close();
+    }
+  }
+
+  /** Whether JUnit runs a test on this thread, be it a {@code @PlanTest} or not. */
+  public static boolean isTestThread() {
+    return StackWalker.getInstance()
+        .walk(
+            frames ->
+                frames
+                    .map(StackWalker.StackFrame::getClassName)
+                    .anyMatch(
+                        name ->
+                            name.startsWith("org.junit.jupiter.engine.")
+                                || name.startsWith("org.junit.platform.engine.")));
+  }
+}

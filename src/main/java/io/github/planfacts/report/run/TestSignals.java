@@ -1,0 +1,74 @@
+package io.github.planfacts.report.run;
+
+import io.github.planfacts.base.config.Configuration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.opentest4j.MultipleFailuresError;
+import org.opentest4j.TestAbortedException;
+
+/** Makes and reads the exceptions by which a test framework learns how a test ended. */
+public final class TestSignals {
+  private TestSignals() {}
+
+  /** An inconclusive timing under {@code planfacts.timings=strict}. It fails, but is not false. */
+  static final class Undecided extends AssertionError {
+    private static final long serialVersionUID = 1L;
+
+    Undecided(String message) {
+      super(message);
+    }
+  }
+
+  /** Throwing this skips the running test. The reason names what is missing. */
+  public static RuntimeException skip(String reason) {
+    return new TestAbortedException(reason);
+  }
+
+  /** Throwing this ends a test as inconclusive: it is skipped, or fails if timings are strict. */
+  public static Throwable inconclusive(Configuration configuration, String why) {
+    String message = "Inconclusive: " + why;
+    return configuration.timingsStrict() ? new Undecided(message) : skip(message);
+  }
+
+  public static boolean isSkip(Throwable thrown) {
+    return thrown instanceof TestAbortedException;
+  }
+
+  public static boolean isUndecided(Throwable thrown) {
+    return thrown instanceof Undecided;
+  }
+
+  /** Whether it tells of a false claim, perhaps wrapped on its way from another thread. */
+  public static boolean isFalseClaim(Throwable thrown) {
+    if (thrown instanceof MultipleFailuresError several) {
+      return several.getFailures().stream().anyMatch(TestSignals::isFalseClaim);
+    }
+    return ExceptionUtils.stream(thrown)
+        .anyMatch(cause -> cause instanceof AssertionError && !isUndecided(cause));
+  }
+
+  /** One error for several: all the false claims, or else the first error, or else a skip. */
+  public static Throwable gravest(List<Throwable> errors) {
+    List<Throwable> falseClaims = errors.stream().filter(TestSignals::isFalseClaim).toList();
+    if (falseClaims.size() > 1) {
+      return withOthers(
+          new MultipleFailuresError("False claims", falseClaims),
+          errors.stream().filter(error -> !falseClaims.contains(error)));
+    }
+    Throwable first =
+        Stream.of(
+                falseClaims.stream(),
+                errors.stream().filter(error -> !isSkip(error)),
+                errors.stream())
+            .flatMap(some -> some)
+            .findFirst()
+            .orElseThrow();
+    return withOthers(first, errors.stream().filter(error -> !error.equals(first)));
+  }
+
+  private static Throwable withOthers(Throwable error, Stream<Throwable> others) {
+    others.forEach(error::addSuppressed);
+    return error;
+  }
+}

@@ -1,0 +1,88 @@
+package io.github.planfacts.report.timing;
+
+import java.util.Arrays;
+import java.util.List;
+import org.apache.commons.lang3.Validate;
+import org.apache.commons.numbers.gamma.RegularizedBeta;
+
+/**
+ * A ratio of two times with its confidence interval. It is the trimmed mean of the logarithms of
+ * each round's ratio, with Tukey and McLaughlin's interval. Pairing by round cancels drift,
+ * logarithms reduce skew, and trimming limits the effect of outliers.
+ */
+public record Ratio(double estimate, double lower, double upper, double errorRate, int rounds) {
+  /** The smallest ratio that counts as a difference. */
+  public static final double MARGIN = 1.02;
+
+  /** The round counts at which the samples are checked for a verdict. Each check is a "look". */
+  public static final List<Integer> LOOKS = List.of(3, 4, 5, 7, 10, 15, 25, 40, 70, 120);
+
+  /** Every look risks a wrong verdict, so the allowed 1% is divided among them. */
+  public static final double CLAIM_ERROR_RATE = 0.01 / LOOKS.size();
+
+  /**
+   * A ratio that is only reported fails no test, so it gets a looser rate that needs fewer rounds.
+   */
+  public static final double REPORT_ERROR_RATE = 0.01;
+
+  /** With fewer rounds, trimming would cost more degrees of freedom than it is worth. */
+  private static final int FEWEST_TO_TRIM = 10;
+
+  public static Ratio of(double[] ratioOfEachRound, double errorRate) {
+    double[] logs = Arrays.stream(ratioOfEachRound).map(Math::log).sorted().toArray();
+    int rounds = logs.length;
+    Validate.isTrue(rounds > 1, "An interval needs two rounds.");
+    int trimmed = rounds < FEWEST_TO_TRIM ? 0 : rounds / 5;
+    double[] kept = Arrays.copyOfRange(logs, trimmed, rounds - trimmed);
+    double[] winsorized =
+        Arrays.stream(logs)
+            .map(log -> Math.max(kept[0], Math.min(log, kept[kept.length - 1])))
+            .toArray();
+    double centre = mean(kept);
+    double error = standardDeviation(winsorized) * Math.sqrt(rounds) / kept.length;
+    double halfWidth = error * criticalT(kept.length - 1, errorRate);
+    return new Ratio(
+        Math.exp(centre),
+        Math.exp(centre - halfWidth),
+        Math.exp(centre + halfWidth),
+        errorRate,
+        rounds);
+  }
+
+  private static double mean(double[] values) {
+    return Arrays.stream(values).average().orElseThrow();
+  }
+
+  private static double standardDeviation(double[] values) {
+    double mean = mean(values);
+    double squares = Arrays.stream(values).map(value -> (value - mean) * (value - mean)).sum();
+    return Math.sqrt(squares / (values.length - 1));
+  }
+
+  /**
+   * The t beyond which both tails of Student's distribution together hold {@code errorRate}. They
+   * are the regularized beta function of x = degrees / (degrees + t * t), so x is found by
+   * bisection.
+   */
+  private static double criticalT(int degrees, double errorRate) {
+    double low = 0;
+    double high = 1;
+    for (double x = 0.5; low < x && x < high; x = (low + high) / 2) {
+      if (RegularizedBeta.value(x, degrees / 2.0, 0.5) < errorRate) {
+        low = x;
+      } else {
+        high = x;
+      }
+    }
+    return Math.sqrt(degrees * (1 - high) / high);
+  }
+
+  /** Returns the smallest factor by which the interval shows the times to differ, or 1 if none. */
+  public double provenDifference() {
+    return Math.max(1, Math.max(lower, 1 / upper));
+  }
+
+  public Ratio widened(double factor) {
+    return new Ratio(estimate, lower / factor, upper * factor, errorRate, rounds);
+  }
+}

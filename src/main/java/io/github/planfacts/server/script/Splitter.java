@@ -1,0 +1,102 @@
+package io.github.planfacts.server.script;
+
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Splits a script into SQL statements and backslash commands, as psql would. */
+final class Splitter {
+  sealed interface Part permits ScriptStatement, PsqlCommand {}
+
+  private static final Pattern COMMAND =
+      Pattern.compile(
+          "([^\\s\\\\]*)((?:'(?:[^'\\\\]|\\\\.)*+'|\"[^\"]*\"|[^\\\\\r\n])*+)(?:\\\\\\\\)?");
+  private static final Pattern WHOLE_LINE_COMMAND = Pattern.compile("(?i)(!|copy\\b)(.*)");
+
+  private final Lines lines;
+  private final Lexer lexer;
+  private final Variables variables;
+  private StatementBuffer buffer;
+  private int substitutableTail = Integer.MAX_VALUE;
+  private long substitutedLine;
+
+  Splitter(Lines lines, BooleanSupplier standardStrings, Variables variables) {
+    this.lines = lines;
+    this.lexer = new Lexer(lines, standardStrings);
+    this.variables = variables;
+    this.buffer = new StatementBuffer(lines);
+  }
+
+  /**
+   * Returns the next statement or command, or an empty value at the end. The last statement needs
+   * no semicolon. A command may come in the middle of a statement.
+   */
+  Optional<Part> next() {
+    while (true) {
+      StringBuilder text = buffer.text();
+      int start = text.length();
+      Lexer.Kind kind = lexer.next(text);
+      char symbol =
+          kind == Lexer.Kind.SYMBOL && text.length() == start + 1 ? text.charAt(start) : 0;
+      if (kind == Lexer.Kind.END) {
+        return pending().map(Part.class::cast);
+      } else if (kind == Lexer.Kind.SPACE) {
+        text.setLength(start == 0 ? 0 : text.length());
+      } else if (symbol == ';' && buffer.canEnd()) {
+        text.setLength(start);
+        if (start > 0) {
+          return pending().map(Part.class::cast);
+        }
+      } else if (symbol == '\\') {
+        text.setLength(start);
+        if (lexer.rest().isEmpty() || ";:".indexOf(lexer.rest().charAt(0)) < 0) {
+          return Optional.of(command());
+        }
+        substituteOnlyInLast(lexer.rest().length() - 2);
+      } else if (symbol == ':' && substituteVariable()) {
+        text.setLength(start);
+      } else {
+        buffer.add(kind, symbol, start);
+      }
+    }
+  }
+
+  /** Ends and returns the statement that has been read so far, if there is one. */
+  Optional<ScriptStatement> pending() {
+    StatementBuffer ended = buffer;
+    buffer = new StatementBuffer(lines);
+    return ended.finish();
+  }
+
+  private PsqlCommand command() {
+    Matcher command = WHOLE_LINE_COMMAND.matcher(lexer.rest());
+    if (!command.lookingAt()) {
+      command.usePattern(COMMAND).lookingAt();
+    }
+    PsqlCommand found = new PsqlCommand(command.group(1), command.group(2).strip(), lines.place());
+    lexer.replace(command.end(), "");
+    return found;
+  }
+
+  private boolean substituteVariable() {
+    if (lines.place().line() == substitutedLine && lexer.rest().length() > substitutableTail) {
+      return false; // The colon came from a value; expanding it might never end.
+    }
+    Optional<Variables.Use> use = variables.at(lexer.rest());
+    use.ifPresent(
+        found -> {
+          substituteOnlyInLast(lexer.rest().length() - found.length() - 1);
+          lexer.replace(found.length(), found.value());
+        });
+    return use.isPresent();
+  }
+
+  /**
+   * Limits substitution on this line to colons that have at most this many characters after them.
+   */
+  private void substituteOnlyInLast(int characters) {
+    substitutableTail = characters;
+    substitutedLine = lines.place().line();
+  }
+}

@@ -1,0 +1,5 @@
+/** Compiles PostgreSQL from an archive or a tree, with patches, and keeps the builds. */
+@NullMarked
+package io.github.planfacts.server.source;
+
+import org.jspecify.annotations.NullMarked;

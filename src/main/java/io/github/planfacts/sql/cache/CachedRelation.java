@@ -1,0 +1,143 @@
+package io.github.planfacts.sql.cache;
+
+import io.github.planfacts.SetupException;
+import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.base.jdbc.SetupErrors;
+import io.github.planfacts.base.text.Text;
+import io.github.planfacts.server.ownership.PageCache;
+import io.github.planfacts.server.ownership.ServerShell;
+import io.github.planfacts.sql.Eviction;
+import io.github.planfacts.sql.catalog.Catalog;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+
+/**
+ * Moves the pages of a table or index, or of its partitions, into and out of the caches. Everything
+ * is sent as SQL, so it works for a container as well as a local server.
+ */
+final class CachedRelation {
+  private static final String PARTS = "FROM unnest(?::text[]::regclass[]) AS part";
+  private static final String ITS_BUFFERS =
+      """
+      FROM %s.pg_buffercache
+      WHERE reldatabase = (SELECT oid FROM pg_database WHERE datname = current_database())
+        AND relfilenode = ANY (ARRAY(SELECT pg_relation_filenode(part) %s))
+      """;
+
+  private final Connection connection;
+  private final String name;
+  private final Eviction eviction;
+  private final String[] parts;
+  private final String itsBuffers;
+  private final long pages;
+
+  CachedRelation(Connection connection, String name, Eviction eviction) throws SQLException {
+    this.connection = connection;
+    this.name = name;
+    this.eviction = eviction;
+    this.parts =
+        Catalog.storedParts(connection, name).stream()
+            .map(Catalog.Stored::name)
+            .toArray(String[]::new);
+    this.itsBuffers = ITS_BUFFERS.formatted(extension("pg_buffercache"), PARTS);
+    this.pages = sum("pg_relation_size(part) / current_setting('block_size')::int");
+  }
+
+  /** How many blocks the session accessed, and how many of those were not in shared buffers. */
+  record Blocks(long accessed, long read) {
+    Blocks since(Blocks earlier) {
+      return new Blocks(accessed - earlier.accessed, read - earlier.read);
+    }
+  }
+
+  String name() {
+    return name;
+  }
+
+  Eviction eviction() {
+    return eviction;
+  }
+
+  List<String> parts() {
+    return List.of(parts);
+  }
+
+  long pages() {
+    return pages;
+  }
+
+  /** Returns running totals, which are not reset while the transaction lasts. */
+  Blocks blocks() throws SQLException {
+    long accessed = sum("pg_stat_get_xact_blocks_fetched(part)");
+    return new Blocks(accessed, accessed - sum("pg_stat_get_xact_blocks_hit(part)"));
+  }
+
+  /** Counts the main fork's pages in shared buffers, minus any that the statement added. */
+  long buffered() throws SQLException {
+    long added = sum("pg_relation_size(part) / current_setting('block_size')::int") - pages;
+    return Math.max(0, number("SELECT count(*) " + itsBuffers + "AND relforknumber = 0") - added);
+  }
+
+  void loadIntoBuffers() throws SQLException {
+    prewarm("buffer");
+  }
+
+  void loadIntoPageCache() throws SQLException {
+    prewarm("read");
+  }
+
+  void evictFromBuffers() throws SQLException {
+    number(
+        "SELECT count(%s.pg_buffercache_evict(bufferid)) %s"
+            .formatted(extension("pg_buffercache"), itsBuffers));
+  }
+
+  void evictFromPageCache() throws SQLException {
+    ServerShell shell = ServerShell.of(connection).orElseThrow();
+    // The server builds these paths from numbers, so no user text reaches the shell.
+    for (String path :
+        Jdbc.texts(connection, "SELECT pg_relation_filepath(part) " + PARTS, (Object) parts)) {
+      ServerShell.Result dropped = PageCache.drop(shell, path);
+      if (!dropped.succeeded()) {
+        throw new SetupException(
+            "Could not drop %s from the page cache, which takes GNU sync and dd on the server (BusyBox's will not do): %s"
+                .formatted(name, Text.brief(dropped.output(), 200)));
+      }
+    }
+  }
+
+  private void prewarm(String mode) throws SQLException {
+    // An index-only scan reads the visibility map too.
+    number(
+        """
+        SELECT sum(%s.pg_prewarm(part, '%s', fork)) %s, unnest('{main,vm,fsm}'::text[]) AS fork
+        WHERE fork = 'main' OR pg_relation_size(part, fork) > 0
+        """
+            .formatted(extension("pg_prewarm"), mode, PARTS));
+  }
+
+  /**
+   * Returns the extension's schema, creating the extension if needed. The rollback after the
+   * measured statement removes an extension that was created here.
+   */
+  private String extension(String extension) throws SQLException {
+    try {
+      Jdbc.execute(connection, "CREATE EXTENSION IF NOT EXISTS " + extension);
+    } catch (SQLException e) {
+      throw SetupErrors.of("Eviction needs " + extension + ", from PostgreSQL's contrib", e);
+    }
+    return Jdbc.text(
+        connection,
+        "SELECT extnamespace::regnamespace FROM pg_extension WHERE extname = ?",
+        extension);
+  }
+
+  private long sum(String ofEachPart) throws SQLException {
+    return number("SELECT sum(" + ofEachPart + ") " + PARTS);
+  }
+
+  private long number(String sql) throws SQLException {
+    return Jdbc.number(connection, sql, (Object) parts);
+  }
+}

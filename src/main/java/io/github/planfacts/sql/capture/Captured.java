@@ -1,0 +1,150 @@
+package io.github.planfacts.sql.capture;
+
+import io.github.planfacts.SetupException;
+import io.github.planfacts.base.text.Passwords;
+import io.github.planfacts.base.text.Text;
+import io.github.planfacts.plan.Plan;
+import io.github.planfacts.sql.Sql;
+import io.github.planfacts.sql.statement.StatementPattern;
+import java.util.AbstractList;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
+
+/**
+ * What a capture holds.
+ *
+ * @param passedOver how many statements other threads ran meanwhile
+ * @param unattributed how many of those may have been run for the captured block
+ * @param source gives connections to the same database, which no capture sees
+ */
+public record Captured(
+    List<Execution> executions, long passedOver, long unattributed, Optional<DataSource> source) {
+  /** The most memory that a capture keeps, and the most that waits for it in the driver. */
+  static final long MOST_BYTES = 32_000_000;
+
+  /**
+   * One call of the driver, which is a statement or a batch.
+   *
+   * @param blindSpot a sentence on what could not be seen of it
+   * @param gap why its plan is missing
+   * @param role the one that the session had taken with SET ROLE
+   */
+  public record Execution(
+      Sql statement,
+      List<StoredPlan> plans,
+      Optional<String> blindSpot,
+      Optional<String> gap,
+      Optional<String> role) {
+    Execution(
+        Sql statement, List<StoredPlan> plans, Optional<String> blindSpot, Optional<String> gap) {
+      this(statement, plans, blindSpot, gap, Optional.empty());
+    }
+  }
+
+  static SetupException tooLarge() {
+    return new SetupException(
+        "a capture holds up to 32 MB of statements and plans. Load the data outside it, or capture less.");
+  }
+
+  public Captured from(DataSource unwatched) {
+    return new Captured(executions, passedOver, unattributed, Optional.of(unwatched));
+  }
+
+  public List<Sql> statements() {
+    return executions.stream().map(Execution::statement).toList();
+  }
+
+  /** Each plan is unpacked when it is asked for, so they need not all fit in memory at once. */
+  public List<Plan> plans() {
+    List<StoredPlan> stored = stored().toList();
+    return new AbstractList<>() {
+      @Override
+      public Plan get(int index) {
+        return stored.get(index).plan();
+      }
+
+      @Override
+      public int size() {
+        return stored.size();
+      }
+    };
+  }
+
+  /** The plans, less those that one statement's triggers or functions gave again and again. */
+  public Stream<Plan> distinctPlans() {
+    return stored().distinct().map(StoredPlan::plan);
+  }
+
+  public boolean isOfStandIn() {
+    return stored().anyMatch(plan -> plan.origin().facts().standIn());
+  }
+
+  public List<String> missingPlans() {
+    return executions.stream()
+        .flatMap(
+            execution ->
+                execution
+                    .gap()
+                    .map(
+                        why ->
+                            Text.brief(Passwords.masked(execution.statement().text()), 200)
+                                + " ("
+                                + why
+                                + ")")
+                    .stream())
+        .distinct()
+        .toList();
+  }
+
+  public List<String> blindSpots() {
+    List<String> spots =
+        new ArrayList<>(
+            executions.stream()
+                .flatMap(execution -> execution.blindSpot().stream())
+                .distinct()
+                .toList());
+    if (isOfStandIn()) {
+      spots.add("A stand-in has no rows, so what the code runs for each row never ran.");
+    }
+    if (passedOver > 0) {
+      spots.add(
+          "Other threads ran %s statements meanwhile; captureAllThreads takes those too."
+              .formatted(Text.grouped(passedOver)));
+    }
+    return spots;
+  }
+
+  public Map<String, Long> countsByText() {
+    return texts()
+        .collect(Collectors.groupingBy(text -> text, LinkedHashMap::new, Collectors.counting()));
+  }
+
+  /** Statements that differ only in their literals count as one, under the text of the first. */
+  public Map<String, Long> countsByPattern() {
+    Map<String, String> firstTexts = new HashMap<>();
+    Map<String, Long> counts = new LinkedHashMap<>();
+    countsByText()
+        .forEach(
+            (text, runs) ->
+                counts.merge(
+                    firstTexts.computeIfAbsent(StatementPattern.of(text), pattern -> text),
+                    runs,
+                    Long::sum));
+    return counts;
+  }
+
+  private Stream<String> texts() {
+    return executions.stream().map(execution -> Passwords.masked(execution.statement().text()));
+  }
+
+  private Stream<StoredPlan> stored() {
+    return executions.stream().flatMap(execution -> execution.plans().stream());
+  }
+}

@@ -1,0 +1,9 @@
+package io.github.planfacts.sql.capture;
+
+import org.jspecify.annotations.Nullable;
+
+/** The application's own call of the driver. */
+@FunctionalInterface
+public interface DriverCall {
+  @Nullable Object run() throws Throwable;
+}

@@ -1,0 +1,116 @@
+package io.github.planfacts.sql.explain;
+
+import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.base.jdbc.Subtransaction;
+import io.github.planfacts.sql.statement.Statements;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.core.BaseConnection;
+
+/** Has the server send each execution's plan to the client, as a message. */
+public final class AutoExplain {
+  /**
+   * INFO reaches the client whatever its client_min_messages, and stays out of the server's log.
+   */
+  private static final Map<String, String> SETTINGS =
+      Map.of(
+          "log_level", "info",
+          "log_format", "json",
+          "log_analyze", "on",
+          "log_buffers", "on",
+          "log_verbose", "on",
+          "log_settings", "on",
+          "sample_rate", "1",
+          "log_min_duration", "0");
+
+  private static final String SET =
+      "SELECT name, current_setting(name), set_config(name, value, ?) FROM unnest(?::text[], ?::text[]) AS wanted(name, value)";
+
+  private AutoExplain() {}
+
+  /** This is false if the role may not load it, or the server lacks it. */
+  public static boolean load(BaseConnection connection) throws SQLException {
+    return isSuperuser(connection)
+        && Subtransaction.attempt(
+                connection,
+                () -> {
+                  Jdbc.execute(connection, "LOAD 'auto_explain'");
+                  return true;
+                })
+            .isPresent();
+  }
+
+  /** Only a superuser may load it or change its settings. SET ROLE changes the answer. */
+  public static boolean isSuperuser(BaseConnection connection) {
+    return "on".equals(connection.getParameterStatus("is_superuser"));
+  }
+
+  /** The settings that turn it on, with more of its own, all by their full names. */
+  public static Map<String, String> settings(Map<String, String> more) {
+    return Stream.concat(SETTINGS.entrySet().stream(), more.entrySet().stream())
+        .collect(
+            Collectors.toMap(
+                setting -> "auto_explain." + setting.getKey(),
+                Map.Entry::getValue,
+                (usual, own) -> own));
+  }
+
+  /** What the settings were, and the messages that arrived meanwhile. */
+  public record Replaced(Map<String, String> before, List<SQLWarning> messages) {}
+
+  public static Replaced set(Connection connection, Map<String, String> settings, boolean local)
+      throws SQLException {
+    List<@Nullable Object> binds =
+        List.of(
+            local,
+            settings.keySet().toArray(String[]::new),
+            settings.values().toArray(String[]::new));
+    try (PreparedStatement statement = Statements.prepare(connection, SET, binds)) {
+      Map<String, String> before =
+          Jdbc.list(statement, row -> Map.entry(row.getString(1), row.getString(2))).stream()
+              .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+      return new Replaced(before, chain(statement.getWarnings()));
+    }
+  }
+
+  /** The same for a superuser's session that has taken another role, which it keeps. */
+  public static Replaced setAsLoginRole(
+      BaseConnection connection, Map<String, String> settings, boolean local) throws SQLException {
+    // This also begins the transaction that is due, and brings the plan of the last query in it.
+    String role;
+    List<SQLWarning> messages;
+    try (Statement show = connection.createStatement()) {
+      show.execute("SHOW role");
+      role = Jdbc.rowsOf(show, row -> row.getString(1)).get(0);
+      messages = chain(show.getWarnings());
+    }
+    try (Subtransaction scope = new Subtransaction(connection)) {
+      Jdbc.execute(connection, "SET LOCAL ROLE NONE");
+      Map<String, String> before = set(connection, settings, local).before();
+      Jdbc.text(connection, "SELECT set_config('role', ?, true)", role);
+      scope.keep();
+      return new Replaced(before, messages);
+    }
+  }
+
+  public static List<SQLWarning> chain(@Nullable SQLWarning first) {
+    return Stream.iterate(first, Objects::nonNull, SQLWarning::getNextWarning).toList();
+  }
+
+  /** The JSON in a message, if that is a plan. */
+  public static Optional<String> json(SQLWarning message) {
+    return Optional.ofNullable(message.getMessage())
+        .filter(text -> text.startsWith("duration: ") && text.contains("plan:\n{"))
+        .map(text -> text.substring(text.indexOf('{')));
+  }
+}

@@ -1,0 +1,233 @@
+package io.github.planfacts.sql.sizes;
+
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.OptionalDouble;
+import java.util.regex.Pattern;
+import java.util.stream.LongStream;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.math.NumberUtils;
+
+/**
+ * Works out a column's statistics from its keys, constraints, type, name and rows. In doubt a
+ * condition is taken to keep many rows, since that gives no finding.
+ *
+ * @param rows those of the table or partition that the statistics are for
+ * @param rowsInAll those of all its partitions
+ * @param parentRows those of the table that the column refers to
+ * @param shares what partial indexes say of the column
+ */
+record AssumedColumn(
+    TestTable table,
+    TestTable.Column column,
+    RowsAtHand.Sample sample,
+    double rows,
+    double rowsInAll,
+    OptionalDouble parentRows,
+    List<Predicates.Share> shares) {
+
+  static final double ROWS_A_VALUE = 10;
+  private static final double TENANTS = 100;
+  private static final double CATEGORIES = 5;
+  private static final double LEADING_VALUES = 1_000;
+  private static final double RARE = 0.0001;
+  private static final double DAYS = 3_650;
+  private static final int BUCKETS = 100;
+  private static final int WIDTH = 24;
+
+  private static final Pattern OF_A_TENANT =
+      Pattern.compile("(?i)(tenant|org|organi[sz]ation|realm|company|workspace)(_?id)?_?");
+  private static final Pattern OF_A_REFERENCE = Pattern.compile(".*(_id_?|[a-z]Id|_key|_uuid)");
+  private static final Pattern OF_A_CATEGORY =
+      Pattern.compile(
+          "(?i)(.*_)?(status|state|d?type|kind|category|role|level|priority|channel|gender|currency|country|language|locale)_?");
+  private static final Pattern OF_AN_IDENTITY =
+      Pattern.compile(
+          "(?i).*(mail|name|login|title|slug|sku|code|ref|reference|number|token|hash|key|phone|url|path)_?");
+  private static final Pattern LITERAL =
+      Pattern.compile("'((?:[^']++|'')*+)'|-?\\d[\\d.]*|true|false");
+
+  /** These are in order by bytes, and in every language. */
+  private static final List<String> ALPHABET = List.of("0", "5", "a", "e", "j", "o", "t", "zzzz");
+
+  /** Half of the rows are from the last two years. */
+  private static final List<Integer> MONTHS_AGO = List.of(360, 72, 48, 36, 24, 18, 12, 6, 0);
+
+  ColumnStatistics statistics() {
+    double nulls = nulls();
+    double distinct = Math.max(1, Math.min(distinct(), rows * (1 - nulls)));
+    ColumnStatistics plain =
+        ColumnStatistics.of(nulls, width(), distinct >= rows / 10 ? -distinct / rows : distinct);
+    return (isKey() && column.isInteger()) || table.hasBlockRanges(column)
+        ? withValues(plain).inOrder()
+        : withValues(plain);
+  }
+
+  /** Whether a key of a document has a name such as {@code email} or {@code customer_id}. */
+  static boolean namesAThing(String key) {
+    return !OF_A_TENANT.matcher(key).matches()
+        && !OF_A_CATEGORY.matcher(key.replaceFirst("(?i)_?(code|id|key|name)$", "")).matches()
+        && (key.equals("id")
+            || OF_AN_IDENTITY.matcher(key).matches()
+            || OF_A_REFERENCE.matcher(key).matches());
+  }
+
+  /** Adds to statistics without values those that the test schema itself suggests. */
+  ColumnStatistics withValues(ColumnStatistics known) {
+    ColumnStatistics spread = known.withHistogram(histogram(known)).withElements(elements());
+    return shares.stream()
+        .filter(share -> share.value().isPresent())
+        .findFirst()
+        .map(share -> spread.withCommonValue(share.value().orElseThrow(), share.share()))
+        .orElse(spread);
+  }
+
+  /** The planner takes an element that is not listed to be half as common as the rarest. */
+  private ColumnStatistics.Elements elements() {
+    if (column.category() != 'A' && !column.type().equals("tsvector")) {
+      return ColumnStatistics.Elements.NONE;
+    }
+    // These are the least and the greatest frequency, and in an array that of null.
+    List<Double> frequencies = List.of(2 * RARE, 2 * RARE, 0.0);
+    return new ColumnStatistics.Elements(
+        "{}", frequencies.subList(0, column.type().equals("tsvector") ? 2 : 3), List.of());
+  }
+
+  private List<String> histogram(ColumnStatistics known) {
+    if (range().size() == 2) {
+      return range();
+    }
+    if (column.isInteger() && (isKey() || parentRows.isPresent())) {
+      double most = column.length() == 2 ? Short.MAX_VALUE : Integer.MAX_VALUE;
+      long last = (long) Math.max(2, Math.min(most, parentRows.orElse(rowsInAll)));
+      // The planner never believes in less than a hundredth of a bucket.
+      return LongStream.rangeClosed(0, BUCKETS)
+          .map(bucket -> 1 + (last - 1) * bucket / BUCKETS)
+          .distinct()
+          .mapToObj(Long::toString)
+          .toList();
+    }
+    if (column.type().equals("jsonb")) {
+      // A search is tried on these, and is taken to be rare if none of a hundred matches.
+      return LongStream.rangeClosed(0, BUCKETS).mapToObj(Long::toString).toList();
+    }
+    // Only if production's values lie in no order can its first rows be like all the others.
+    boolean isShuffled = Math.abs(known.correlation().orElse(1)) < 0.5;
+    boolean spansMonths =
+        sample.values().stream()
+                .map(value -> StringUtils.left(value, "yyyy-mm".length()))
+                .distinct()
+                .count()
+            > 2;
+    if (isShuffled
+        && sample.distinct() >= CATEGORIES
+        && (column.isTime() ? spansMonths : column.type().matches("int[248]|numeric"))) {
+      Comparator<String> order =
+          column.isTime()
+              ? Comparator.naturalOrder()
+              : Comparator.comparingDouble(NumberUtils::toDouble);
+      return List.of(
+          Collections.min(sample.values(), order), Collections.max(sample.values(), order));
+    }
+    if (column.isTime()) {
+      LocalDate tomorrow = LocalDate.now(ZoneOffset.UTC).plusDays(1);
+      return MONTHS_AGO.stream().map(months -> tomorrow.minusMonths(months).toString()).toList();
+    }
+    return column.category() == 'S' ? ALPHABET : List.of();
+  }
+
+  private boolean isKey() {
+    return table.isUnique(column) || column.name().matches("(?i)id_?");
+  }
+
+  private double distinct() {
+    OptionalDouble ofBound = distinctOfPartition();
+    if (ofBound.isPresent()) {
+      return ofBound.getAsDouble();
+    } else if (table.isUnique(column) || (isKey() && parentRows.isEmpty())) {
+      return rowsInAll;
+    } else if (column.category() == 'B' || column.choices() > 0) {
+      return Math.max(2, column.choices());
+    } else if (OF_A_TENANT.matcher(column.name()).matches()) {
+      return Math.min(TENANTS, parentRows.orElse(TENANTS));
+    } else if (parentRows.isPresent() || OF_A_REFERENCE.matcher(column.name()).matches()) {
+      return Math.min(
+          parentRows.orElse(rowsInAll), Math.max(ROWS_A_VALUE, rowsInAll / ROWS_A_VALUE));
+    } else if (column.isTime()) {
+      return column.type().equals("date") ? DAYS : rowsInAll / ROWS_A_VALUE;
+    } else if (sample.repeatsFewValues() && !isRepeatedByFixtures()) {
+      return (double) sample.distinct();
+    } else if (OF_A_CATEGORY.matcher(column.name()).matches() && !sample.neverRepeats()) {
+      return CATEGORIES;
+    } else if (table.leadsOtherKeys(column) && !(column.isInteger() && sample.neverRepeats())) {
+      return LEADING_VALUES;
+    }
+    return rowsInAll < AssumedRows.LARGE / 100 ? rowsInAll : rowsInAll / ROWS_A_VALUE;
+  }
+
+  /** A test's builder often gives every row the same name, which says nothing of production. */
+  private boolean isRepeatedByFixtures() {
+    return !table.leadsOtherKeys(column)
+        && !OF_A_CATEGORY.matcher(column.name()).matches()
+        && (sample.distinct() == 1 || OF_AN_IDENTITY.matcher(column.name()).matches());
+  }
+
+  private OptionalDouble distinctOfPartition() {
+    List<String> ends = range();
+    if (ends.size() == 2 && column.isInteger() && !isKey()) {
+      return OptionalDouble.of(
+          NumberUtils.toDouble(ends.get(1)) - NumberUtils.toDouble(ends.get(0)));
+    }
+    if (ends.size() == 2
+        && column.type().equals("date")
+        && String.join("", ends).matches("[\\d-]{20}")) {
+      return OptionalDouble.of(
+          (double)
+              ChronoUnit.DAYS.between(LocalDate.parse(ends.get(0)), LocalDate.parse(ends.get(1))));
+    }
+    return bound("FOR VALUES IN").isEmpty()
+        ? OptionalDouble.empty()
+        : OptionalDouble.of(bound("FOR VALUES IN").size());
+  }
+
+  private List<String> range() {
+    return bound("FOR VALUES FROM");
+  }
+
+  private List<String> bound(String kind) {
+    return table.bounds().stream()
+        .filter(bound -> bound.column().equals(column.name()) && bound.values().startsWith(kind))
+        .limit(1)
+        .flatMap(bound -> LITERAL.matcher(bound.values()).results())
+        .map(
+            literal ->
+                literal.group(1) == null ? literal.group() : literal.group(1).replace("''", "'"))
+        .toList();
+  }
+
+  /** Neither IS NULL nor IS NOT NULL looks selective, unless a partial index says so. */
+  private double nulls() {
+    OptionalDouble told =
+        shares.stream()
+            .filter(share -> share.value().isEmpty())
+            .mapToDouble(Predicates.Share::share)
+            .findFirst();
+    return column.notNull() || isKey() || !range().isEmpty()
+        ? 0
+        : told.orElse(Math.max(0.2, Math.min(0.8, sample.nulls().orElse(0.5))));
+  }
+
+  private int width() {
+    return column.length() > 0
+        ? column.length()
+        : (int)
+            sample.values().stream()
+                .mapToInt(value -> value.length() + 1)
+                .average()
+                .orElse(column.category() == 'N' ? 8 : WIDTH);
+  }
+}

@@ -1,0 +1,109 @@
+package io.github.planfacts.sql.sizes;
+
+import io.github.planfacts.base.jdbc.Jdbc;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** How many rows a table is taken to have in production, where no file says. */
+public final class AssumedRows {
+  static final double LARGE = 1_000_000;
+  private static final double FEWEST_OF_A_PARTITION = 10_000;
+  private static final double FEWEST_OF_A_LOOKUP = 10;
+  static final int MOST_OF_A_LOOKUP = 1_000;
+
+  /** Migrations also make a first user or two. */
+  private static final int FEWEST_MIGRATED = 3;
+
+  private static final int MOST_COLUMNS_OF_A_LOOKUP = 5;
+
+  private static final Pattern NAME_OF_A_LOOKUP =
+      Pattern.compile(
+          "(?i)(.*_)?(countr(y|ies)|currenc(y|ies)|languages?|locales?|time_?zones?|continents?|nations?|regions?|status(es)?|types?|kinds?|categor(y|ies)|roles?|priorit(y|ies)|specialt(y|ies))");
+
+  private static final String HISTORIES =
+      "SELECT oid::regclass FROM pg_class WHERE relname IN ('flyway_schema_history', 'databasechangelog') AND relkind = 'r'";
+
+  private final Connection connection;
+  private final Set<Long> small;
+  private final Set<Long> large;
+  private final Map<Long, Double> known = new HashMap<>();
+  private @Nullable List<String> histories;
+
+  AssumedRows(Connection connection, Set<Long> small, Set<Long> large) {
+    this.connection = connection;
+    this.small = small;
+    this.large = large;
+  }
+
+  /** Whether a table is taken to stay as small as it is. */
+  public static boolean isLookup(Connection connection, long oid) throws SQLException {
+    List<TestTable> family = TestSchema.read(connection, List.of(oid));
+    return !family.isEmpty()
+        && new AssumedRows(connection, Set.of(), Set.of()).of(family.get(0).root()) < LARGE;
+  }
+
+  /** The rows of a table, or of one of its partitions. */
+  double of(TestTable table) throws SQLException {
+    double all = of(table.root());
+    return table.siblings() == 1 || !table.holdsRows()
+        ? all
+        : Math.max(Math.ceil(all / table.siblings()), all < LARGE ? 1 : FEWEST_OF_A_PARTITION);
+  }
+
+  double of(TestTable.Outline table) throws SQLException {
+    Double rows = known.get(table.oid());
+    if (rows == null) {
+      rows = large.contains(table.oid()) ? LARGE : ifLookup(table).orElse(LARGE);
+      known.put(table.oid(), rows);
+    }
+    return rows;
+  }
+
+  private Optional<Double> ifLookup(TestTable.Outline table) throws SQLException {
+    boolean isDeclared = small.contains(table.oid());
+    boolean isNamedSo = NAME_OF_A_LOOKUP.matcher(table.name().name()).matches();
+    // A table such as user_roles has a row for each user.
+    boolean isPlain = !table.refersToOthers() || !table.name().name().contains("_");
+    boolean mayBeMigrated = !table.refersToOthers() && table.columns() <= MOST_COLUMNS_OF_A_LOOKUP;
+    if (!isDeclared
+        && !(table.isReadable()
+            && ((isNamedSo && isPlain) || (mayBeMigrated && !histories().isEmpty())))) {
+      return Optional.empty();
+    }
+    String lastMigration =
+        Stream.concat(
+                Stream.of("NULL::int"),
+                histories().stream().map("(SELECT min(age(xmin)) FROM %s)"::formatted))
+            .collect(Collectors.joining(", "));
+    record Content(double rows, boolean isOlderThanLastMigration) {}
+    Content content =
+        Jdbc.list(
+                connection,
+                row -> new Content(row.getDouble(1), row.getBoolean(2)),
+                "SELECT count(*), min(age) >= least(%s) FROM (SELECT age(xmin) FROM %s LIMIT 100000) AS own(age)"
+                    .formatted(lastMigration, table.name().quoted()))
+            .get(0);
+    boolean isLookup =
+        content.rows() <= MOST_OF_A_LOOKUP
+            && ((isNamedSo && isPlain)
+                || (content.isOlderThanLastMigration() && content.rows() >= FEWEST_MIGRATED));
+    return Optional.of(Math.max(FEWEST_OF_A_LOOKUP, content.rows()))
+        .filter(any -> isDeclared || isLookup);
+  }
+
+  private List<String> histories() throws SQLException {
+    if (histories == null) {
+      histories = Jdbc.texts(connection, HISTORIES);
+    }
+    return histories;
+  }
+}

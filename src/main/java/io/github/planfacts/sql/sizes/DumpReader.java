@@ -1,0 +1,153 @@
+package io.github.planfacts.sql.sizes;
+
+import io.github.planfacts.SetupException;
+import io.github.planfacts.server.script.ScriptStatement;
+import io.github.planfacts.server.script.Scripts;
+import io.github.planfacts.server.standin.Collation;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+
+/** Reads the sizes and statistics in what pg_dump --statistics wrote. */
+final class DumpReader {
+  private static final Pattern CALL =
+      Pattern.compile("SELECT .*PG_RESTORE_(RELATION|ATTRIBUTE)_STATS \\(\\)");
+  private static final Pattern ARGUMENT = Pattern.compile("(E?)'((?:[^']++|'')*+)'");
+
+  private final Map<Name, RelationSize> relations = new HashMap<>();
+  private final Map<SizeFile.Column, ColumnStatistics> columns = new HashMap<>();
+  private Optional<Collation> locale = Optional.empty();
+  private int version;
+
+  private DumpReader() {}
+
+  static SizeFile read(Path path) {
+    Set<String> remarks = new HashSet<>();
+    Scripts.forEachLine(
+        path,
+        (line, place) -> {
+          if (line.startsWith("-- PostgreSQL database dump")) {
+            remarks.add(line.strip());
+          }
+          return true;
+        });
+    if (remarks.equals(Set.of("-- PostgreSQL database dump"))) {
+      throw new SetupException(
+          path + " lacks the remark that pg_dump writes last, so it was cut off. Dump it again.");
+    }
+    DumpReader reader = new DumpReader();
+    if (!remarks.isEmpty() || mentionsStatistics(path)) {
+      Scripts.forEachStatement(path, reader::take);
+    }
+    if (reader.relations.isEmpty()) {
+      throw new SetupException(
+          path
+              + " has no sizes. Make it with psql -At -f export-sizes.sql, or with pg_dump --no-data --statistics of 18 or later.");
+    }
+    return new SizeFile(
+        path,
+        reader.version,
+        reader.locale,
+        Map.of(),
+        reader.relations,
+        Map.of(),
+        Map.of(),
+        reader.columns);
+  }
+
+  private static boolean mentionsStatistics(Path path) {
+    AtomicBoolean found = new AtomicBoolean();
+    Scripts.forEachLine(
+        path,
+        (line, place) -> !line.contains("pg_restore_relation_stats") || found.getAndSet(true));
+    return found.get();
+  }
+
+  private void take(ScriptStatement statement) {
+    if (statement.outline().startsWith("CREATE DATABASE ")) {
+      locale = Collation.of(statement);
+    } else if (statement.is(CALL)) {
+      Map<String, String> call = arguments(statement.text());
+      Name relation =
+          new Name(call.getOrDefault("schemaname", ""), call.getOrDefault("relname", ""));
+      try {
+        version = (int) number(call, "version") / 10_000;
+        if (statement.outline().contains("_RELATION_")) {
+          relations.put(
+              relation,
+              new RelationSize(
+                  number(call, "reltuples"),
+                  (long) Math.max(0, number(call, "relpages")),
+                  (long) number(call, "relallvisible"),
+                  OptionalInt.empty()));
+        } else {
+          columns.put(
+              new SizeFile.Column(
+                  relation,
+                  call.getOrDefault("attname", call.getOrDefault("attnum", "")),
+                  call.getOrDefault("inherited", "").startsWith("t")),
+              column(call));
+        }
+      } catch (NumberFormatException e) {
+        throw statement.error("a figure here is no number. Dump it again.");
+      }
+    }
+  }
+
+  /** Names and values take turns, and each is a literal. */
+  private static Map<String, String> arguments(String call) {
+    List<String> literals =
+        ARGUMENT
+            .matcher(call)
+            .results()
+            .map(
+                literal ->
+                    (literal.group(1).isEmpty()
+                            ? literal.group(2)
+                            : literal.group(2).replace("\\\\", "\\"))
+                        .replace("''", "'"))
+            .toList();
+    Map<String, String> arguments = new HashMap<>();
+    for (int at = 0; at + 1 < literals.size(); at += 2) {
+      arguments.put(literals.get(at), literals.get(at + 1));
+    }
+    return arguments;
+  }
+
+  private static ColumnStatistics column(Map<String, String> call) {
+    return new ColumnStatistics(
+        number(call, "null_frac"),
+        (int) number(call, "avg_width"),
+        number(call, "n_distinct"),
+        call.containsKey("correlation")
+            ? OptionalDouble.of(number(call, "correlation"))
+            : OptionalDouble.empty(),
+        numbers(call, "most_common_freqs"),
+        call.getOrDefault("most_common_vals", ""),
+        call.getOrDefault("histogram_bounds", ""),
+        new ColumnStatistics.Elements(
+            call.getOrDefault("most_common_elems", ""),
+            numbers(call, "most_common_elem_freqs"),
+            numbers(call, "elem_count_histogram")));
+  }
+
+  private static double number(Map<String, String> call, String name) {
+    return Double.parseDouble(call.getOrDefault(name, "0"));
+  }
+
+  private static List<Double> numbers(Map<String, String> call, String name) {
+    return Stream.of(StringUtils.split(call.getOrDefault(name, ""), "{,}"))
+        .map(Double::valueOf)
+        .toList();
+  }
+}

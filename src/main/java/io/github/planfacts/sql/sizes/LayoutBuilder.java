@@ -1,0 +1,280 @@
+package io.github.planfacts.sql.sizes;
+
+import io.github.planfacts.base.text.Text;
+import io.github.planfacts.server.pages.BtreeSkeleton;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Takes each figure from the file if that has it, and otherwise assumes it. */
+final class LayoutBuilder {
+  private static final int ROW_HEADER = 28;
+  private static final int PAGE_HEADER = 24;
+  private static final double ALL_VISIBLE = 0.95;
+  private static final int NAMES_SHOWN = 8;
+
+  private final Optional<SizeFile> file;
+  private final AssumedRows assumedRows;
+  private final RowsAtHand atHand;
+  private final Map<Long, Double> growth;
+  private final int pageBytes;
+
+  private final List<Layout.Relation> relations = new ArrayList<>();
+  private final List<Layout.Column> columns = new ArrayList<>();
+  private final Map<String, Set<String>> namesByNote = new LinkedHashMap<>();
+
+  /** The growth is a factor for each table's oid. */
+  LayoutBuilder(
+      Optional<SizeFile> file,
+      AssumedRows assumedRows,
+      RowsAtHand atHand,
+      Map<Long, Double> growth,
+      int pageBytes) {
+    this.file = file;
+    this.assumedRows = assumedRows;
+    this.atHand = atHand;
+    this.growth = growth;
+    this.pageBytes = pageBytes;
+  }
+
+  Layout of(List<TestTable> tables) throws SQLException {
+    for (TestTable table : tables) {
+      add(table);
+    }
+    List<String> notes = new ArrayList<>();
+    namesByNote.forEach(
+        (note, names) ->
+            notes.add(
+                note.formatted(
+                    names.stream().limit(NAMES_SHOWN).collect(Collectors.joining(", "))
+                        + (names.size() > NAMES_SHOWN
+                            ? " and " + (names.size() - NAMES_SHOWN) + " more"
+                            : ""))));
+    return new Layout(relations, columns, notes);
+  }
+
+  private void add(TestTable table) throws SQLException {
+    Optional<RelationSize> told = told(table.name());
+    double rows =
+        told.filter(size -> size.rows() >= 0).isPresent() ? told.get().rows() : untoldRows(table);
+    if (told.isEmpty()) {
+      String kind =
+          assumedRows.of(table.root()) < AssumedRows.LARGE
+              ? "small"
+              : "large, at " + Text.grouped(AssumedRows.LARGE) + " rows";
+      if (file.isPresent()) {
+        note("The file lacks the table %s, so its size and statistics are assumed.", table.name());
+      } else {
+        note("Assumed to be " + kind + ": %s.", table.root().name());
+      }
+    }
+    Map<Integer, ColumnStatistics> own = new HashMap<>();
+    for (TestTable.Column column : table.columns()) {
+      if (table.holdsRows()) {
+        own.put(column.number(), add(table, column, false, rows));
+      }
+      if (table.hasChildren()) {
+        add(table, column, true, rows);
+      }
+    }
+    if (table.holdsRows()) {
+      RelationSize size = told.orElseGet(() -> heap(rows, own.values()));
+      double factor = growth.getOrDefault(table.oid(), 1.0);
+      relations.add(new Layout.Relation(table.oid(), table.oid(), "", size.times(factor)));
+      for (TestTable.Index index : table.indexes()) {
+        relations.add(
+            new Layout.Relation(
+                index.oid(),
+                table.oid(),
+                index.method(),
+                index(table, index, rows, own).times(factor)));
+      }
+    }
+  }
+
+  private double untoldRows(TestTable table) throws SQLException {
+    OptionalDouble likeOthers =
+        file.isPresent() && table.parent().isPresent()
+            ? file.get().rowsOfAPartition(table.parent().get())
+            : OptionalDouble.empty();
+    return likeOthers.isPresent() ? Math.rint(likeOthers.getAsDouble()) : assumedRows.of(table);
+  }
+
+  private ColumnStatistics add(
+      TestTable table, TestTable.Column column, boolean withChildren, double rows)
+      throws SQLException {
+    Optional<ColumnStatistics> told =
+        told(new SizeFile.Column(table.name(), column.name(), withChildren));
+    ColumnStatistics statistics;
+    if (told.isPresent()) {
+      statistics =
+          told.get().hasValues() ? told.get() : assumed(table, column, rows).withValues(told.get());
+    } else {
+      statistics = assumed(table, column, Math.max(1, rows)).statistics();
+      // ANALYZE leaves no statistics for an empty table, and autovacuum none for a parent.
+      if (told(table.name()).isPresent() && rows > 0 && !withChildren) {
+        note(
+            "The file has no statistics for %s, so they are assumed.",
+            table.name() + "." + column.name());
+      }
+    }
+    if (rows > 0) {
+      columns.add(
+          new Layout.Column(
+              table.oid(),
+              table.name(),
+              column.number(),
+              column.name(),
+              withChildren,
+              rows,
+              SpatialStatistics.addTo(statistics, column, rows)));
+    }
+    return statistics;
+  }
+
+  private AssumedColumn assumed(TestTable table, TestTable.Column column, double rows)
+      throws SQLException {
+    List<Predicates.Share> shares =
+        table.indexes().stream()
+            .flatMap(
+                index ->
+                    Predicates.shares(
+                        index.predicate(),
+                        told(index.name()).filter(size -> size.rows() >= 0).stream()
+                            .mapToDouble(size -> Math.min(1, size.rows() / rows))
+                            .findFirst()))
+            .filter(share -> share.column().equals(column.name()))
+            .toList();
+    return new AssumedColumn(
+        table,
+        column,
+        atHand.of(table, column),
+        rows,
+        table.root().oid() == table.oid() ? rows : Math.max(rows, rowsOf(table.root())),
+        column.parent().isPresent()
+            ? OptionalDouble.of(rowsOf(column.parent().get()))
+            : OptionalDouble.empty(),
+        shares);
+  }
+
+  private double rowsOf(TestTable.Outline table) throws SQLException {
+    Optional<RelationSize> told = told(table.name()).filter(size -> size.rows() >= 0);
+    return told.isPresent() ? told.get().rows() : assumedRows.of(table);
+  }
+
+  private RelationSize heap(double rows, Collection<ColumnStatistics> statistics) {
+    double width =
+        ROW_HEADER
+            + statistics.stream()
+                .mapToDouble(column -> column.width() * (1 - column.nulls()))
+                .sum();
+    long pages =
+        (long) Math.ceil(rows / Math.max(1, Math.floor((pageBytes - PAGE_HEADER) / width)));
+    return new RelationSize(
+        rows, pages, (long) (ALL_VISIBLE * (double) pages), OptionalInt.empty());
+  }
+
+  private RelationSize index(
+      TestTable table, TestTable.Index index, double rows, Map<Integer, ColumnStatistics> ofTable) {
+    Name name =
+        file.filter(known -> !known.relations().containsKey(index.name()))
+            .map(known -> known.indexesByShape().get(table.shapeOf(index)))
+            .orElse(index.name());
+    Optional<RelationSize> told = told(name);
+    List<Integer> widths = new ArrayList<>();
+    Iterator<TestTable.Column> expressions = index.expressions().iterator();
+    for (int number : index.numbers()) {
+      widths.add(
+          number == 0
+              ? expression(table, index, expressions.next(), rows).width()
+              : ofTable.getOrDefault(number, ColumnStatistics.of(0, 8, 0)).width());
+    }
+    if (told.isEmpty() && told(table.name()).isPresent()) {
+      note("The file lacks the index %s, so its size is assumed.", index.name());
+    }
+    double entries = Math.ceil(rows * Predicates.passing(index.predicate()));
+    RelationSize size =
+        told.orElse(
+            new RelationSize(
+                entries,
+                BtreeSkeleton.pages(
+                    entries, widths.stream().mapToInt(width -> width).sum(), pageBytes),
+                0,
+                OptionalInt.empty()));
+    int keyBytes = widths.stream().limit(index.keys()).mapToInt(width -> width).sum();
+    return new RelationSize(
+        size.rows(),
+        size.pages(),
+        0,
+        OptionalInt.of(
+            size.height().orElse(BtreeSkeleton.height(size.pages(), keyBytes, pageBytes))));
+  }
+
+  /** PostgreSQL shows the statistics of an index's expression only to its owner. */
+  private ColumnStatistics expression(
+      TestTable table, TestTable.Index index, TestTable.Column expression, double rows) {
+    Optional<ColumnStatistics> told =
+        told(new SizeFile.Column(index.name(), String.valueOf(expression.number()), false));
+    TestTable.Column nameless =
+        new TestTable.Column(
+            -1,
+            "",
+            expression.type(),
+            expression.declared(),
+            expression.category(),
+            expression.length(),
+            true,
+            expression.choices(),
+            Optional.empty());
+    AssumedColumn assumed =
+        new AssumedColumn(
+            table,
+            nameless,
+            RowsAtHand.Sample.NONE,
+            Math.max(1, rows),
+            Math.max(1, rows),
+            OptionalDouble.empty(),
+            List.of());
+    ColumnStatistics statistics =
+        told.map(known -> known.hasValues() ? known : assumed.withValues(known))
+            .orElseGet(assumed::statistics);
+    if (told.isEmpty() && told(index.name()).isPresent() && rows > 0) {
+      note(
+          "The file has no statistics for %s, so they are assumed.",
+          "the expression of " + index.name());
+    }
+    columns.add(
+        new Layout.Column(
+            index.oid(),
+            index.name(),
+            expression.number(),
+            expression.name(),
+            false,
+            rows,
+            SpatialStatistics.addTo(statistics, expression, rows)));
+    return statistics;
+  }
+
+  private Optional<RelationSize> told(Name name) {
+    return file.map(known -> known.relations().get(name));
+  }
+
+  private Optional<ColumnStatistics> told(SizeFile.Column column) {
+    return file.map(known -> known.columns().get(column));
+  }
+
+  private void note(String sentence, Object name) {
+    namesByNote.computeIfAbsent(sentence, any -> new LinkedHashSet<>()).add(name.toString());
+  }
+}

@@ -1,0 +1,21 @@
+package io.github.planfacts.sql.sizes;
+
+import io.github.planfacts.base.text.Quoting;
+import io.github.planfacts.plan.PlanNode;
+
+/** A table or an index, with its schema. */
+public record Name(String schema, String name) {
+  /** The relation of a node that has one. */
+  public static Name of(PlanNode node) {
+    return new Name(node.text("Schema").orElse(""), node.relation().orElseThrow());
+  }
+
+  public String quoted() {
+    return Quoting.identifier(schema, name);
+  }
+
+  @Override
+  public String toString() {
+    return schema.equals("public") ? name : schema + "." + name;
+  }
+}

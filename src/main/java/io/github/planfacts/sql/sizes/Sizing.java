@@ -1,0 +1,259 @@
+package io.github.planfacts.sql.sizes;
+
+import io.github.planfacts.SetupException;
+import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.plan.Plan;
+import io.github.planfacts.plan.PlanNode;
+import io.github.planfacts.plan.nodes.Nodes;
+import io.github.planfacts.server.standin.Collation;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.postgresql.core.BaseConnection;
+
+/** One statement's tables at a size, inside a trial. All of it takes a superuser. */
+public final class Sizing {
+
+  /**
+   * SQL that is true for the planner's settings. A category's name is translated, so a member
+   * stands for it.
+   */
+  public static final String IS_PLANNERS =
+      "category IN (SELECT category FROM pg_settings WHERE name IN ('enable_seqscan', 'seq_page_cost', 'geqo', 'join_collapse_limit'))";
+
+  /** A setting that the session or the statement has made wins over production's. */
+  private static final String SETTINGS =
+      """
+      SELECT set_config(name, value, true) FROM unnest(?::text[], ?::text[]) AS own(name, value) JOIN pg_settings USING (name)
+      WHERE setting <> value AND context = 'user' AND source NOT IN ('session', 'client')
+        AND (%s OR name ~ 'work_mem|hash_mem|parallel')
+      """
+          .formatted(IS_PLANNERS);
+
+  private static final double FEWEST_OF_PRODUCTION = 10_000;
+  private static final double FEW_VALUES = 20;
+  private static final String GUESSED =
+      "Assumed to pass many rows, which an export would tell for sure: the conditions on ";
+
+  private final BaseConnection connection;
+  private final SizeSource source;
+  private final List<TestTable> tables;
+  private final List<String> notes = new ArrayList<>();
+  private List<Layout.Column> columns = List.of();
+
+  /** Reads the tables from the catalog, and changes nothing yet. */
+  public Sizing(BaseConnection connection, SizeSource source, List<Long> oids) throws SQLException {
+    this.connection = connection;
+    this.source = source;
+    this.tables = TestSchema.read(connection, oids);
+    RealData.refuse(connection, source, tables);
+    notes.addAll(source.remarks());
+    if (source.file().isPresent()) {
+      compareWith(source.file().get());
+    }
+  }
+
+  /** Takes production's planner settings, which any role may. */
+  public static void takeSettings(Connection connection, SizeSource source) throws SQLException {
+    Map<String, String> settings = source.file().map(SizeFile::settings).orElse(Map.of());
+    try {
+      if (!settings.isEmpty()) {
+        Jdbc.texts(
+            connection,
+            SETTINGS,
+            settings.keySet().toArray(String[]::new),
+            settings.values().toArray(String[]::new));
+      }
+    } catch (SQLException e) {
+      throw "22023".equals(e.getSQLState())
+          ? new SQLException(
+              "this server does not take a setting in "
+                  + source.file().orElseThrow().path()
+                  + ". Correct its line. "
+                  + e.getMessage(),
+              e)
+          : e;
+    }
+  }
+
+  private void compareWith(SizeFile file) throws SQLException {
+    if (tables.stream().noneMatch(table -> file.relations().containsKey(table.name()))) {
+      Optional<String> misfit = file.misfit(connection);
+      if (misfit.isPresent()) {
+        throw new SetupException(misfit.get());
+      }
+    }
+    if (file.relations().values().stream().allMatch(size -> size.rows() < FEWEST_OF_PRODUCTION)) {
+      notes.add(
+          "No table in %s has 10,000 rows, so hardly any plan can be slow. Check that it is an export of production, after ANALYZE."
+              .formatted(file));
+    }
+    int version = connection.getMetaData().getDatabaseMajorVersion();
+    if (version != file.majorVersion()) {
+      notes.add(
+          "Production runs PostgreSQL %s and this server %s, whose planner may choose otherwise."
+              .formatted(file.majorVersion(), version));
+    }
+    String own = Collation.of(connection).language();
+    file.locale()
+        .filter(locale -> !locale.language().equals(own))
+        .ifPresent(
+            locale ->
+                notes.add(
+                    "Production's locale is %s and this database's %s, so an index may serve LIKE or ORDER BY in only one of them. Create the test database with production's. For one that planfacts makes, use -Dplanfacts.locale=%s."
+                        .formatted(
+                            locale.locale(), own, locale.sortsByBytes() ? "C" : locale.locale())));
+  }
+
+  /**
+   * Writes the sizes and the statistics.
+   *
+   * @param small the oids of the tables that were declared small
+   * @param growth a factor for each oid of a table that grows
+   */
+  public void write(TrialFiles files, Set<Long> small, Set<Long> large, Map<Long, Double> growth)
+      throws SQLException {
+    Layout layout =
+        new LayoutBuilder(
+                source.file(),
+                new AssumedRows(connection, small, large),
+                new RowsAtHand(connection),
+                growth,
+                files.pageBytes())
+            .of(tables);
+    notes.addAll(layout.notes());
+    CatalogWriter writer = new CatalogWriter(connection, files);
+    columns =
+        source.file().isEmpty() || writer.canRead(layout.columns())
+            ? layout.columns()
+            : readable(layout.columns(), writer);
+    SearchOperators.takeForRare(connection, tables, columns);
+    writer.write(layout.relations(), columns, tables.stream().map(TestTable::oid).toList());
+  }
+
+  private List<Layout.Column> readable(List<Layout.Column> all, CatalogWriter writer)
+      throws SQLException {
+    List<Layout.Column> readable = new ArrayList<>();
+    for (Layout.Column column : all) {
+      if (!column.statistics().hasValues() || writer.canRead(List.of(column))) {
+        readable.add(column);
+      } else {
+        readable.add(column.with(column.statistics().withoutValues()));
+        notes.add(
+            "The file's values of %s.%s do not fit its type here, so they are left out."
+                .formatted(column.relation(), column.name()));
+      }
+    }
+    return readable;
+  }
+
+  /** The sentences that go with a plan that was made at this size. */
+  public List<String> notesOn(Plan plan, Replanner replanner) throws SQLException {
+    Set<Name> sized = tables.stream().map(TestTable::name).collect(Collectors.toSet());
+    Optional<Name> unsized =
+        StatementTables.scannedBy(plan).filter(name -> !sized.contains(name)).findFirst();
+    if (unsized.isPresent()) {
+      throw new SetupException(
+          "The plan reads %s, which was given no size, since the plan for these binds leaves it out. Use binds that reach it."
+              .formatted(unsized.get()));
+    }
+    requireNoUseForHiddenIndexes(plan);
+    List<String> all = new ArrayList<>(notes);
+    if (source.file().isPresent()) {
+      all.addAll(
+          new SkewedColumns(connection, source.file().get(), columns).notesOn(plan, replanner));
+    }
+    String guessed = source.file().isEmpty() ? guessedIn(plan) : "";
+    if (!guessed.isEmpty()) {
+      all.add(GUESSED + guessed + ".");
+    }
+    if (source.file().isEmpty()
+        && comparesPatterns(plan)
+        && Collation.of(connection).sortsByBytes()) {
+      all.add(
+          "This database sorts as C does, where a plain index serves LIKE 'x%'. If production has a language's locale, create the test database with that.");
+    }
+    return all;
+  }
+
+  /** The most rows that each scan finds, if it searches by another spelling of a column. */
+  public Map<PlanNode, Double> matchesIn(Plan plan) {
+    return ColumnSpellings.matchesIn(plan, tables, columns);
+  }
+
+  /** An index of an unknown method takes no size, so the planner is not shown it. */
+  private void requireNoUseForHiddenIndexes(Plan plan) {
+    Set<String> conditions =
+        plan.nodes().stream()
+            .flatMap(
+                node ->
+                    Stream.of("Filter", "Join Filter", "Hash Cond", "Merge Cond", "Sort Key")
+                        .flatMap(key -> Stream.ofNullable(node.properties().get(key))))
+            .map(String::valueOf)
+            .collect(Collectors.toSet());
+    for (TestTable table : tables) {
+      for (TestTable.Index index : table.indexes()) {
+        if (CatalogWriter.isHidden(index.method())
+            && conditions.stream().anyMatch(text -> table.mayServe(index, text))) {
+          throw new SetupException(
+              "The index %s may serve this statement, and planfacts cannot give a size to one of the method %s. Judge the statement on realistic rows."
+                  .formatted(index.name(), index.method()));
+        }
+      }
+    }
+  }
+
+  /** Whether a note is news. The others only repeat what assumed sizes are. */
+  public static boolean isForTheConsole(String note) {
+    return !note.startsWith("Assumed to be large") && !note.startsWith(GUESSED);
+  }
+
+  /** The filtered columns for which a rare value in production would give another plan. */
+  private String guessedIn(Plan plan) {
+    Set<List<String>> fewValued =
+        columns.stream()
+            .filter(
+                column ->
+                    column.statistics().distinctAmong(column.rows()) <= FEW_VALUES
+                        && column.rows() >= FEWEST_OF_PRODUCTION)
+            .map(column -> List.of(column.relation().name(), column.name()))
+            .collect(Collectors.toSet());
+    return plan.nodes().stream()
+        .filter(Nodes::scansTable)
+        .flatMap(
+            scan ->
+                Nodes.clauses(scan, "Filter").stream()
+                    .flatMap(
+                        clause ->
+                            clause
+                                .tree()
+                                .columns()
+                                .filter(
+                                    column ->
+                                        clause.operator().matches("[<>]=?|IS (NOT )?NULL")
+                                            || fewValued.contains(
+                                                List.of(scan.relation().orElse(""), column)))))
+        .distinct()
+        .limit(5)
+        .collect(Collectors.joining(", "));
+  }
+
+  /** Gives the statement's shape under a change of the statistics, which it then undoes. */
+  @FunctionalInterface
+  public interface Replanner {
+    String shapeAfter(Jdbc.Call<?> change) throws SQLException;
+  }
+
+  private static boolean comparesPatterns(Plan plan) {
+    return plan.nodes().stream()
+        .flatMap(SkewedColumns::conditions)
+        .anyMatch(
+            clause -> clause.operator().equals("~~") && !clause.sql().matches("(?s).*~~ '[%_].*"));
+  }
+}

@@ -1,0 +1,126 @@
+package io.github.planfacts.sql.sizes;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/**
+ * A table, partition or materialized view of the test database, as its catalog has it.
+ *
+ * @param root the root of its partitions, or else itself
+ * @param siblings how many partitions hold the root's rows
+ */
+record TestTable(
+    long oid,
+    Name name,
+    boolean holdsRows,
+    boolean hasChildren,
+    Outline root,
+    Optional<Name> parent,
+    int siblings,
+    long bytes,
+    List<Bound> bounds,
+    List<Column> columns,
+    List<Index> indexes) {
+
+  /** What is needed to tell whether a table is a lookup table. */
+  record Outline(long oid, Name name, int columns, boolean refersToOthers, boolean isReadable) {}
+
+  /** The values of a column that a partition takes, as in {@code FOR VALUES IN (1, 2)}. */
+  record Bound(String column, String values) {}
+
+  /**
+   * A column of a table, or an expression of an index.
+   *
+   * @param type the name of its type, below any domain
+   * @param declared its type as it was written, with any modifier
+   * @param category PostgreSQL's letter for the kind of type
+   * @param length its fixed width, or -1
+   * @param choices how many values its enum or a CHECK allows, or 0
+   * @param parent the table that a foreign key of this column alone refers to
+   */
+  record Column(
+      int number,
+      String name,
+      String type,
+      String declared,
+      char category,
+      int length,
+      boolean notNull,
+      int choices,
+      Optional<Outline> parent) {
+    boolean isInteger() {
+      return type.matches("int[248]");
+    }
+
+    boolean isTime() {
+      return type.matches("date|timestamp(tz)?");
+    }
+  }
+
+  /**
+   * An index.
+   *
+   * @param numbers for each of its columns the number of the table's, or 0 for an expression
+   * @param keys how many of those are keys
+   */
+  record Index(
+      long oid,
+      Name name,
+      String method,
+      boolean unique,
+      List<Integer> numbers,
+      int keys,
+      String predicate,
+      List<Column> expressions) {}
+
+  boolean isUnique(Column column) {
+    return indexes.stream()
+        .anyMatch(
+            index ->
+                index.unique()
+                    && index.numbers().subList(0, index.keys()).equals(List.of(column.number())));
+  }
+
+  /** Whether an index has further keys after it, which suggests that it does not narrow enough. */
+  boolean leadsOtherKeys(Column column) {
+    return indexes.stream()
+        .anyMatch(index -> index.numbers().subList(0, index.keys() - 1).contains(column.number()));
+  }
+
+  /** Whether it has a BRIN index, which is only made where the rows lie in order. */
+  boolean hasBlockRanges(Column column) {
+    return indexes.stream()
+        .anyMatch(
+            index -> index.method().equals("brin") && index.numbers().contains(column.number()));
+  }
+
+  /** Whether a condition names one of the index's columns. An expression may have any. */
+  boolean mayServe(Index index, String condition) {
+    return columns.stream()
+        .filter(column -> index.numbers().contains(column.number()) || index.numbers().contains(0))
+        .anyMatch(
+            column ->
+                Pattern.compile("(?<!\\w)" + Pattern.quote(column.name()) + "(?!\\w)")
+                    .matcher(condition)
+                    .find());
+  }
+
+  /** An index by what it is made of, as an export describes it. */
+  List<Object> shapeOf(Index index) {
+    return List.of(
+        name,
+        index.method(),
+        index.numbers().subList(0, index.keys()).stream()
+            .map(
+                number ->
+                    columns.stream()
+                        .filter(column -> column.number() == number)
+                        .map(Column::name)
+                        .findFirst()
+                        .orElse(""))
+            .collect(Collectors.joining(", ")),
+        index.predicate().isEmpty());
+  }
+}

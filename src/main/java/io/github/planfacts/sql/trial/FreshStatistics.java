@@ -1,0 +1,44 @@
+package io.github.planfacts.sql.trial;
+
+import io.github.planfacts.SetupException;
+import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.server.standin.StandIn;
+import io.github.planfacts.sql.catalog.Catalog;
+import java.sql.SQLException;
+import java.util.List;
+
+/** Tables that are analyzed anew. PostgreSQL writes their counts of rows and pages in place. */
+public record FreshStatistics(List<String> items) implements Condition {
+  private static final String MAY_ANALYZE =
+      "SELECT pg_has_role(relowner, 'USAGE') AND relkind IN ('r', 'm', 'p', 'f') FROM pg_class WHERE oid = ?::regclass";
+
+  @Override
+  public String label() {
+    return "analyzing";
+  }
+
+  @Override
+  public boolean writes() {
+    return true;
+  }
+
+  @Override
+  public void apply(Trial trial) throws SQLException {
+    if (trial.sql().conditions().sizes().isPresent()) {
+      throw new SetupException(
+          "ANALYZE is refused at a size: it would count the test's few rows. Leave out either.");
+    }
+    if (StandIn.isOne(trial.connection())) {
+      throw StandIn.refusalToUndo("ANALYZE");
+    }
+    for (String table : items) {
+      String quoted = Catalog.resolve(trial.connection(), table);
+      // Otherwise ANALYZE gives a warning and does nothing.
+      if (!Jdbc.isTrue(trial.connection(), MAY_ANALYZE, quoted)) {
+        throw new SetupException(
+            "Cannot analyze " + table + ". Name a table, and connect as its owner.");
+      }
+      trial.change("ANALYZE " + quoted);
+    }
+  }
+}

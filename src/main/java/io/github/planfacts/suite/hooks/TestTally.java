@@ -1,0 +1,37 @@
+package io.github.planfacts.suite.hooks;
+
+import io.github.planfacts.suite.judging.TestsRun;
+import java.io.File;
+import java.security.CodeSource;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.commons.io.FileUtils;
+
+/** Notes which tests have run, so that a partial run can be told from a whole one. */
+final class TestTally {
+  private final Set<String> classes = ConcurrentHashMap.newKeySet();
+  private final Set<String> finished = ConcurrentHashMap.newKeySet();
+  private final Set<String> roots = ConcurrentHashMap.newKeySet();
+  private volatile boolean isFlawless = true;
+
+  void addClass(Class<?> test) {
+    classes.add(test.getName());
+    CodeSource source = test.getProtectionDomain().getCodeSource();
+    File root = source == null ? null : FileUtils.toFile(source.getLocation());
+    if (root != null) {
+      roots.add(root.toString());
+    }
+  }
+
+  void addFinished(String id) {
+    finished.add(id);
+  }
+
+  void addFlaw() {
+    isFlawless = false;
+  }
+
+  TestsRun soFar() {
+    return new TestsRun(Set.copyOf(classes), Set.copyOf(finished), isFlawless, Set.copyOf(roots));
+  }
+}

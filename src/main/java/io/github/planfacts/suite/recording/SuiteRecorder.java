@@ -1,0 +1,313 @@
+package io.github.planfacts.suite.recording;
+
+import io.github.planfacts.sql.Sql;
+import io.github.planfacts.sql.capture.Proxies;
+import io.github.planfacts.sql.explain.AutoExplain;
+import io.github.planfacts.sql.statement.Handling;
+import io.github.planfacts.sql.statement.RecordedBind;
+import io.github.planfacts.sql.statement.SqlText;
+import io.github.planfacts.sql.statement.StatementForm;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.WeakHashMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
+import org.postgresql.core.BaseConnection;
+
+/** Notes the statements of every thread. Its memory grows only with the distinct ones. */
+public final class SuiteRecorder {
+  /** For the distinct statements, and the binds of those that wait to be judged. */
+  public static final long MOST_BYTES = 32 << 20;
+
+  private static final long MOST_CACHED_CHARACTERS = 2 << 20;
+  private static final int BYTES_PER_STATEMENT = 1_000;
+
+  private static final int BYTES_PER_SAMPLE = 300;
+
+  private final Runnable judge;
+  private final Proxies proxies = new Proxies(RecordingConnection.Recorded.class);
+  private final Callers callers = new Callers();
+  private final RunningTests tests = new RunningTests();
+  private final Map<String, StatementForm> forms = new ConcurrentHashMap<>();
+  private final AtomicLong cachedCharacters = new AtomicLong();
+  private final Map<List<Object>, RecordedStatement> statements = new ConcurrentHashMap<>();
+  private final Queue<Sample> waiting = new ConcurrentLinkedQueue<>();
+  private final Map<Thread, Call> calls = Collections.synchronizedMap(new WeakHashMap<>());
+  private final Map<BaseConnection, SessionState> sessions =
+      Collections.synchronizedMap(new WeakHashMap<>());
+  private final Map<Login, Integer> openConnections = new ConcurrentHashMap<>();
+  private final AtomicLong bytes = new AtomicLong();
+  private final LongAdder others = new LongAdder();
+  private final Map<String, Long> lost = new ConcurrentHashMap<>();
+  private final Map<Unseen, Site> unseen = new ConcurrentHashMap<>();
+
+  /**
+   * A way to the database that could not be recorded.
+   *
+   * @param method the application's method that takes it, or an empty string
+   */
+  public record Unseen(String what, String method, String reason) {}
+
+  record Execution(
+      RecordedDatabase database,
+      BaseConnection physical,
+      SessionState state,
+      Object unit,
+      RecordedSession.Sent sent,
+      boolean succeeded) {}
+
+  /**
+   * @param judge is called when a database, or a part of it, may be about to go
+   */
+  public SuiteRecorder(Runnable judge) {
+    this.judge = judge;
+  }
+
+  public RunningTests tests() {
+    return tests;
+  }
+
+  /** Tells it that all classes from the same folder are tests. */
+  public void addTestClass(Class<?> test) {
+    callers.addTestClass(test);
+  }
+
+  /** Takes the next execution that waits to be judged. It counts as memory until it is released. */
+  public Optional<Sample> next() {
+    return Optional.ofNullable(waiting.poll());
+  }
+
+  public void release(Sample judged) {
+    bytes.addAndGet(-size(judged.sql()));
+  }
+
+  /** Notes that statements may reach the database unrecorded, so that a check cannot pass. */
+  public void cannotSee(String what, String reason) {
+    Site site = callers.current().site();
+    unseen.putIfAbsent(new Unseen(what, site.method(), reason), site);
+  }
+
+  public Map<Unseen, Site> unseen() {
+    return Map.copyOf(unseen);
+  }
+
+  public List<RecordedStatement> statements() {
+    return List.copyOf(statements.values());
+  }
+
+  /** The executions by migrations, fixtures and the tests' own code. */
+  public long others() {
+    return others.sum();
+  }
+
+  /** How many executions could not be noted, by the reason. */
+  public Map<String, Long> lost() {
+    return Map.copyOf(lost);
+  }
+
+  SessionState stateOf(BaseConnection physical) {
+    return sessions.computeIfAbsent(physical, any -> new SessionState());
+  }
+
+  Proxies proxies() {
+    return proxies;
+  }
+
+  Callers callers() {
+    return callers;
+  }
+
+  void opened(Login login) {
+    openConnections.merge(login, 1, Integer::sum);
+  }
+
+  /** Returns whether it is the last open connection of this login. */
+  boolean closes(Login login) {
+    return openConnections.computeIfPresent(login, (any, open) -> open > 1 ? open - 1 : null)
+        == null;
+  }
+
+  /** A test that closes its pool may stop its server next. The application is never held up. */
+  void lastConnectionCloses() {
+    if (!callers.current().isOwnCode()) {
+      judge.run();
+    }
+  }
+
+  void beforeExecution(String text) {
+    try {
+      if (parts(text).anyMatch(part -> part == Handling.SCHEMA_CHANGE)) {
+        judge.run();
+      }
+    } catch (RuntimeException | LinkageError | StackOverflowError ignored) {
+      // Noting the statement fails in the same way, and that is told.
+    }
+  }
+
+  private Stream<Handling> parts(String text) {
+    Handling handling = form(text).handling();
+    return handling == Handling.SEVERAL
+        ? SqlText.split(Sql.of(text)).stream().map(part -> form(part.text()).handling())
+        : Stream.of(handling);
+  }
+
+  /** It never throws, since the application must not notice the audit. */
+  void executed(Execution execution) {
+    try {
+      RecordedSession.Sent sent = execution.sent;
+      StatementForm form = form(sent.text());
+      switch (form.handling()) {
+        case READING, PLAIN_INSERT -> note(execution, form);
+        case SEVERAL -> {
+          for (Sql part : SqlText.split(Sql.of(sent.text(), sent.binds().toArray()))) {
+            executed(partOf(execution, part));
+          }
+        }
+        case SESSION, SCHEMA_CHANGE, PLANLESS -> {}
+      }
+      if (execution.succeeded && form.changesSession()) {
+        execution.state.apply(sent.text(), sent.binds());
+      }
+    } catch (RuntimeException | LinkageError | StackOverflowError e) {
+      lost.merge("planfacts failed with " + e.getClass().getName(), 1L, Long::sum);
+    }
+  }
+
+  private static Execution partOf(Execution whole, Sql part) {
+    return new Execution(
+        whole.database,
+        whole.physical,
+        whole.state,
+        whole.unit,
+        new RecordedSession.Sent(
+            part.text(),
+            whole.sent.isPrepared(),
+            part.binds().stream().map(RecordedBind.class::cast).toList()),
+        whole.succeeded);
+  }
+
+  private void note(Execution execution, StatementForm form) {
+    Caller caller = callers.current();
+    if (!caller.isApplication()) {
+      others.increment();
+      return;
+    }
+    String text = execution.sent.text();
+    Collection<RecordedBind> binds = execution.sent.binds();
+    Map<String, String> settings = execution.state.settings(execution.physical);
+    boolean isSuperuser = AutoExplain.isSuperuser(execution.physical);
+    List<Object> key =
+        List.of(execution.database.login(), form.pattern(), distinguishing(settings), isSuperuser);
+    RecordedStatement statement = statements.get(key);
+    if (statement == null) {
+      if (!reserve(BYTES_PER_STATEMENT + text.length() + form.pattern().length())) {
+        return;
+      }
+      statement =
+          statements.computeIfAbsent(key, any -> new RecordedStatement(text, form.pattern()));
+    }
+    RunningTests.Test test = tests.current();
+    Call call = calls.computeIfAbsent(Thread.currentThread(), any -> new Call());
+    Optional<Call.Repeat> repeat =
+        call.note(
+            test,
+            caller,
+            form,
+            execution.unit,
+            form.isSingleFetch() ? form.values(text, binds) : 0);
+    Site site = call.site(caller);
+    if (repeat.isPresent()) {
+      statement.addRepeat(
+          site, caller.callers(), caller.loop().orElse(site), test.name(), repeat.get());
+    }
+    String shape = form.shape(binds);
+    boolean hasNewShape = statement.add(site, caller.callers(), test.name(), shape);
+    Optional<Sample.Novelty> novelty = novelty(statement, form, binds, hasNewShape);
+    if (novelty.isPresent()) {
+      Sql sql = sql(execution.sent, settings);
+      if (reserve(size(sql))) {
+        waiting.add(
+            new Sample(
+                statement, execution.database, text, sql, shape, novelty.get(), isSuperuser));
+        statement.markSampled();
+      }
+    }
+  }
+
+  private Optional<Sample.Novelty> novelty(
+      RecordedStatement statement,
+      StatementForm form,
+      Collection<RecordedBind> binds,
+      boolean hasNewShape) {
+    boolean isNew = statement.addOffset(form.offsets().depth(binds)) || hasNewShape;
+    Optional<Sample.Novelty> ofValues = Optional.empty();
+    if (form.handling() == Handling.READING && statement.valuesMayMatter()) {
+      // Values get only half of the memory, so that they never crowd out a new statement.
+      if (bytes.get() < MOST_BYTES / 2) {
+        ofValues = statement.addValues(form.valuesByPlace(binds));
+      } else if (!isNew) {
+        statement.missValues();
+      }
+    }
+    return isNew ? Optional.of(Sample.Novelty.SHAPE) : ofValues;
+  }
+
+  /** An application's own setting, such as its tenant, is a value like a bind. */
+  private static List<String> distinguishing(Map<String, String> settings) {
+    return settings.isEmpty()
+        ? List.of()
+        : settings.entrySet().stream()
+            .filter(setting -> !setting.getKey().contains("."))
+            .map(Object::toString)
+            .toList();
+  }
+
+  private static Sql sql(RecordedSession.Sent sent, Map<String, String> settings) {
+    Sql sql =
+        Sql.of(
+            sent.isPrepared() ? sent.text() : SqlText.withoutPlaceholders(sent.text()),
+            sent.binds().stream().map(RecordedBind::kept).toArray());
+    for (Map.Entry<String, String> setting : settings.entrySet()) {
+      sql = sql.with(setting.getKey(), setting.getValue());
+    }
+    return sql;
+  }
+
+  private static long size(Sql sql) {
+    return BYTES_PER_SAMPLE + sql.text().length() + RecordedBind.bytesOf(sql);
+  }
+
+  private boolean reserve(long size) {
+    if (bytes.addAndGet(size) <= MOST_BYTES) {
+      return true;
+    }
+    bytes.addAndGet(-size);
+    lost.merge(
+        "the distinct statements and their binds passed "
+            + (MOST_BYTES >> 20)
+            + " MB; audit fewer tests in one JVM",
+        1L,
+        Long::sum);
+    return false;
+  }
+
+  private StatementForm form(String text) {
+    StatementForm form = forms.get(text);
+    if (form == null) {
+      if (cachedCharacters.addAndGet(text.length() + 100L) > MOST_CACHED_CHARACTERS) {
+        forms.clear();
+        cachedCharacters.set(0);
+      }
+      form = StatementForm.of(text);
+      forms.put(text, form);
+    }
+    return form;
+  }
+}

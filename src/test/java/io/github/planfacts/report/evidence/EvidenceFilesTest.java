@@ -1,0 +1,99 @@
+package io.github.planfacts.report.evidence;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.github.planfacts.base.text.Csv;
+import io.github.planfacts.base.text.Text;
+import io.github.planfacts.report.chart.LineChart;
+import io.github.planfacts.report.timing.Spread;
+import java.io.IOException;
+import java.io.StringReader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import javax.xml.parsers.DocumentBuilderFactory;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.w3c.dom.Document;
+import org.xml.sax.InputSource;
+
+class EvidenceFilesTest {
+  @TempDir Path folder;
+
+  @Test
+  void aNewRunRemovesTheLastRunsFilesAndNoOthers() throws IOException {
+    try (ResultsFolder first = ResultsFolder.open(folder)) {
+      first.write("a/b/old.txt", "old");
+      first.write("kept/old.txt", "old");
+    }
+    Files.writeString(folder.resolve("kept/mine.txt"), "mine");
+
+    ResultsFolder.open(folder).close();
+
+    assertThat(folder.resolve("a")).doesNotExist();
+    assertThat(folder.resolve("kept/old.txt")).doesNotExist();
+    assertThat(folder.resolve("kept/mine.txt")).hasContent("mine");
+  }
+
+  @Test
+  void neverOverwritesAUsersFile() throws IOException {
+    Path mine = Files.writeString(folder.resolve("summary.txt"), "mine");
+
+    try (ResultsFolder results = ResultsFolder.open(folder)) {
+      assertThatThrownBy(() -> results.write("summary.txt", "ours"))
+          .hasMessageContaining("planfacts did not write it");
+    }
+    ResultsFolder.open(folder).close();
+    assertThat(mine).hasContent("mine");
+  }
+
+  @Test
+  void aSecondLiveRunGetsAFolderOfItsOwn() throws IOException {
+    try (ResultsFolder first = ResultsFolder.open(folder)) {
+      Path file = first.write("facts.csv", "first");
+      try (ResultsFolder second = ResultsFolder.open(folder)) {
+        assertThat(second.write("facts.csv", "second")).isNotEqualTo(file);
+      }
+      assertThat(file).hasContent("first");
+    }
+  }
+
+  @Test
+  void csvKeepsTextAsTextAndNumbersPlain() {
+    assertThat(Csv.row("=1+1", "@x", "a,\"b\"", "-3.5", 5_000_000.0, 0.000012345))
+        .isEqualTo("'=1+1,'@x,\"a,\"\"b\"\"\",-3.5,5000000,0.00001235\n");
+    assertThat(Text.fileName("../../x y")).isEqualTo("x_y");
+  }
+
+  @Test
+  void aChartKeepsTextAsTextAndSurvivesZeros() throws Exception {
+    String title = "<script>100% & more</script>";
+    String svg =
+        new LineChart(
+                title,
+                "n",
+                List.of(0L, 5L, 10L),
+                Map.of("<b>", List.of(0.0, 0.5, 300.0)),
+                Optional.of(new LineChart.Band(5, 10, "here")))
+            .svg();
+
+    Document chart =
+        DocumentBuilderFactory.newInstance()
+            .newDocumentBuilder()
+            .parse(new InputSource(new StringReader(svg)));
+    assertThat(chart.getElementsByTagName("text").item(0).getTextContent()).isEqualTo(title);
+    assertThat(chart.getElementsByTagName("circle").getLength()).isEqualTo(3);
+    assertThat(svg).doesNotContain("NaN", "Infinity");
+  }
+
+  @Test
+  void aSpreadInterpolatesItsQuantiles() {
+    assertThat(Spread.of(List.of(21.0, 1.0, 3.0, 2.0, 1.0)))
+        .usingRecursiveComparison()
+        .withEqualsForType((a, b) -> Math.abs(a - b) < 1e-9, Double.class)
+        .isEqualTo(new Spread(5, 1, 2, 17.4, 5.6));
+  }
+}

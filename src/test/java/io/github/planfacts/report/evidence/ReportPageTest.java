@@ -1,0 +1,76 @@
+package io.github.planfacts.report.evidence;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.planfacts.Verdict;
+import io.github.planfacts.base.text.Table;
+import io.github.planfacts.base.text.Text;
+import io.github.planfacts.report.judgement.Fact;
+import io.github.planfacts.report.run.Exhibit;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+
+class ReportPageTest {
+  private static String page(List<Exhibit> exhibits, Fact... facts) {
+    TestRecord test =
+        new TestRecord(
+            "Story",
+            "Subject",
+            "The claim.",
+            "A source",
+            "server",
+            "",
+            Fact.of("test", "", "", Verdict.HOLDS, ""),
+            List.of(facts),
+            List.of("A note."));
+    return ReportPage.html(
+        test, exhibits, Map.of("shown.svg", new byte[] {1}, "other.svg", new byte[] {2}));
+  }
+
+  private static Fact holds(String name, String measured, String unit) {
+    return Fact.of(name, measured, unit, Verdict.HOLDS, "");
+  }
+
+  @Test
+  void theClaimAndItsAnswerComeBeforeThePictureAndThatBeforeTheEvidence() {
+    Table table = new Table(List.of("Cell"));
+    table.add(List.of("<b>"));
+    Exhibit exhibit =
+        new Exhibit("The answer.", Optional.of("shown.svg"), "The legend.", Optional.of(table));
+
+    assertThat(page(List.of(exhibit), holds("buffers", "41667", "")))
+        .containsSubsequence(
+            "The claim.",
+            "Holds.",
+            "The answer.",
+            "base64,AQ==",
+            "The legend.",
+            "A note.",
+            "&lt;b&gt;",
+            "41,667",
+            "A source")
+        .doesNotContain("base64,Ag==");
+  }
+
+  @Test
+  void withoutAnExhibitTheAnswerIsTheMeasureInWhichTheVariantsDiffer() {
+    assertThat(
+            page(
+                List.of(),
+                Fact.reported("before: median", "2", "ms", ""),
+                Fact.reported("after: median", "1", "ms", ""),
+                holds("before: rows", "5", "rows"),
+                holds("after: rows", "5", "rows"),
+                holds("before: heap fetches", "5005", "fetches"),
+                holds("after: heap fetches", "0", "fetches")))
+        .contains("Heap fetches: 5,005 (before); 0 (after).");
+  }
+
+  @Test
+  void aRatioReadsTheSameFromAFileAsFromItsMeasurement() {
+    assertThat(KeyFigures.withUnit(Text.plain(1.0249), "x")).isEqualTo(Text.times(1.0249));
+    assertThat(Text.times(1234.5)).isEqualTo("1,240x");
+  }
+}
