@@ -3,8 +3,8 @@ package io.github.planfacts.audit;
 import io.github.planfacts.Internal;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.audit.judging.AuditResult;
-import io.github.planfacts.audit.judging.Examination;
 import io.github.planfacts.audit.judging.FewRows;
+import io.github.planfacts.audit.judging.StatementAudit;
 import io.github.planfacts.base.text.Passwords;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.report.run.CurrentTest;
@@ -38,7 +38,7 @@ public final class Audit {
 
   /** An audit under the session's role, settings and search path. */
   public static Audit of(PgSession db) {
-    return new Audit(db, Examination.LIMIT);
+    return new Audit(db, StatementAudit.LIMIT);
   }
 
   /**
@@ -60,7 +60,7 @@ public final class Audit {
    * @throws SetupException if the statement fails
    */
   public List<Finding> findings(Sql sql) {
-    AuditResult result = Examination.of(db.session(), sql, limit);
+    AuditResult result = StatementAudit.of(db.session(), sql, limit);
     EvidenceListener listener = CurrentTest.listener();
     result.findings().forEach(finding -> listener.onNote(finding.text()));
     result

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.github.planfacts.audit.judging.AuditResult;
-import io.github.planfacts.audit.judging.Examination;
+import io.github.planfacts.audit.judging.StatementAudit;
 import io.github.planfacts.support.TestServer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -33,7 +33,7 @@ class HiddenCodeTest extends OnSmallShop {
   }
 
   private static AuditResult audit(PgSession session, Sql sql) {
-    return Examination.of(session.session(), sql, Examination.LIMIT);
+    return StatementAudit.of(session.session(), sql, StatementAudit.LIMIT);
   }
 
   private AuditResult atSize(Sql sql) {

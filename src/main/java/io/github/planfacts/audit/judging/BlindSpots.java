@@ -129,7 +129,7 @@ record BlindSpots(BaseConnection connection, Sql sql) {
         connection,
         Sql.of("SELECT").under(settings),
         trial -> {
-          Jdbc.execute(connection, Executor.limits(Examination.QUESTION_LIMIT));
+          Jdbc.execute(connection, Executor.limits(StatementAudit.QUESTION_LIMIT));
           return question.call();
         });
   }

@@ -75,7 +75,7 @@ public final class CaptureAudit {
     String obstacle = "the statement did not do the same work again on another connection";
     AuditResult again = AuditResult.none();
     try {
-      again = Examination.of(session, sql, Examination.LIMIT);
+      again = StatementAudit.of(session, sql, StatementAudit.LIMIT);
       if (again.sawWaste() || (again.readRows() && isBlind)) {
         return again;
       }
@@ -83,7 +83,7 @@ public final class CaptureAudit {
       obstacle = "the statement could not be run again";
       again = callsUnseen ? unseen("what the statement's functions read") : again;
     }
-    AuditResult first = Examination.ofCaptured(session, sql, plans, obstacle);
+    AuditResult first = StatementAudit.ofCaptured(session, sql, plans, obstacle);
     return isBlind ? first.plus(again).plus(unseenTriggers(execution, session)) : first;
   }
 

@@ -118,7 +118,7 @@ final class Executor {
             : Subtransaction.run(
                 connection,
                 () -> {
-                  Jdbc.execute(connection, limits(Examination.QUESTION_LIMIT));
+                  Jdbc.execute(connection, limits(StatementAudit.QUESTION_LIMIT));
                   return finder.wastes(survey);
                 });
     return Optional.of(
@@ -135,13 +135,13 @@ final class Executor {
   private Execution counted(Trial trial, Sql sql, Duration limit) throws SQLException {
     if (!sequences.isEmpty()) {
       KeptSequences.in(trial, sequences);
-      Jdbc.execute(connection, limits(Examination.QUESTION_LIMIT));
+      Jdbc.execute(connection, limits(StatementAudit.QUESTION_LIMIT));
     }
     Sql target = GenericPlan.explainable(trial, sql);
     TransactionCounters before = TransactionCounters.read(connection);
     Optional<Plan> executed = executed(trial, target, limit);
     TransactionCounters counters = TransactionCounters.read(connection).since(before);
-    Jdbc.execute(connection, limits(Examination.QUESTION_LIMIT));
+    Jdbc.execute(connection, limits(StatementAudit.QUESTION_LIMIT));
     Execution own;
     if (executed.isPresent()) {
       WasteFinder finder = new WasteFinder(executed.get(), sql.text(), 1);
@@ -239,7 +239,7 @@ final class Executor {
   }
 
   private Execution estimated(Trial trial, Sql sql, Execution.Basis basis) throws SQLException {
-    Jdbc.execute(connection, limits(Examination.QUESTION_LIMIT));
+    Jdbc.execute(connection, limits(StatementAudit.QUESTION_LIMIT));
     Plan plan = new Explainer(connection).planned(trial, sql);
     WasteFinder finder = new WasteFinder(plan, sql.text(), 1);
     List<Waste> wastes = finder.wastes(survey);

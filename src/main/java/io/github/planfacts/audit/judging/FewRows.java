@@ -42,13 +42,13 @@ public record FewRows(Session session, SizeSource assumed) {
 
   /** Audits the statement on the rows at hand, and adds what those cannot show. */
   public AuditResult audit(Sql sql, Duration limit) {
-    Examination.Examined onRows = Examination.withPlan(session, sql, limit);
+    StatementAudit.Examined onRows = StatementAudit.withPlan(session, sql, limit);
     if (!onRows.result().findings().isEmpty()) {
       return onRows.result();
     }
     AuditResult result =
         onRows.result().plus(AuditResult.blindTo(BlindSpots.ofNothingLeft(onRows.plan())));
-    return Examination.isAtSize(sql) || session.isOnStandIn(sql)
+    return StatementAudit.isAtSize(sql) || session.isOnStandIn(sql)
         ? result
         : result.plus(judge(sql, onRows.plan()));
   }
@@ -121,7 +121,7 @@ public record FewRows(Session session, SizeSource assumed) {
                 connection,
                 planned,
                 trial -> {
-                  Jdbc.execute(connection, Executor.limits(Examination.QUESTION_LIMIT));
+                  Jdbc.execute(connection, Executor.limits(StatementAudit.QUESTION_LIMIT));
                   return new Explainer(connection).planned(trial, planned);
                 }));
   }
@@ -137,7 +137,7 @@ public record FewRows(Session session, SizeSource assumed) {
     AuditResult atSize;
     try {
       atSize =
-          Examination.ofPlans(
+          StatementAudit.ofPlans(
               session,
               selective(sql).under(sql.conditions().withoutThoseOnRows().withSizes(assumed)));
     } catch (SetupException e) {

@@ -73,7 +73,7 @@ record ImpliedWork(BaseConnection connection, Sql sql) {
         connection,
         check,
         trial -> {
-          Jdbc.execute(connection, Executor.limits(Examination.QUESTION_LIMIT));
+          Jdbc.execute(connection, Executor.limits(StatementAudit.QUESTION_LIMIT));
           NestedStatement nested =
               new NestedStatement(
                   key.serversText(), new Explainer(connection).planned(trial, check), calls);

@@ -1,7 +1,7 @@
 package io.github.planfacts.suite.judging;
 
 import io.github.planfacts.audit.judging.AuditResult;
-import io.github.planfacts.audit.judging.Examination;
+import io.github.planfacts.audit.judging.StatementAudit;
 import io.github.planfacts.audit.rules.Cause;
 import io.github.planfacts.base.config.Configuration;
 import io.github.planfacts.base.config.SettingValues;
@@ -149,14 +149,14 @@ final class SampleJudge {
     Optional<SizeSource> at =
         isPlainInsert ? sizes.or(() -> Optional.of(source(Sizes.assumed()))) : sizes;
     AuditResult result =
-        Examination.of(
+        StatementAudit.of(
             session,
             at.map(
                     source ->
                         SampleBinds.withSelectivePatterns(sql)
                             .under(sql.conditions().withSizes(source)))
                 .orElse(sql),
-            Examination.LIMIT);
+            StatementAudit.LIMIT);
     return new Verdict(result.findings(), result.blindSpots());
   }
 

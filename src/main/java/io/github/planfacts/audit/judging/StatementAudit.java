@@ -34,7 +34,7 @@ import org.postgresql.core.BaseConnection;
  * The audit of one statement: of the plan for its binds, and of its generic plan if the server
  * would ever choose that.
  */
-public final class Examination {
+public final class StatementAudit {
   /** How long one execution may take, unless the caller says otherwise. */
   public static final Duration LIMIT = Duration.ofSeconds(5);
 
@@ -49,7 +49,7 @@ public final class Examination {
   /** The plan is that for the statement's binds. */
   record Examined(AuditResult result, Plan plan) {}
 
-  private Examination(
+  private StatementAudit(
       BaseConnection connection, Duration limit, boolean hasRows, Set<String> sequences) {
     this.connection = connection;
     this.limit = limit;
@@ -100,7 +100,7 @@ public final class Examination {
             db.lend(
                 placed,
                 connection ->
-                    new Examination(connection, limit, hasRows, sequences).ofBothPlans(placed)));
+                    new StatementAudit(connection, limit, hasRows, sequences).ofBothPlans(placed)));
   }
 
   /** Judges an execution that cannot be repeated, so nothing is tried. */
@@ -134,7 +134,7 @@ public final class Examination {
                   plans.stream().map(NestedStatement::cost).reduce(Cost.NONE, Cost::plus),
                   wastes,
                   unknownTable(connection, plans));
-          return new Examination(connection, LIMIT, false, Set.of())
+          return new StatementAudit(connection, LIMIT, false, Set.of())
               .judge(sql, execution, false, Optional.of(obstacle));
         });
   }
