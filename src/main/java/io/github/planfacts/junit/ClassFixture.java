@@ -12,7 +12,7 @@ import io.github.planfacts.server.Capability;
 import io.github.planfacts.server.Database;
 import io.github.planfacts.server.Dataset;
 import io.github.planfacts.server.PostgresServer;
-import io.github.planfacts.server.standin.Collation;
+import io.github.planfacts.server.sizes.Collation;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
 import java.sql.Connection;

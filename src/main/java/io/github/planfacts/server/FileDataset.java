@@ -5,7 +5,7 @@ import io.github.planfacts.base.text.Text;
 import io.github.planfacts.server.script.LoadNotices;
 import io.github.planfacts.server.script.ScriptLoader;
 import io.github.planfacts.server.script.Scripts;
-import io.github.planfacts.server.standin.Collation;
+import io.github.planfacts.server.sizes.Collation;
 import io.github.planfacts.server.standin.StatisticsDump;
 import java.io.IOException;
 import java.nio.file.Files;

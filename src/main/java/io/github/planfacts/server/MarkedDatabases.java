@@ -7,7 +7,7 @@ import io.github.planfacts.base.jdbc.SetupErrors;
 import io.github.planfacts.base.text.Quoting;
 import io.github.planfacts.report.run.Progress;
 import io.github.planfacts.server.ownership.DatabaseMark;
-import io.github.planfacts.server.standin.Collation;
+import io.github.planfacts.server.sizes.Collation;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;

@@ -2,7 +2,7 @@ package io.github.planfacts.sql;
 
 import io.github.planfacts.Internal;
 import io.github.planfacts.base.config.Configuration;
-import io.github.planfacts.sql.sizes.SizeFile;
+import io.github.planfacts.server.sizes.SizeFile;
 import io.github.planfacts.sql.sizes.SizeSource;
 import java.nio.file.Path;
 import java.util.List;

@@ -2,7 +2,7 @@ package io.github.planfacts.audit.judging;
 
 import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.base.text.Quoting;
-import io.github.planfacts.sql.sizes.Name;
+import io.github.planfacts.plan.catalog.Name;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;

@@ -3,8 +3,8 @@ package io.github.planfacts.audit.judging;
 import io.github.planfacts.audit.waste.Flow;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
+import io.github.planfacts.plan.catalog.Name;
 import io.github.planfacts.plan.nodes.Nodes;
-import io.github.planfacts.sql.sizes.Name;
 import java.util.List;
 import java.util.stream.Stream;
 

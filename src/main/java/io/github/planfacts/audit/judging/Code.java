@@ -1,6 +1,6 @@
 package io.github.planfacts.audit.judging;
 
-import io.github.planfacts.sql.sizes.Name;
+import io.github.planfacts.plan.catalog.Name;
 import io.github.planfacts.sql.statement.SqlText;
 import java.util.ArrayList;
 import java.util.List;

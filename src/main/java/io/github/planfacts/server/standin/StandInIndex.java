@@ -1,7 +1,7 @@
 package io.github.planfacts.server.standin;
 
 import io.github.planfacts.base.jdbc.Jdbc;
-import io.github.planfacts.server.pages.BtreeSkeleton;
+import io.github.planfacts.server.sizes.BtreeSkeleton;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -3,10 +3,11 @@ package io.github.planfacts.server.standin;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.report.run.Progress;
-import io.github.planfacts.server.pages.SparseFiles;
 import io.github.planfacts.server.script.LoadNotices;
 import io.github.planfacts.server.script.ScriptLoader;
 import io.github.planfacts.server.script.ScriptStatement;
+import io.github.planfacts.server.sizes.Collation;
+import io.github.planfacts.server.sizes.SparseFiles;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -110,7 +111,7 @@ public final class StatisticsDump {
           "By the statistics in " + dump + ", no table has rows. " + HOW_TO_DUMP);
     }
     StandIn.recordSizes(connection);
-    Collation.adopt(connection, collation);
+    StandInCollation.adopt(connection, collation);
     Matcher dumped = VERSION.matcher(sizes.get(0).text());
     if (dumped.find() && Integer.parseInt(dumped.group(1)) != serverVersion) {
       Progress.say(

@@ -1,5 +1,6 @@
 package io.github.planfacts.sql.sizes;
 
+import io.github.planfacts.server.sizes.ColumnStatistics;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;

@@ -3,6 +3,8 @@ package io.github.planfacts.sql.sizes;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.base.jdbc.Subtransaction;
+import io.github.planfacts.server.sizes.ColumnStatistics;
+import io.github.planfacts.server.sizes.RelationSize;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -2,6 +2,7 @@ package io.github.planfacts.sql.sizes;
 
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
+import io.github.planfacts.plan.catalog.Name;
 import io.github.planfacts.plan.expression.Clause;
 import io.github.planfacts.plan.expression.Expression;
 import io.github.planfacts.plan.nodes.Nodes;

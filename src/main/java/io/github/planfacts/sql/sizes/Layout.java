@@ -1,5 +1,8 @@
 package io.github.planfacts.sql.sizes;
 
+import io.github.planfacts.plan.catalog.Name;
+import io.github.planfacts.server.sizes.ColumnStatistics;
+import io.github.planfacts.server.sizes.RelationSize;
 import java.util.List;
 
 /**

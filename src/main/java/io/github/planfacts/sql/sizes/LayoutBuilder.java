@@ -1,7 +1,11 @@
 package io.github.planfacts.sql.sizes;
 
 import io.github.planfacts.base.text.Text;
-import io.github.planfacts.server.pages.BtreeSkeleton;
+import io.github.planfacts.plan.catalog.Name;
+import io.github.planfacts.server.sizes.BtreeSkeleton;
+import io.github.planfacts.server.sizes.ColumnStatistics;
+import io.github.planfacts.server.sizes.RelationSize;
+import io.github.planfacts.server.sizes.SizeFile;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -8,7 +8,7 @@ import io.github.planfacts.base.jdbc.Subtransaction;
 import io.github.planfacts.base.text.Quoting;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.server.Dataset;
-import io.github.planfacts.server.standin.Collation;
+import io.github.planfacts.server.sizes.Collation;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;

@@ -1,5 +1,6 @@
 package io.github.planfacts.sql.sizes;
 
+import io.github.planfacts.server.sizes.SizeFile;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -6,6 +6,8 @@ import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.expression.Clause;
 import io.github.planfacts.plan.nodes.Nodes;
+import io.github.planfacts.server.sizes.ColumnStatistics;
+import io.github.planfacts.server.sizes.SizeFile;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -1,5 +1,6 @@
 package io.github.planfacts.sql.sizes;
 
+import io.github.planfacts.server.sizes.ColumnStatistics;
 import java.util.List;
 import java.util.function.DoubleUnaryOperator;
 import java.util.stream.DoubleStream;

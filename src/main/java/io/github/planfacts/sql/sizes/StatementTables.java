@@ -3,6 +3,7 @@ package io.github.planfacts.sql.sizes;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.plan.Plan;
+import io.github.planfacts.plan.catalog.Name;
 import io.github.planfacts.plan.nodes.Nodes;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.sql.statement.SqlText;

@@ -1,6 +1,7 @@
 package io.github.planfacts.sql.sizes;
 
 import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.plan.catalog.Name;
 import io.github.planfacts.plan.json.Json;
 import java.sql.Connection;
 import java.sql.SQLException;

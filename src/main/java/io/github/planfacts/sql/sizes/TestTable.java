@@ -1,5 +1,6 @@
 package io.github.planfacts.sql.sizes;
 
+import io.github.planfacts.plan.catalog.Name;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;

@@ -4,7 +4,7 @@ import io.github.planfacts.SetupException;
 import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.base.jdbc.Subtransaction;
 import io.github.planfacts.base.text.Text;
-import io.github.planfacts.server.pages.SparseFiles;
+import io.github.planfacts.server.sizes.SparseFiles;
 import io.github.planfacts.server.standin.StandIn;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.sql.catalog.Catalog;

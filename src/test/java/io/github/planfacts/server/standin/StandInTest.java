@@ -11,7 +11,7 @@ import io.github.planfacts.server.Database;
 import io.github.planfacts.server.Dataset;
 import io.github.planfacts.server.PostgresServer;
 import io.github.planfacts.server.ServerSpec;
-import io.github.planfacts.server.pages.BtreeSkeleton;
+import io.github.planfacts.server.sizes.BtreeSkeleton;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.support.Console;

@@ -1,8 +1,8 @@
-package io.github.planfacts.sql.sizes;
+package io.github.planfacts.server.sizes;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.base.jdbc.Jdbc;
-import io.github.planfacts.server.standin.Collation;
+import io.github.planfacts.plan.catalog.Name;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -34,7 +34,7 @@ public record SizeFile(
       "SELECT EXISTS (SELECT FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace, unnest(?::text[]) AS name WHERE relkind IN ('r', 'm', 'p') AND parse_ident(name) = ARRAY[nspname, relname]::text[])";
 
   /** An index's column goes by its number. */
-  record Column(Name relation, String name, boolean withChildren) {}
+  public record Column(Name relation, String name, boolean withChildren) {}
 
   /** Reads what export-sizes.sql printed, or a dump with statistics. */
   public static SizeFile read(Path path) {
@@ -56,7 +56,7 @@ public record SizeFile(
   }
 
   /** The mean rows of production's partitions of a table, for one that only the test has. */
-  OptionalDouble rowsOfAPartition(Name parent) {
+  public OptionalDouble rowsOfAPartition(Name parent) {
     return parents.entrySet().stream()
         .filter(entry -> entry.getValue().name().equals(parent.name()))
         .flatMap(entry -> Stream.ofNullable(relations.get(entry.getKey())))

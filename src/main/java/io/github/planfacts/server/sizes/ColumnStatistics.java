@@ -1,4 +1,4 @@
-package io.github.planfacts.sql.sizes;
+package io.github.planfacts.server.sizes;
 
 import java.util.List;
 import java.util.OptionalDouble;
@@ -11,7 +11,7 @@ import java.util.stream.Collectors;
  * @param distinct a count, or if negative a share of the rows
  * @param frequencies those of the most common values, even where the values were withheld
  */
-record ColumnStatistics(
+public record ColumnStatistics(
     double nulls,
     int width,
     double distinct,
@@ -22,25 +22,25 @@ record ColumnStatistics(
     Elements elements) {
 
   /** The statistics of an array's elements, or of a tsvector's words. */
-  record Elements(String values, List<Double> frequencies, List<Double> counts) {
-    static final Elements NONE = new Elements("", List.of(), List.of());
+  public record Elements(String values, List<Double> frequencies, List<Double> counts) {
+    public static final Elements NONE = new Elements("", List.of(), List.of());
   }
 
-  static ColumnStatistics of(double nulls, int width, double distinct) {
+  public static ColumnStatistics of(double nulls, int width, double distinct) {
     return new ColumnStatistics(
         nulls, width, distinct, OptionalDouble.empty(), List.of(), "", "", Elements.NONE);
   }
 
-  boolean hasValues() {
+  public boolean hasValues() {
     return !(values + histogram + elements.values()).isEmpty();
   }
 
-  ColumnStatistics withoutValues() {
+  public ColumnStatistics withoutValues() {
     return new ColumnStatistics(
         nulls, width, distinct, correlation, frequencies, "", "", Elements.NONE);
   }
 
-  ColumnStatistics withHistogram(List<String> bounds) {
+  public ColumnStatistics withHistogram(List<String> bounds) {
     return new ColumnStatistics(
         nulls,
         width,
@@ -52,7 +52,7 @@ record ColumnStatistics(
         elements);
   }
 
-  ColumnStatistics withCommonValue(String value, double frequency) {
+  public ColumnStatistics withCommonValue(String value, double frequency) {
     return new ColumnStatistics(
         nulls,
         width,
@@ -64,21 +64,21 @@ record ColumnStatistics(
         elements);
   }
 
-  ColumnStatistics withElements(Elements common) {
+  public ColumnStatistics withElements(Elements common) {
     return new ColumnStatistics(
         nulls, width, distinct, correlation, frequencies, values, histogram, common);
   }
 
-  ColumnStatistics inOrder() {
+  public ColumnStatistics inOrder() {
     return new ColumnStatistics(
         nulls, width, distinct, OptionalDouble.of(1), frequencies, values, histogram, elements);
   }
 
-  double distinctAmong(double rows) {
+  public double distinctAmong(double rows) {
     return Math.max(1, distinct < 0 ? -distinct * rows : distinct);
   }
 
-  static String array(List<?> items) {
+  public static String array(List<?> items) {
     return items.isEmpty()
         ? ""
         : items.stream()

@@ -1,4 +1,4 @@
-package io.github.planfacts.sql.sizes;
+package io.github.planfacts.server.sizes;
 
 import java.util.OptionalInt;
 
@@ -8,8 +8,8 @@ import java.util.OptionalInt;
  * @param rows -1 if they were never counted
  * @param height a B-tree's levels above its leaves, if they are known
  */
-record RelationSize(double rows, long pages, long allVisible, OptionalInt height) {
-  RelationSize times(double factor) {
+public record RelationSize(double rows, long pages, long allVisible, OptionalInt height) {
+  public RelationSize times(double factor) {
     return rows <= 0
         ? this
         : new RelationSize(

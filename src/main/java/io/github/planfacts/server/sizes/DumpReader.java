@@ -1,9 +1,9 @@
-package io.github.planfacts.sql.sizes;
+package io.github.planfacts.server.sizes;
 
 import io.github.planfacts.SetupException;
+import io.github.planfacts.plan.catalog.Name;
 import io.github.planfacts.server.script.ScriptStatement;
 import io.github.planfacts.server.script.Scripts;
-import io.github.planfacts.server.standin.Collation;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -19,34 +19,41 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
 /** Reads the sizes and statistics in what pg_dump --statistics wrote. */
-final class DumpReader {
+public final class DumpReader {
+  private static final String OPENING_REMARK = "-- PostgreSQL database dump";
   private static final Pattern CALL =
       Pattern.compile("SELECT .*PG_RESTORE_(RELATION|ATTRIBUTE)_STATS \\(\\)");
   private static final Pattern ARGUMENT = Pattern.compile("(E?)'((?:[^']++|'')*+)'");
 
+  private final Path path;
+  private final boolean isPgDumps;
   private final Map<Name, RelationSize> relations = new HashMap<>();
   private final Map<SizeFile.Column, ColumnStatistics> columns = new HashMap<>();
   private Optional<Collation> locale = Optional.empty();
   private int version;
 
-  private DumpReader() {}
-
-  static SizeFile read(Path path) {
+  /** A reader that is yet to be given the file's statements. Fails if the file was cut off. */
+  public DumpReader(Path path) {
     Set<String> remarks = new HashSet<>();
     Scripts.forEachLine(
         path,
         (line, place) -> {
-          if (line.startsWith("-- PostgreSQL database dump")) {
+          if (line.startsWith(OPENING_REMARK)) {
             remarks.add(line.strip());
           }
           return true;
         });
-    if (remarks.equals(Set.of("-- PostgreSQL database dump"))) {
+    if (remarks.equals(Set.of(OPENING_REMARK))) {
       throw new SetupException(
           path + " lacks the remark that pg_dump writes last, so it was cut off. Dump it again.");
     }
-    DumpReader reader = new DumpReader();
-    if (!remarks.isEmpty() || mentionsStatistics(path)) {
+    this.path = path;
+    this.isPgDumps = !remarks.isEmpty();
+  }
+
+  static SizeFile read(Path path) {
+    DumpReader reader = new DumpReader(path);
+    if (reader.isPgDumps || mentionsStatistics(path)) {
       Scripts.forEachStatement(path, reader::take);
     }
     if (reader.relations.isEmpty()) {
@@ -54,15 +61,12 @@ final class DumpReader {
           path
               + " has no sizes. Make it with psql -At -f export-sizes.sql, or with pg_dump --no-data --statistics of 18 or later.");
     }
-    return new SizeFile(
-        path,
-        reader.version,
-        reader.locale,
-        Map.of(),
-        reader.relations,
-        Map.of(),
-        Map.of(),
-        reader.columns);
+    return reader.file();
+  }
+
+  /** What the statements so far have told. */
+  public SizeFile file() {
+    return new SizeFile(path, version, locale, Map.of(), relations, Map.of(), Map.of(), columns);
   }
 
   private static boolean mentionsStatistics(Path path) {
@@ -73,7 +77,7 @@ final class DumpReader {
     return found.get();
   }
 
-  private void take(ScriptStatement statement) {
+  public void take(ScriptStatement statement) {
     if (statement.outline().startsWith("CREATE DATABASE ")) {
       locale = Collation.of(statement);
     } else if (statement.is(CALL)) {

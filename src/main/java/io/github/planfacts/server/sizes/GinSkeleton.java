@@ -1,4 +1,4 @@
-package io.github.planfacts.server.pages;
+package io.github.planfacts.server.sizes;
 
 import java.nio.ByteBuffer;
 import java.sql.SQLException;

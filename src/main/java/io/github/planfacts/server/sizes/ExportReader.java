@@ -1,11 +1,11 @@
-package io.github.planfacts.sql.sizes;
+package io.github.planfacts.server.sizes;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.base.text.Text;
+import io.github.planfacts.plan.catalog.Name;
 import io.github.planfacts.plan.json.Json;
 import io.github.planfacts.server.script.Scripts;
 import io.github.planfacts.server.script.SourceLine;
-import io.github.planfacts.server.standin.Collation;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.HashMap;

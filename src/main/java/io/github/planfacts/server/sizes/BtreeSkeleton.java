@@ -1,4 +1,4 @@
-package io.github.planfacts.server.pages;
+package io.github.planfacts.server.sizes;
 
 import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.base.jdbc.Subtransaction;

@@ -1,4 +1,4 @@
-package io.github.planfacts.sql.sizes;
+package io.github.planfacts.plan.catalog;
 
 import io.github.planfacts.base.text.Quoting;
 import io.github.planfacts.plan.PlanNode;
