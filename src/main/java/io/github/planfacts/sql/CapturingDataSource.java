@@ -3,14 +3,15 @@ package io.github.planfacts.sql;
 import io.github.planfacts.base.jdbc.PgDriver;
 import io.github.planfacts.report.run.CurrentTest;
 import io.github.planfacts.sql.capture.Captured;
-import io.github.planfacts.sql.capture.ConnectionProxy;
 import io.github.planfacts.sql.capture.Recorder;
+import io.github.planfacts.sql.interceptor.ConnectionInterceptor;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
+import java.util.List;
 import java.util.logging.Logger;
 import javax.sql.DataSource;
 
@@ -61,12 +62,12 @@ public final class CapturingDataSource implements DataSource, Closeable {
 
   @Override
   public Connection getConnection() throws SQLException {
-    return ConnectionProxy.wrap(target.getConnection(), recorder);
+    return ConnectionInterceptor.wrap(target.getConnection(), recorder, List.of());
   }
 
   @Override
   public Connection getConnection(String user, String password) throws SQLException {
-    return ConnectionProxy.wrap(target.getConnection(user, password), recorder);
+    return ConnectionInterceptor.wrap(target.getConnection(user, password), recorder, List.of());
   }
 
   @Override

@@ -8,11 +8,13 @@ import io.github.planfacts.SetupException;
 import io.github.planfacts.base.jdbc.Jdbc;
 import java.io.Writer;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.sql.Statement;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.postgresql.PGConnection;
+import org.postgresql.jdbc.PgConnection;
 
 /** A statement that takes another way to the server must not slip past a capture's assertions. */
 @ParameterizedClass
@@ -33,6 +35,24 @@ class CaptureDetoursTest extends OnCapturedPool {
             });
 
     assertThat(capture).hasStatements(4);
+  }
+
+  @Test
+  void aConnectionThatIsUnwrappedToAClassIsABlindSpot() {
+    Capture capture =
+        capture(connection -> Jdbc.execute(connection.unwrap(PgConnection.class), BY_K));
+
+    assertThat(capture.blindSpots()).singleElement().asString().contains("unwrapped to a class");
+  }
+
+  @Test
+  void aBatchThatWasFilledBeforeTheBlockIsCaptured() throws SQLException {
+    try (Connection connection = source.getConnection();
+        Statement statement = connection.createStatement()) {
+      statement.addBatch("DELETE FROM t WHERE id = 7");
+
+      assertThat(source.capture(statement::executeBatch)).hasStatements(1).looksUpByIndex("t");
+    }
   }
 
   @Test

@@ -22,10 +22,15 @@ import javax.sql.DataSource;
  *
  * @param passedOver how many statements other threads ran meanwhile
  * @param unattributed how many of those may have been run for the captured block
+ * @param lostAConnection whether the block unwrapped one to a class, which cannot be followed
  * @param source gives connections to the same database, which no capture sees
  */
 public record Captured(
-    List<Execution> executions, long passedOver, long unattributed, Optional<DataSource> source) {
+    List<Execution> executions,
+    long passedOver,
+    long unattributed,
+    boolean lostAConnection,
+    Optional<DataSource> source) {
   /** The most memory that a capture keeps, and the most that waits for it in the driver. */
   static final long MOST_BYTES = 32_000_000;
 
@@ -54,7 +59,8 @@ public record Captured(
   }
 
   public Captured from(DataSource unwatched) {
-    return new Captured(executions, passedOver, unattributed, Optional.of(unwatched));
+    return new Captured(
+        executions, passedOver, unattributed, lostAConnection, Optional.of(unwatched));
   }
 
   public List<Sql> statements() {
@@ -112,6 +118,10 @@ public record Captured(
                 .toList());
     if (isOfStandIn()) {
       spots.add("A stand-in has no rows, so what the code runs for each row never ran.");
+    }
+    if (lostAConnection) {
+      spots.add(
+          "The capture cannot see statements on a connection that is unwrapped to a class. Unwrap to an interface, such as PGConnection or BaseConnection.");
     }
     if (passedOver > 0) {
       spots.add(

@@ -4,6 +4,10 @@ import io.github.planfacts.base.jdbc.SetupErrors;
 import io.github.planfacts.report.run.CurrentTest;
 import io.github.planfacts.sql.Action;
 import io.github.planfacts.sql.Sql;
+import io.github.planfacts.sql.interceptor.Batch;
+import io.github.planfacts.sql.interceptor.ConnectionInterceptor;
+import io.github.planfacts.sql.interceptor.ConnectionListener;
+import io.github.planfacts.sql.interceptor.DriverCall;
 import io.github.planfacts.sql.statement.SqlText;
 import io.github.planfacts.sql.statement.StatementKind;
 import java.sql.SQLException;
@@ -21,12 +25,11 @@ import org.jspecify.annotations.Nullable;
  * Hands each execution on one data source to the captures that are open. Trouble of its own waits
  * for the capture's end, so that the application never sees it.
  */
-public final class Recorder {
+public final class Recorder implements ConnectionListener {
   private static final Duration DRAIN_INTERVAL = Duration.ofMillis(5);
 
   private final List<Recording> open = new CopyOnWriteArrayList<>();
   private final Set<WatchedExecution> inFlight = ConcurrentHashMap.newKeySet();
-  private final Proxies proxies = new Proxies();
   private final AutoExplainSessions sessions = new AutoExplainSessions();
 
   /** Runs the action, and gives what this thread, or every thread, ran meanwhile. */
@@ -45,28 +48,46 @@ public final class Recorder {
     return recording.end();
   }
 
-  Proxies proxies() {
-    return proxies;
+  @Override
+  public Attention attention() {
+    return open.isEmpty() ? Attention.IDLE : Attention.LISTENING;
   }
 
-  /** The driver's COPY passes no statement, so a query inside it has no plan. */
-  void copies(Sql copy) {
-    if (StatementKind.of(copy).mayHavePlan()) {
+  @Override
+  public Batch newBatch() {
+    return new CapturedBatch(this);
+  }
+
+  /** Our own statements go to the driver's connection, where no capture sees them. */
+  @Override
+  public boolean followsUnwrapped(Class<?> type) {
+    if (open.isEmpty()
+        || ConnectionInterceptor.caller()
+            .getProtectionDomain()
+            .equals(Recorder.class.getProtectionDomain())) {
+      return false;
+    }
+    if (!type.isInterface()) {
+      open.stream().filter(Recording::takesThisThread).forEach(Recording::loseAConnection);
+    }
+    return true;
+  }
+
+  /** A plan comes among the warnings of a statement, and this call passes none. */
+  void recordWithoutPlan(Sql sql) {
+    if (StatementKind.of(sql).mayHavePlan()) {
       Captured.Execution execution =
           new Captured.Execution(
-              copy,
+              sql,
               List.of(),
               Optional.empty(),
-              Optional.of("it was sent through the driver's COPY"));
+              Optional.of("it was sent through the driver's COPY or execSQL"));
       recordingsOfThisThread().forEach(recording -> recording.add(execution));
     }
   }
 
-  boolean isRecording() {
-    return !open.isEmpty();
-  }
-
-  @Nullable Object record(Statement statement, Batch batch, DriverCall call) throws Throwable {
+  @Nullable Object record(Statement statement, CapturedBatch batch, DriverCall call)
+      throws Throwable {
     List<Sql> texts = batch.statements();
     List<Sql> parts = texts.stream().flatMap(text -> SqlText.split(text).stream()).toList();
     List<Recording> recordings =

@@ -29,6 +29,7 @@ final class Recording {
   private long bytes;
   private long passedOver;
   private long unattributed;
+  private boolean lostAConnection;
   private @Nullable SetupException trouble;
 
   /** Without a thread, it takes the statements of all. */
@@ -52,6 +53,10 @@ final class Recording {
   synchronized void passOver(boolean independent) {
     passedOver++;
     unattributed += independent ? 0 : 1;
+  }
+
+  synchronized void loseAConnection() {
+    lostAConnection = true;
   }
 
   synchronized void begin(WatchedExecution watched) {
@@ -142,6 +147,7 @@ final class Recording {
         Stream.concat(executions.stream(), running).toList(),
         passedOver,
         unattributed,
+        lostAConnection,
         Optional.empty());
   }
 }

@@ -44,7 +44,7 @@ final class WatchedExecution {
   private WatchedExecution(
       PgStatement statement,
       BaseConnection connection,
-      Batch batch,
+      CapturedBatch batch,
       Sql first,
       List<Sql> parts,
       AutoExplainSessions sessions)
@@ -73,7 +73,11 @@ final class WatchedExecution {
 
   /** This is empty where the statement is bound to fail, and should do so with its own error. */
   static Optional<WatchedExecution> start(
-      Statement wrapped, Batch batch, Sql first, List<Sql> parts, AutoExplainSessions sessions)
+      Statement wrapped,
+      CapturedBatch batch,
+      Sql first,
+      List<Sql> parts,
+      AutoExplainSessions sessions)
       throws SQLException {
     if (wrapped.isClosed()) {
       return Optional.empty();

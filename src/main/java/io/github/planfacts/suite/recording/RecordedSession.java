@@ -1,13 +1,17 @@
 package io.github.planfacts.suite.recording;
 
 import io.github.planfacts.base.jdbc.Subtransaction;
-import io.github.planfacts.sql.capture.DriverCall;
+import io.github.planfacts.sql.interceptor.Batch;
+import io.github.planfacts.sql.interceptor.DriverCall;
 import io.github.planfacts.sql.statement.RecordedBind;
 import java.sql.SQLException;
 import java.sql.Savepoint;
+import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -43,14 +47,32 @@ final class RecordedSession {
   }
 
   /** A statement with the binds of one execution. */
-  record Sent(String text, boolean isPrepared, Collection<RecordedBind> binds) {
-    static Sent plain(String text) {
-      return new Sent(text, false, List.of());
-    }
+  record Sent(String text, boolean isPrepared, Collection<RecordedBind> binds) {}
+
+  /** It keeps every execution, since a late one may have a value that changes the plan. */
+  Batch newBatch() {
+    List<Sent> statements = new ArrayList<>();
+    return new Batch() {
+      @Override
+      public void addPlain(String text) {
+        statements.add(new Sent(text, false, List.of()));
+      }
+
+      @Override
+      public void addPrepared(String text, Collection<RecordedBind> binds) {
+        statements.add(new Sent(text, true, List.copyOf(binds)));
+      }
+
+      @Override
+      public @Nullable Object send(Optional<Statement> statement, DriverCall call)
+          throws Throwable {
+        return execute(statements, call);
+      }
+    };
   }
 
   /** Runs the statements as the application asked, and notes them. */
-  @Nullable Object execute(List<Sent> statements, DriverCall execution) throws Throwable {
+  private @Nullable Object execute(List<Sent> statements, DriverCall execution) throws Throwable {
     if (isIdle()) {
       // A transaction whose end was not seen was rolled back by its pool.
       state.rollback();

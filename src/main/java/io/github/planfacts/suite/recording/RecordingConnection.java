@@ -1,20 +1,19 @@
 package io.github.planfacts.suite.recording;
 
-import io.github.planfacts.sql.capture.ConnectionProxy;
-import io.github.planfacts.sql.capture.Proxies;
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
+import io.github.planfacts.sql.interceptor.Batch;
+import io.github.planfacts.sql.interceptor.ConnectionInterceptor;
+import io.github.planfacts.sql.interceptor.ConnectionListener;
+import io.github.planfacts.sql.interceptor.DriverCall;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
 
-/** Wraps a connection, so that its statements are noted once they have run. */
-public final class RecordingConnection implements InvocationHandler {
+/** Listens to a connection for the audit of a suite, once it has found the session behind it. */
+public final class RecordingConnection implements ConnectionListener {
   /** Marks a wrapper, so that a connection below a pool is not recorded again above it. */
   public interface Recorded {}
 
@@ -33,6 +32,7 @@ public final class RecordingConnection implements InvocationHandler {
           "setSchema",
           "setSavepoint",
           "getMetaData",
+          "getTargetConnection",
           "unwrap");
 
   private final Connection target;
@@ -57,20 +57,16 @@ public final class RecordingConnection implements InvocationHandler {
     if (target instanceof Recorded) {
       return target;
     }
-    RecordingConnection handler = new RecordingConnection(target, origin, recorder);
+    RecordingConnection listener = new RecordingConnection(target, origin, recorder);
     if (!isLoan) {
-      handler.attach(false);
+      listener.attach(false);
     }
-    return (Connection) recorder.proxies().of(target, handler);
+    return ConnectionInterceptor.wrap(target, listener, List.of(Recorded.class));
   }
 
   /** The connection inside a wrapper, for the data source that has to recognise it. */
   public static @Nullable Object unwrapped(@Nullable Object value) {
-    return value instanceof Recorded
-            && Proxy.isProxyClass(value.getClass())
-            && Proxy.getInvocationHandler(value) instanceof RecordingConnection handler
-        ? handler.target
-        : value;
+    return ConnectionInterceptor.unwrapped(value, Recorded.class);
   }
 
   /** It never throws, since the application must not notice the audit. */
@@ -96,77 +92,41 @@ public final class RecordingConnection implements InvocationHandler {
   }
 
   @Override
-  public @Nullable Object invoke(
-      Object proxy, Method method, @Nullable Object @Nullable [] arguments) throws Throwable {
-    String name = method.getName();
-    Object first = arguments == null ? null : arguments[0];
-    if (name.equals("isWrapperFor") && first == Recorded.class) {
-      return true;
-    }
-    RecordedSession known = session;
-    if (known != null && (name.equals("close") || name.equals("abort"))) {
-      return known.close(() -> ConnectionProxy.forward(proxy, target, method, arguments));
-    }
-    if (known != null && name.startsWith("execSQL") && first instanceof String sql) {
-      return known.execute(
-          List.of(RecordedSession.Sent.plain(sql)),
-          () -> ConnectionProxy.forward(proxy, target, method, arguments));
-    }
-    Object result = ConnectionProxy.forward(proxy, target, method, arguments);
-    if (!isAttached && NEED_THE_SERVER.contains(name)) {
-      attach(true);
-      known = session;
-    }
-    if (known == null) {
-      return result;
-    }
-    known.called(name, first, result);
-    return result == null ? null : watched((Connection) proxy, known, name, first, result);
+  public Attention attention() {
+    return session == null ? Attention.NONE : Attention.LISTENING;
   }
 
-  /** Wraps each result through which a statement can reach the server. */
-  private Object watched(
-      Connection proxy, RecordedSession known, String method, @Nullable Object first, Object result)
-      throws SQLException {
-    Proxies proxies = recorder.proxies();
-    return switch (method) {
-      case "createStatement", "prepareStatement", "prepareCall" ->
-          proxies.of(
-              result,
-              new RecordingStatement(
-                  (Statement) result,
-                  proxy,
-                  known,
-                  proxies,
-                  first instanceof String sql ? sql : ""));
-      case "unwrap", "getTargetConnection" ->
-          result instanceof Connection inner ? watchedInner(inner, first, known) : result;
-      default ->
-          proxies.watchedResult(
-              proxy,
-              method,
-              result,
-              (sql, call) -> known.execute(List.of(RecordedSession.Sent.plain(sql)), call));
-    };
+  @Override
+  public Batch newBatch() {
+    return Objects.requireNonNull(session).newBatch();
   }
 
   /** A library unwraps to reach the driver's types, and may cast what it gets to a class. */
-  private Connection watchedInner(Connection inner, @Nullable Object type, RecordedSession known) {
+  @Override
+  public boolean followsUnwrapped(Class<?> type) {
     CodeKind caller = recorder.callers().ofTheConnection();
-    if (caller != CodeKind.APPLICATION && caller != CodeKind.TEST) {
-      return inner;
+    if (caller == CodeKind.APPLICATION && !type.isInterface()) {
+      recorder.cannotSee(
+          "the statements on an unwrapped " + type.getSimpleName(),
+          "The audit cannot wrap a class. Unwrap to an interface, such as PGConnection or BaseConnection.");
     }
-    if (type instanceof Class<?> wanted && !wanted.isInterface()) {
-      if (caller == CodeKind.APPLICATION) {
-        recorder.cannotSee(
-            "the statements on an unwrapped " + wanted.getSimpleName(),
-            "The audit cannot wrap a class. Unwrap to an interface, such as PGConnection or BaseConnection.");
-      }
-      return inner;
+    return caller == CodeKind.APPLICATION || caller == CodeKind.TEST;
+  }
+
+  @Override
+  public void called(String method, @Nullable Object argument, @Nullable Object result) {
+    if (!isAttached && NEED_THE_SERVER.contains(method)) {
+      attach(true);
     }
-    RecordingConnection handler = new RecordingConnection(inner, origin, recorder);
-    handler.isAttached = true;
-    handler.session = known;
-    return (Connection) recorder.proxies().of(inner, handler);
+    RecordedSession known = session;
+    if (known != null) {
+      known.called(method, argument, result);
+    }
+  }
+
+  @Override
+  public @Nullable Object close(DriverCall closing) throws Throwable {
+    RecordedSession known = session;
+    return known == null ? closing.run() : known.close(closing);
   }
 }

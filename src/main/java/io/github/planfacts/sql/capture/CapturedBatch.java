@@ -1,17 +1,21 @@
 package io.github.planfacts.sql.capture;
 
 import io.github.planfacts.sql.Sql;
+import io.github.planfacts.sql.interceptor.Batch;
+import io.github.planfacts.sql.interceptor.DriverCall;
 import io.github.planfacts.sql.statement.RecordedBind;
 import io.github.planfacts.sql.statement.SqlText;
 import io.github.planfacts.sql.trial.Trial;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** What one call sends to the server: a single statement, or all that were added to a batch. */
-final class Batch {
+/** What a capture keeps of a batch: its texts, its first binds and its size. */
+final class CapturedBatch implements Batch {
   /** The driver reads the server's answers at least after this many statements. */
   private static final int SENT_AT_ONCE = 256;
 
@@ -20,6 +24,7 @@ final class Batch {
 
   private static final int BYTES_PER_MESSAGE = 40;
 
+  private final Recorder recorder;
   private final List<String> plain = new ArrayList<>();
   private Optional<Sql> firstPrepared = Optional.empty();
   private long count;
@@ -27,13 +32,19 @@ final class Batch {
   private long bindBytes;
   private long largestBinds;
 
-  void addPlain(String text) {
+  CapturedBatch(Recorder recorder) {
+    this.recorder = recorder;
+  }
+
+  @Override
+  public void addPlain(String text) {
     plain.add(text);
     count++;
     textBytes += text.length();
   }
 
-  void addPrepared(String text, Collection<RecordedBind> binds) {
+  @Override
+  public void addPrepared(String text, Collection<RecordedBind> binds) {
     if (firstPrepared.isEmpty()) {
       firstPrepared =
           Optional.of(
@@ -48,6 +59,15 @@ final class Batch {
     textBytes += text.length();
     bindBytes += bytes;
     largestBinds = Math.max(largestBinds, bytes);
+  }
+
+  @Override
+  public @Nullable Object send(Optional<Statement> statement, DriverCall call) throws Throwable {
+    if (statement.isPresent()) {
+      return recorder.record(statement.get(), this, call);
+    }
+    statements().forEach(recorder::recordWithoutPlan);
+    return call.run();
   }
 
   /** There is one for each text. A prepared batch has its first binds. */

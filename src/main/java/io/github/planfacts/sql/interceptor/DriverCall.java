@@ -1,4 +1,4 @@
-package io.github.planfacts.sql.capture;
+package io.github.planfacts.sql.interceptor;
 
 import org.jspecify.annotations.Nullable;
 

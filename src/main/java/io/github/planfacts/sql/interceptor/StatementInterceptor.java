@@ -1,0 +1,96 @@
+package io.github.planfacts.sql.interceptor;
+
+import io.github.planfacts.sql.interceptor.ConnectionListener.Attention;
+import io.github.planfacts.sql.statement.RecordedBind;
+import java.lang.reflect.Method;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.Statement;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a statement's binds and its batch, and hands each execution to the listener. */
+final class StatementInterceptor extends Interceptor<Statement> {
+  private final Connection connection;
+  private final @Nullable String prepared;
+  private final ConnectionListener listener;
+  private final Map<Integer, RecordedBind> binds = new TreeMap<>();
+  private @Nullable Batch batch;
+
+  StatementInterceptor(
+      Statement target,
+      Connection connection,
+      @Nullable String prepared,
+      ConnectionListener listener) {
+    super(target);
+    this.connection = connection;
+    this.prepared = prepared;
+    this.listener = listener;
+  }
+
+  @Override
+  public @Nullable Object invoke(
+      Object proxy, Method method, @Nullable Object @Nullable [] arguments) throws Throwable {
+    Object result;
+    if (method.getName().startsWith("execute")) {
+      result = execute(proxy, method, arguments);
+    } else {
+      result = forward(proxy, method, arguments);
+      follow(method, arguments);
+    }
+    if (method.getName().equals("getConnection")) {
+      return connection;
+    }
+    // A wrapped result pays for reflection on each value, which an idle listener must not cost.
+    return result != null && method.getReturnType() == ResultSet.class && isListening()
+        ? leadingBack(result, "getStatement", proxy)
+        : result;
+  }
+
+  private void follow(Method method, @Nullable Object @Nullable [] arguments) {
+    String name = method.getName();
+    switch (name) {
+      case "clearParameters" -> binds.clear();
+      case "clearBatch" -> batch = null;
+      case "addBatch" -> batch = added(batch == null ? listener.newBatch() : batch, arguments);
+      default -> {
+        if (arguments != null && arguments.length > 1 && arguments[0] instanceof Integer index) {
+          if (name.startsWith("set")) {
+            binds.put(index, new RecordedBind(method, arguments));
+          } else if (name.equals("registerOutParameter")) {
+            binds.putIfAbsent(index, new RecordedBind(method, arguments)); // INOUT keeps its value.
+          }
+        }
+      }
+    }
+  }
+
+  private @Nullable Object execute(
+      Object proxy, Method method, @Nullable Object @Nullable [] arguments) throws Throwable {
+    Batch sent = null;
+    if (method.getName().endsWith("Batch")) {
+      sent = batch;
+      batch = null;
+    } else if (isListening()) {
+      sent = added(listener.newBatch(), arguments);
+    }
+    return sent != null && isListening()
+        ? sent.send(Optional.of(target), () -> forward(proxy, method, arguments))
+        : forward(proxy, method, arguments);
+  }
+
+  private Batch added(Batch to, @Nullable Object @Nullable [] arguments) {
+    if (arguments != null && arguments[0] instanceof String given) {
+      to.addPlain(given);
+    } else if (prepared != null) {
+      to.addPrepared(prepared, binds.values());
+    }
+    return to;
+  }
+
+  private boolean isListening() {
+    return listener.attention() == Attention.LISTENING;
+  }
+}
