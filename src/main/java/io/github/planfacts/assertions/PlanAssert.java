@@ -189,7 +189,7 @@ public final class PlanAssert extends ClaimAssert<PlanAssert, Plan> {
 
   /** Passes if the plan has no Sort or Incremental Sort. */
   public PlanAssert hasNoSort() {
-    return hasNoNode("sort", node -> node.type().endsWith("Sort"));
+    return hasNoNode("sort", node -> node.kind().sorts());
   }
 
   /**

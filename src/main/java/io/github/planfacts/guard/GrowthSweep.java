@@ -5,7 +5,7 @@ import io.github.planfacts.base.text.Quoting;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.catalog.Relation;
-import io.github.planfacts.plan.nodes.Nodes;
+import io.github.planfacts.plan.nodes.NodeKind;
 import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.run.EvidenceListener;
 import io.github.planfacts.sql.Sql;
@@ -161,8 +161,8 @@ final class GrowthSweep {
   private static List<Relation> scanned(Plan plan) {
     Set<List<String>> keys =
         plan.nodes().stream()
-            .filter(node -> Nodes.scansTable(node) && !node.type().equals("Foreign Scan"))
-            .map(node -> List.of(node.text("Schema").orElse(""), node.relation().orElse("")))
+            .filter(node -> node.scansTable() && !node.is(NodeKind.FOREIGN_SCAN))
+            .map(node -> List.of(node.schema(), node.relation().orElse("")))
             .collect(Collectors.toSet());
     return plan.origin().map(origin -> origin.facts().relations()).orElse(List.of()).stream()
         .filter(relation -> keys.contains(key(relation)))

@@ -7,7 +7,6 @@ import io.github.planfacts.base.text.Passwords;
 import io.github.planfacts.base.text.Quoting;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
-import io.github.planfacts.plan.nodes.Nodes;
 import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.judgement.Judgement;
 import io.github.planfacts.report.run.CurrentTest;
@@ -213,12 +212,8 @@ public final class Guard {
 
   private static List<String> tables(Plan plan) {
     List<String> tables =
-        plan.nodes().stream()
-            .filter(Nodes::scansTable)
-            .map(
-                node ->
-                    Quoting.identifier(
-                        node.text("Schema").orElseThrow(), node.relation().orElseThrow()))
+        plan.scans().stream()
+            .map(node -> Quoting.identifier(node.schema(), node.relation().orElseThrow()))
             .distinct()
             .toList();
     if (tables.isEmpty()) {

@@ -3,6 +3,7 @@ package io.github.planfacts.measure;
 import io.github.planfacts.base.text.Table;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
+import io.github.planfacts.plan.nodes.Counter;
 import io.github.planfacts.report.chart.IntervalChart;
 import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.run.EvidenceListener;
@@ -75,7 +76,7 @@ final class CacheMatrixReport {
       List<String> row =
           new ArrayList<>(List.of(cell.statement(), group, cell.eviction().toString()));
       row.add(String.valueOf(timing.samples(cell.base()).size()));
-      row.add(Text.plain(plan.root().number("Shared Read Blocks").orElseThrow()));
+      row.add(Text.plain(Counter.SHARED_BLOCKS_READ.of(plan.root()).orElseThrow()));
       row.add(String.valueOf(plan.root().buffers().orElseThrow()));
       row.add(Text.significant(timing.medianMillis(cell.base()), 3));
       if (cell.eviction() == Eviction.OFF) {

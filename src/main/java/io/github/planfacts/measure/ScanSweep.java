@@ -4,7 +4,6 @@ import io.github.planfacts.SetupException;
 import io.github.planfacts.base.text.Table;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
-import io.github.planfacts.plan.nodes.Nodes;
 import io.github.planfacts.report.run.TestContext;
 import io.github.planfacts.sql.Sql;
 import java.util.ArrayList;
@@ -47,9 +46,7 @@ record ScanSweep(Sweep sweep, TestContext context) {
       }
       Plan chosen = sweep.plan(PLANNER, value);
       double loss = sweep.reportLoss(PLANNER, value, context).speedUp();
-      List<String> row =
-          new ArrayList<>(
-              List.of(String.valueOf(value), Nodes.firstScan(chosen).orElse(chosen.root()).type()));
+      List<String> row = new ArrayList<>(List.of(String.valueOf(value), chosen.mainNode().type()));
       Stream.of(PLANNER, INDEX, SEQ)
           .forEach(
               variant ->

@@ -3,7 +3,6 @@ package io.github.planfacts.measure;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
-import io.github.planfacts.plan.nodes.Nodes;
 import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.run.CurrentTest;
 import io.github.planfacts.report.run.EvidenceListener;
@@ -132,7 +131,7 @@ public final class Sweep {
         from = Crossings.firstChange(from, to, value -> !shape(variant, value).equals(before));
         switches.add(from);
         Plan plan = db.explain(at(from).statement(variant));
-        String scan = Nodes.firstScan(plan).orElse(plan.root()).type();
+        String scan = plan.mainNode().type();
         CurrentTest.listener()
             .onFact(
                 Fact.reported(

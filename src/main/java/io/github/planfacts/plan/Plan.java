@@ -4,6 +4,7 @@ import io.github.planfacts.Internal;
 import io.github.planfacts.plan.catalog.PlanOrigin;
 import io.github.planfacts.plan.json.Json;
 import io.github.planfacts.plan.json.SavedPlan;
+import io.github.planfacts.plan.nodes.NodeKind;
 import java.math.BigDecimal;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalLong;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -63,7 +65,7 @@ public final class Plan {
    */
   public OptionalLong buffers() {
     boolean writesBelowRoot =
-        nodes.stream().skip(1).anyMatch(node -> node.type().equals("ModifyTable"));
+        nodes.stream().skip(1).anyMatch(node -> node.is(NodeKind.MODIFY_TABLE));
     return writesBelowRoot ? OptionalLong.empty() : root().buffers();
   }
 
@@ -86,6 +88,50 @@ public final class Plan {
   @Override
   public String toString() {
     return shape();
+  }
+
+  @Internal
+  public boolean isExecuted() {
+    return root().actualRows().isPresent();
+  }
+
+  /** The nodes that scan a table. */
+  @Internal
+  public List<PlanNode> scans() {
+    return nodes.stream().filter(PlanNode::scansTable).toList();
+  }
+
+  /** The node that says most about a plan in a few words: its first scan, or else its root. */
+  @Internal
+  public PlanNode mainNode() {
+    return scans().stream().findFirst().orElse(root());
+  }
+
+  /** The planner's settings that were not at their defaults. */
+  @Internal
+  public Map<String, String> settings() {
+    Map<String, String> settings = new TreeMap<>();
+    if (properties.get("Settings") instanceof Map<?, ?> changed) {
+      changed.forEach((name, value) -> settings.put(name.toString(), value.toString()));
+    }
+    return settings;
+  }
+
+  /** The statement as auto_explain logged it, or else the empty string. */
+  @Internal
+  public String queryText() {
+    return String.valueOf(properties.getOrDefault("Query Text", ""));
+  }
+
+  /** The names of the triggers that its execution fired. */
+  @Internal
+  public List<String> triggers() {
+    return properties.get("Triggers") instanceof List<?> fired
+        ? fired.stream()
+            .map(each -> each instanceof Map<?, ?> trigger ? trigger.get("Trigger Name") : each)
+            .map(String::valueOf)
+            .toList()
+        : List.of();
   }
 
   /** A plan that was read from text has none. */

@@ -4,7 +4,6 @@ import io.github.planfacts.base.text.Csv;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
-import io.github.planfacts.plan.nodes.Nodes;
 import io.github.planfacts.report.evidence.Journal;
 import io.github.planfacts.report.evidence.ResultsFolder;
 import io.github.planfacts.report.run.CurrentTest;
@@ -116,7 +115,7 @@ public final class ScanMethodFiles implements AfterTestExecutionCallback {
           new ArrayList<>(
               List.of(swept.group(1), Double.parseDouble(swept.group(1)) / 10, swept.group(2)));
     }
-    PlanNode scan = Nodes.firstScan(plan).orElseThrow();
+    PlanNode scan = plan.mainNode();
     cells.add(scan.type());
     Stream.of(
             scan.actualRows(),

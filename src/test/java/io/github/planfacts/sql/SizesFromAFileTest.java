@@ -6,7 +6,6 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.plan.catalog.PlanOrigin;
-import io.github.planfacts.plan.nodes.Nodes;
 import io.github.planfacts.server.Database;
 import io.github.planfacts.support.Client;
 import io.github.planfacts.support.Dumps;
@@ -40,8 +39,8 @@ class SizesFromAFileTest extends OnSmallShop {
 
     assertThat(rows("TABLE orders", sizes(plain))).isEqualTo(20_000);
     assertThat(rows("SELECT FROM orders WHERE stage = 'paid'", sizes(plain))).isEqualTo(1);
-    assertThat(Nodes.settings(db.explain(all))).containsOnly(Map.entry("random_page_cost", "1.5"));
-    assertThat(Nodes.settings(db.explain(all.with("random_page_cost", "9"))))
+    assertThat(db.explain(all).settings()).containsOnly(Map.entry("random_page_cost", "1.5"));
+    assertThat(db.explain(all.with("random_page_cost", "9")).settings())
         .containsEntry("random_page_cost", "9");
     assertThat(notes("TABLE orders", sizes(plain))).isEmpty();
   }

@@ -4,7 +4,8 @@ import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.catalog.Identifiers;
 import io.github.planfacts.plan.expression.Clause;
-import io.github.planfacts.plan.nodes.Nodes;
+import io.github.planfacts.plan.nodes.NodeKind;
+import io.github.planfacts.plan.nodes.Qual;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -36,22 +37,22 @@ public enum BaselineFormat {
   }
 
   private static String first(PlanNode node) {
-    boolean byIndex = node.index().isPresent() || node.type().equals("Bitmap Heap Scan");
-    return node + walk(node) + (byIndex && node.text("Filter").isPresent() ? ", filtered" : "");
+    boolean byIndex = node.index().isPresent() || node.is(NodeKind.BITMAP_HEAP_SCAN);
+    return node + walk(node) + (byIndex && node.has(Qual.FILTER) ? ", filtered" : "");
   }
 
   private static String second(PlanNode node) {
     String line = node.toString();
-    if (node.relation().isPresent() && node.text("Schema").isPresent()) {
+    if (node.relation().isPresent() && !node.schema().isEmpty()) {
       String table = node.relation().get();
       line =
           line.substring(0, line.length() - table.length())
-              + Identifiers.stableSchema(node.text("Schema").get())
+              + Identifiers.stableSchema(node.schema())
               + "."
               + table;
     }
     Stream<String> keys =
-        Nodes.clauses(node, "Index Cond").stream()
+        node.clauses(Qual.INDEX_COND).stream()
             .flatMap(
                 clause ->
                     clause
@@ -68,19 +69,16 @@ public enum BaselineFormat {
                                                 + (RANGE.matcher(clause.operator()).matches()
                                                     ? "range"
                                                     : clause.operator()))));
-    List<Clause> filters =
-        Stream.of("Filter", "Join Filter")
-            .flatMap(key -> Nodes.clauses(node, key).stream())
-            .toList();
+    List<Clause> filters = node.clauses(Qual.FILTER, Qual.JOIN_FILTER).stream().toList();
     return line
-        + (node.text("Index Cond").isPresent() ? ", keys " + list(keys) : walk(node))
+        + (node.has(Qual.INDEX_COND) ? ", keys " + list(keys) : walk(node))
         + (filters.isEmpty()
             ? ""
             : ", filters " + list(filters.stream().flatMap(clause -> clause.tree().columns())));
   }
 
   private static String walk(PlanNode node) {
-    return node.index().isPresent() && node.text("Index Cond").isEmpty() ? ", no condition" : "";
+    return node.index().isPresent() && !node.has(Qual.INDEX_COND) ? ", no condition" : "";
   }
 
   /** The order of conditions means nothing, so the names are sorted. */

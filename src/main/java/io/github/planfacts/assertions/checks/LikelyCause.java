@@ -3,10 +3,11 @@ package io.github.planfacts.assertions.checks;
 import io.github.planfacts.audit.rules.Cause;
 import io.github.planfacts.audit.rules.Diagnosis;
 import io.github.planfacts.audit.rules.Rules;
-import io.github.planfacts.audit.rules.Suspect;
+import io.github.planfacts.audit.waste.TableScan;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.catalog.Relation;
 import io.github.planfacts.plan.catalog.TableFacts;
+import io.github.planfacts.plan.nodes.NodeKind;
 import java.util.Optional;
 import java.util.Set;
 
@@ -29,12 +30,11 @@ record LikelyCause(
           Cause.PARTIAL_INDEX_MISMATCH);
 
   Optional<String> sentence() {
-    Optional<Suspect> suspect = facts.map(known -> Suspect.of(scan, known));
-    Optional<Diagnosis> first =
-        suspect.flatMap(known -> Rules.diagnose(known).stream().findFirst());
+    Optional<TableScan> tested = facts.map(known -> TableScan.of(scan, known));
+    Optional<Diagnosis> first = tested.flatMap(known -> Rules.diagnose(known).stream().findFirst());
     Optional<String> why = first.map(Diagnosis::why);
     if (first.filter(found -> !LACK_OF_AN_INDEX.contains(found.cause())).isPresent()
-        || (why.isPresent() && suspect.flatMap(Suspect::invalidIndex).isPresent())) {
+        || (why.isPresent() && tested.flatMap(TableScan::invalidIndex).isPresent())) {
       return why;
     }
     if (forcedInVain) {
@@ -54,7 +54,7 @@ record LikelyCause(
     if (!table.analyzed()) {
       return Optional.of("the planner has no statistics; run ANALYZE " + table.name());
     }
-    return table.pages() < SMALL_TABLE_PAGES && scan.type().equals("Seq Scan")
+    return table.pages() < SMALL_TABLE_PAGES && scan.is(NodeKind.SEQ_SCAN)
         ? Optional.of(table.name() + " is so small that reading it whole is cheapest")
         : Optional.empty();
   }

@@ -4,24 +4,22 @@ import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.catalog.IndexSearch;
-import io.github.planfacts.plan.catalog.PlanOrigin;
-import io.github.planfacts.plan.catalog.Relation;
 import io.github.planfacts.plan.catalog.Scans;
 import io.github.planfacts.plan.expression.Clause;
 import io.github.planfacts.plan.expression.Expression;
-import io.github.planfacts.plan.nodes.Nodes;
+import io.github.planfacts.plan.flow.Kept;
+import io.github.planfacts.plan.flow.RowFlow;
+import io.github.planfacts.plan.nodes.Counter;
+import io.github.planfacts.plan.nodes.NodeKind;
+import io.github.planfacts.plan.nodes.PlanTree;
+import io.github.planfacts.plan.nodes.Qual;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Tells a scan that goes straight to its rows from one that reads many and keeps few. */
 final class Lookups {
@@ -37,31 +35,15 @@ final class Lookups {
 
   private static final Pattern PATTERN = Pattern.compile("~~?\\*?|\\^@");
 
-  private final Plan plan;
+  private final RowFlow flow;
   private final Scans scans;
-  private final Map<PlanNode, IndexSearch> searches = new HashMap<>();
-  private final boolean hasLimit;
-  private final Optional<LaterFilters> later;
-  private @Nullable LimitedScans limited;
 
   /** Why a scan is no lookup, as the end of a sentence. If that is not certain, nobody can tell. */
   record Flaw(boolean certain, String words) {}
 
-  Lookups(Plan plan, Scans scans) {
-    this.plan = plan;
-    this.scans = scans;
-    this.hasLimit = plan.nodes().stream().anyMatch(node -> node.type().equals("Limit"));
-    this.later =
-        plan.nodes().stream().anyMatch(Nodes::dropsInput)
-            ? Optional.of(new LaterFilters(plan, node -> limited().mayBeStopped(node)))
-            : Optional.empty();
-    Iterator<IndexSearch> known =
-        plan.origin().map(PlanOrigin::searches).orElse(List.of()).iterator();
-    for (PlanNode node : plan.nodes()) {
-      if (node.index().isPresent() && known.hasNext()) {
-        searches.put(node, known.next());
-      }
-    }
+  Lookups(Plan plan) {
+    this.flow = RowFlow.of(plan);
+    this.scans = flow.scans();
   }
 
   /** Whether a condition bounds the scan's search, however little it narrows that. */
@@ -71,7 +53,7 @@ final class Lookups {
 
   /** This is empty for a lookup. */
   Optional<Flaw> flaw(PlanNode scan) {
-    if (scan.index().isEmpty() && Nodes.bitmapsOf(scan).isEmpty()) {
+    if (scan.index().isEmpty() && PlanTree.bitmapsOf(scan).isEmpty()) {
       return Optional.of(new Flaw(true, ""));
     }
     IndexSearch search = search(scan);
@@ -79,26 +61,26 @@ final class Lookups {
       return Optional.of(
           new Flaw(
               false,
-              plan.origin().isEmpty()
+              flow.plan().origin().isEmpty()
                   ? "and a saved plan does not say what an index's keys are. Explain the statement on a session, or claim usesIndex"
                   : "and the catalog did not say which of the index's keys it searches. Connect as a role that may read the table"));
     }
     boolean keyed = search.kind() == IndexSearch.Kind.KEYED;
     double removed =
-        perLoop(scan, "Rows Removed by Filter") + perLoop(scan, "Rows Removed by Index Recheck");
+        perLoop(scan, Counter.REMOVED_BY_FILTER) + perLoop(scan, Counter.REMOVED_BY_RECHECK);
     // An index such as BRIN finds whole ranges of pages, and a recheck then drops what is not
     // wanted.
     boolean lossy =
         scan.index().isEmpty()
-            && !Nodes.isParallel(scan)
-            && search.entries().orElse(0) > 2 * scan.number("Plan Rows").orElse(0);
-    boolean discards =
-        search.checksLaterKeys() || scan.text("Filter").isPresent() || removed > 0 || lossy;
-    if (keyed && hasLimit && limited().skipsMuch(scan)) {
+            && !scan.isParallel()
+            && search.entries().orElse(0) > 2 * scan.estimate().rows();
+    boolean discards = search.checksLaterKeys() || scan.has(Qual.FILTER) || removed > 0 || lossy;
+    Optional<LimitedScan> limited = LimitedScan.of(scan, scans);
+    if (keyed && limited.filter(LimitedScan::skipsMuch).isPresent()) {
       return Optional.of(
           new Flaw(true, "which reads and drops over a tenth of the table before its first row"));
     }
-    LaterFilters.Kept above = later.map(filters -> filters.of(scan)).orElse(LaterFilters.ALL);
+    Kept above = flow.kept(scan);
     if (keyed && !discards && above.by().isEmpty()) {
       return Optional.empty();
     }
@@ -106,9 +88,9 @@ final class Lookups {
         search.kind() == IndexSearch.Kind.WALK
             ? Optional.of(unbounded())
             : breadth(scan, search, removed, above);
-    return flaw.isEmpty() || !limited().isUnderLimit(scan)
+    return limited.isEmpty()
         ? flaw
-        : flaw.filter(found -> !limited().stopsEarly(scan, search))
+        : flaw.filter(found -> !limited.get().stopsEarly(search))
             .map(
                 found ->
                     found.certain()
@@ -120,26 +102,24 @@ final class Lookups {
   }
 
   /** A search narrows if it leaves little of the table, or does more than the filter after it. */
-  private Optional<Flaw> breadth(
-      PlanNode scan, IndexSearch search, double removed, LaterFilters.Kept above) {
+  private Optional<Flaw> breadth(PlanNode scan, IndexSearch search, double removed, Kept above) {
     boolean keyed = search.kind() == IndexSearch.Kind.KEYED;
     OptionalDouble found = search.entries();
-    double kept = scan.number("Plan Rows").orElse(0);
-    OptionalDouble all =
-        scans.tableOf(scan).map(Relation::presentRows).orElse(OptionalDouble.empty());
+    double kept = scan.estimate().rows();
+    OptionalDouble all = scans.tableRows(scan);
     boolean guessed = search.guessed() && dropsUnknownShare(scan, search, above);
-    if (Nodes.ran(scan)) {
-      double actual = perLoop(scan, "Actual Rows") + removed;
+    if (scan.ran()) {
+      double actual = perLoop(scan, Counter.ROWS) + removed;
       boolean exact =
           !search.checksLaterKeys()
-              && (found.isEmpty() || search.guessed() || !limited().mayBeStopped(scan));
+              && (found.isEmpty() || search.guessed() || !flow.mayBeStopped(scan));
       found = OptionalDouble.of(exact ? actual : Math.max(actual, found.orElse(0)));
-      kept = exact ? perLoop(scan, "Actual Rows") : kept;
+      kept = exact ? perLoop(scan, Counter.ROWS) : kept;
       guessed = guessed && mayHideBreadth(scan, search, actual, all.isPresent());
       all = OptionalDouble.of(Math.max(actual, all.orElseGet(() -> rowsByPages(scan))));
     }
     Optional<Flaw> unknown = guessed ? Optional.of(withoutStatistics(scan)) : Optional.empty();
-    if (guessed && !Nodes.ran(scan)) {
+    if (guessed && !scan.ran()) {
       return unknown;
     }
     kept *= above.share();
@@ -192,11 +172,10 @@ final class Lookups {
    * A filter may only repeat the index's own condition more exactly, as that of a prefix does. And
    * without statistics, the estimate of a join says nothing.
    */
-  private static boolean dropsUnknownShare(
-      PlanNode scan, IndexSearch search, LaterFilters.Kept above) {
+  private static boolean dropsUnknownShare(PlanNode scan, IndexSearch search, Kept above) {
     List<String> searched =
-        Stream.concat(Stream.of(scan), Nodes.bitmapsOf(scan).stream())
-            .flatMap(node -> Nodes.clauses(node, "Index Cond").stream())
+        PlanTree.withBitmaps(scan).stream()
+            .flatMap(node -> node.clauses(Qual.INDEX_COND).stream())
             .flatMap(clause -> clause.tree().columns())
             .toList();
     Predicate<Clause> repeats =
@@ -205,11 +184,8 @@ final class Lookups {
                     || PATTERN.matcher(clause.operator()).matches())
                 && clause.tree().columns().allMatch(searched::contains);
     return search.checksLaterKeys()
-        || above
-            .by()
-            .filter(node -> Nodes.ran(node) || node.text("Join Type").isEmpty())
-            .isPresent()
-        || !Nodes.clauses(scan, "Filter").stream().allMatch(repeats);
+        || above.by().filter(node -> node.ran() || !node.isJoin()).isPresent()
+        || !scan.clauses(Qual.FILTER).stream().allMatch(repeats);
   }
 
   /**
@@ -218,10 +194,10 @@ final class Lookups {
    * counted may have far fewer rows than its pages could hold.
    */
   private boolean mayHideBreadth(PlanNode scan, IndexSearch search, double read, boolean counted) {
-    double buffers = scan.buffers().orElse(0) / scan.number("Actual Loops").orElseThrow();
-    double pages = (double) scans.tableOf(scan).map(Relation::presentPages).orElse(0L);
+    double buffers = scan.buffers().orElse(0) / Counter.LOOPS.of(scan).orElseThrow();
+    double pages = scans.tablePages(scan);
     return (search.checksLaterKeys() && buffers > FEW_BUFFERS)
-        || (limited().isUnderLimit(scan) && limited().mayBeStopped(scan))
+        || (LimitedScan.of(scan, scans).isPresent() && flow.mayBeStopped(scan))
         || (!counted
             && read > FEW_ROWS
             && buffers >= pages / 2
@@ -242,13 +218,13 @@ final class Lookups {
 
   /** A bitmap's search is its narrowest arm under AND, and the sum of its arms under OR. */
   private IndexSearch search(PlanNode node) {
-    List<IndexSearch> arms = Nodes.bitmapsOf(node).stream().map(this::search).toList();
+    List<IndexSearch> arms = PlanTree.bitmapsOf(node).stream().map(this::search).toList();
     if (arms.isEmpty()) {
-      return searches.getOrDefault(node, IndexSearch.UNKNOWN);
+      return scans.searchOf(node);
     }
     Comparator<IndexSearch> byKind = Comparator.comparing(IndexSearch::kind);
     boolean later = arms.stream().anyMatch(IndexSearch::checksLaterKeys);
-    if (node.type().equals("BitmapOr")) {
+    if (node.is(NodeKind.BITMAP_OR)) {
       boolean known = arms.stream().allMatch(arm -> arm.entries().isPresent());
       return new IndexSearch(
           Collections.max(arms, byKind).kind(),
@@ -265,27 +241,19 @@ final class Lookups {
             byKind
                 .thenComparing(IndexSearch::guessed)
                 .thenComparing(arm -> arm.entries().orElse(Double.MAX_VALUE)));
-    return node.type().equals("BitmapAnd") && !later
-        ? new IndexSearch(best.kind(), false, node.number("Plan Rows"), best.guessed())
+    return node.is(NodeKind.BITMAP_AND) && !later
+        ? new IndexSearch(
+            best.kind(), false, OptionalDouble.of(node.estimate().rows()), best.guessed())
         : best;
   }
 
   /** The processes of a parallel scan share its rows, and each counts as a loop. */
-  private static double perLoop(PlanNode scan, String key) {
-    return (Nodes.isParallel(scan) ? scan.total(key) : scan.number(key)).orElse(0);
+  private static double perLoop(PlanNode scan, Counter counter) {
+    return (scan.isParallel() ? counter.inAll(scan) : counter.of(scan)).orElse(0);
   }
 
   /** As the planner guesses it: a row takes 28 bytes beside its columns, of a page's 8,168. */
   private double rowsByPages(PlanNode scan) {
-    return scans.tableOf(scan).map(Relation::presentPages).orElse(0L)
-        * 8_168.0
-        / (28 + scan.number("Plan Width").orElse(0));
-  }
-
-  private LimitedScans limited() {
-    if (limited == null) {
-      limited = new LimitedScans(plan, scans);
-    }
-    return limited;
+    return scans.tablePages(scan) * 8_168.0 / (28 + scan.estimate().width());
   }
 }

@@ -6,32 +6,37 @@ import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.catalog.Scans;
-import io.github.planfacts.plan.nodes.Nodes;
+import io.github.planfacts.plan.flow.RowFlow;
+import io.github.planfacts.plan.nodes.Counter;
+import io.github.planfacts.plan.nodes.NodeKind;
 import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.judgement.Judgement;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Judges the claims of {@code PlanAssert} that are about which nodes a plan has, and how well they
  * do.
  */
 public record NodeChecks(Plan plan, Scans scans, PlanChecks checks) {
-  static final List<String> JOINS = List.of("Nested Loop", "Hash Join", "Merge Join");
+  private static final List<String> JOINS =
+      Stream.of(NodeKind.NESTED_LOOP, NodeKind.HASH_JOIN, NodeKind.MERGE_JOIN)
+          .map(NodeKind::type)
+          .toList();
 
   public Judgement lookup(String table) {
     List<PlanNode> ofTable = scans.ofFilledParts(table);
-    Lookups lookups = new Lookups(plan, scans);
+    Lookups lookups = new Lookups(plan);
     Map<PlanNode, Lookups.Flaw> flaws = new LinkedHashMap<>();
     ofTable.forEach(scan -> lookups.flaw(scan).ifPresent(flaw -> flaws.put(scan, flaw)));
     boolean certain = flaws.values().stream().anyMatch(Lookups.Flaw::certain);
     flaws.values().removeIf(flaw -> flaw.certain() != certain);
     List<PlanNode> others = List.copyOf(flaws.keySet());
-    boolean ran = ofTable.stream().anyMatch(Nodes::mayHaveRun);
+    boolean ran = ofTable.stream().anyMatch(PlanNode::mayHaveRun);
     Verdict verdict =
         ran && !certain && !flaws.isEmpty()
             ? Verdict.INCONCLUSIVE
@@ -57,15 +62,15 @@ public record NodeChecks(Plan plan, Scans scans, PlanChecks checks) {
 
   /** Whether every scan of every table goes straight to its rows. */
   public boolean hasOnlyLookups() {
-    Lookups lookups = new Lookups(plan, scans);
-    return scans.all().stream().allMatch(scan -> lookups.flaw(scan).isEmpty());
+    Lookups lookups = new Lookups(plan);
+    return plan.scans().stream().allMatch(scan -> lookups.flaw(scan).isEmpty());
   }
 
   public Judgement partitions(String table, long expected) {
     List<PlanNode> ofTable = scans.ofTable(table);
-    List<PlanNode> ran = ofTable.stream().filter(Nodes::mayHaveRun).toList();
+    List<PlanNode> ran = ofTable.stream().filter(PlanNode::mayHaveRun).toList();
     long scanned =
-        ran.stream().map(node -> List.of(node.text("Schema"), node.relation())).distinct().count();
+        ran.stream().map(node -> List.of(node.schema(), node.relation())).distinct().count();
     return checks.result(
         new PlanChecks.Measured("partitions of " + table, String.valueOf(scanned), "partitions"),
         !ofTable.isEmpty() && scanned == expected,
@@ -82,7 +87,7 @@ public record NodeChecks(Plan plan, Scans scans, PlanChecks checks) {
       throw new SetupException(
           "There is no join method " + method + "." + Text.suggestion(method, JOINS));
     }
-    List<PlanNode> joins = where(node -> JOINS.contains(node.type()));
+    List<PlanNode> joins = where(PlanNode::isJoin);
     return checks.result(
         new PlanChecks.Measured("join method", PlanChecks.types(joins), ""),
         PlanChecks.types(joins).equals(method),
@@ -95,7 +100,7 @@ public record NodeChecks(Plan plan, Scans scans, PlanChecks checks) {
     List<PlanNode> found = where(test);
     return checks.result(
         new PlanChecks.Measured(description, String.valueOf(found.size()), "nodes"),
-        wanted ? found.stream().anyMatch(Nodes::mayHaveRun) : found.isEmpty(),
+        wanted ? found.stream().anyMatch(PlanNode::mayHaveRun) : found.isEmpty(),
         wanted ? Scans.withArticle(description) : "no " + description,
         () -> "the plan has " + (found.isEmpty() ? "none" : Scans.describe(found)),
         about(found));
@@ -107,7 +112,7 @@ public record NodeChecks(Plan plan, Scans scans, PlanChecks checks) {
             .map(node -> RemovedRows.by(node, scans))
             .reduce(RemovedRows::plus)
             .orElseThrow();
-    boolean executed = plan.root().actualRows().isPresent();
+    boolean executed = plan.isExecuted();
     boolean undecided = executed && total.least() <= most && total.most() > most;
     return checks.result(
         new PlanChecks.Measured("rows removed", executed ? Text.plain(total.shown()) : "", "rows"),
@@ -128,16 +133,13 @@ public record NodeChecks(Plan plan, Scans scans, PlanChecks checks) {
     if (!(factor >= 1)) {
       throw new SetupException("An estimate is off by a factor of 1 or more, not " + factor + ".");
     }
-    Set<PlanNode> cutShort = EarlyStops.in(plan, scans);
+    RowFlow flow = RowFlow.of(plan);
     Map<PlanNode, Double> errors = new LinkedHashMap<>();
     for (PlanNode node : plan.nodes()) {
 
-      if ((Nodes.scansTable(node) || JOINS.contains(node.type()))
-          && node.number("Actual Loops").orElse(0) > 0) {
-        double ratio =
-            Math.max(node.number("Actual Rows").orElse(1), 1)
-                / Math.max(node.number("Plan Rows").orElse(Double.NaN), 1);
-        errors.put(node, Math.max(ratio, cutShort.contains(node) ? 1 : 1 / ratio));
+      if ((node.scansTable() || node.isJoin()) && node.ran()) {
+        double ratio = Math.max(Counter.ROWS.of(node).orElse(1), 1) / node.estimate().someRows();
+        errors.put(node, Math.max(ratio, flow.mayBeStopped(node) ? 1 : 1 / ratio));
       }
     }
     Optional<Map.Entry<PlanNode, Double>> worst =

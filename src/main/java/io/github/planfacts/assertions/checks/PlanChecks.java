@@ -6,7 +6,9 @@ import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.catalog.PlanOrigin;
 import io.github.planfacts.plan.catalog.Scans;
-import io.github.planfacts.plan.nodes.Nodes;
+import io.github.planfacts.plan.nodes.Counter;
+import io.github.planfacts.plan.nodes.NodeKind;
+import io.github.planfacts.plan.nodes.SortMethods;
 import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.judgement.Judgement;
 import java.util.List;
@@ -30,23 +32,26 @@ public final class PlanChecks {
   record Measured(String what, String value, String unit) {}
 
   /** A way to read a table, and the planner's switches that can rule it out. */
-  public record Method(String title, List<String> nodeTypes, List<String> switches) {
+  public record Method(String title, List<NodeKind> kinds, List<String> switches) {
     public static final Method INDEX =
-        new Method("Index Scan", List.of("Index Scan"), List.of("enable_indexscan"));
+        new Method("Index Scan", List.of(NodeKind.INDEX_SCAN), List.of("enable_indexscan"));
     public static final Method INDEX_ONLY =
         new Method(
             "Index Only Scan",
-            List.of("Index Only Scan"),
+            List.of(NodeKind.INDEX_ONLY_SCAN),
             List.of("enable_indexonlyscan", "enable_indexscan"));
     public static final Method BITMAP =
-        new Method("Bitmap Index Scan", List.of("Bitmap Index Scan"), List.of("enable_bitmapscan"));
+        new Method(
+            "Bitmap Index Scan", List.of(NodeKind.BITMAP_INDEX_SCAN), List.of("enable_bitmapscan"));
     public static final Method ANY_INDEX =
         new Method(
-            "scan", List.of("Index Scan", "Index Only Scan", "Bitmap Index Scan"), INDEX_SWITCHES);
+            "scan",
+            List.of(NodeKind.INDEX_SCAN, NodeKind.INDEX_ONLY_SCAN, NodeKind.BITMAP_INDEX_SCAN),
+            INDEX_SWITCHES);
   }
 
   /** A number that EXPLAIN ANALYZE gives, on the nodes that have it. */
-  private record Counter(
+  private record Figure(
       String name, String unit, String whenAbsent, Function<PlanNode, OptionalDouble> read) {}
 
   public NodeChecks nodes() {
@@ -56,9 +61,8 @@ public final class PlanChecks {
   public Judgement usesIndex(String index, Method method) {
     List<PlanNode> using = scans.ofIndex(index);
     boolean holds =
-        using.stream()
-            .anyMatch(node -> method.nodeTypes().contains(node.type()) && Nodes.mayHaveRun(node));
-    List<PlanNode> found = using.isEmpty() ? scans.all() : using;
+        using.stream().anyMatch(node -> method.kinds().contains(node.kind()) && node.mayHaveRun());
+    List<PlanNode> found = using.isEmpty() ? plan.scans() : using;
     return result(
         new Measured("scan using " + index, types(using), ""),
         holds,
@@ -70,11 +74,11 @@ public final class PlanChecks {
   public Judgement seqScanOn(String table, boolean wanted) {
     List<PlanNode> ofTable = scans.ofFilledParts(table);
     List<PlanNode> sequential =
-        ofTable.stream().filter(node -> node.type().equals("Seq Scan")).toList();
+        ofTable.stream().filter(node -> node.is(NodeKind.SEQ_SCAN)).toList();
     boolean holds =
         wanted
-            ? sequential.stream().anyMatch(Nodes::mayHaveRun)
-            : sequential.isEmpty() && ofTable.stream().anyMatch(Nodes::mayHaveRun);
+            ? sequential.stream().anyMatch(PlanNode::mayHaveRun)
+            : sequential.isEmpty() && ofTable.stream().anyMatch(PlanNode::mayHaveRun);
     List<PlanNode> found = sequential.isEmpty() ? ofTable : sequential;
     return result(
         new Measured("scan of " + table, types(ofTable), ""),
@@ -86,7 +90,7 @@ public final class PlanChecks {
   }
 
   public Judgement rows(Bound bound) {
-    return ofRoot(new Counter("rows", "rows", "it never ran", PlanNode::actualRows), bound);
+    return ofRoot(new Figure("rows", "rows", "it never ran", PlanNode::actualRows), bound);
   }
 
   public Judgement buffers(Bound bound) {
@@ -95,8 +99,7 @@ public final class PlanChecks {
   }
 
   public Judgement tempBlocks(Bound bound) {
-    return ofBlocks(
-        "temp blocks written", "blocks", root -> root.number("Temp Written Blocks"), bound);
+    return ofBlocks("temp blocks written", "blocks", Counter.TEMP_BLOCKS_WRITTEN::of, bound);
   }
 
   private Judgement ofBlocks(
@@ -106,7 +109,7 @@ public final class PlanChecks {
             ? "EXPLAIN was run without BUFFERS"
             : "a data-modifying CTE can go on after the root's count ends; use PgSession.work";
     return ofRoot(
-        new Counter(
+        new Figure(
             name,
             unit,
             whenAbsent,
@@ -115,35 +118,32 @@ public final class PlanChecks {
   }
 
   /** A counter of the root, which stands for the whole statement. */
-  private Judgement ofRoot(Counter counter, Bound bound) {
-    return count(counter, bound, List.of(plan.root()), nodes -> "the statement had", false);
+  private Judgement ofRoot(Figure figure, Bound bound) {
+    return count(figure, bound, List.of(plan.root()), nodes -> "the statement had", false);
   }
 
   public Judgement rowsRemovedByFilter(Bound bound) {
-    String key = "Rows Removed by Filter";
     boolean rounded =
         plan.nodes().stream()
             .anyMatch(
-                node -> node.number(key).isPresent() && node.number("Actual Loops").orElse(0) > 1);
-    Counter removed =
-        new Counter(
+                node ->
+                    Counter.REMOVED_BY_FILTER.of(node).isPresent()
+                        && Counter.LOOPS.of(node).orElse(0) > 1);
+    Figure removed =
+        new Figure(
             "rows removed by filter",
             "rows",
             rounded
                 ? "a filter ran in several loops, and the server rounds their average"
                 : "no node has a filter",
-            node -> node.number(key));
+            Counter.REMOVED_BY_FILTER::of);
     return count(
         removed, bound, rounded ? List.of() : plan.nodes(), nodes -> "the plan had", false);
   }
 
   public Judgement heapFetches(Bound bound) {
-    Counter fetches =
-        new Counter(
-            "heap fetches",
-            "fetches",
-            "no Index Only Scan ran",
-            node -> node.number("Heap Fetches"));
+    Figure fetches =
+        new Figure("heap fetches", "fetches", "no Index Only Scan ran", Counter.HEAP_FETCHES::of);
     return count(
         fetches,
         bound,
@@ -172,9 +172,9 @@ public final class PlanChecks {
   /** Here absent is zero: a plan without a Gather asks for no worker. */
   public Judgement workersPlanned(Bound bound) {
     List<PlanNode> gathers =
-        plan.nodes().stream().filter(node -> node.number("Workers Planned").isPresent()).toList();
+        plan.nodes().stream().filter(node -> Counter.WORKERS_PLANNED.of(node).isPresent()).toList();
     double planned =
-        gathers.stream().mapToDouble(node -> node.number("Workers Planned").orElseThrow()).sum();
+        gathers.stream().mapToDouble(node -> Counter.WORKERS_PLANNED.of(node).orElseThrow()).sum();
     return result(
         new Measured("workers planned", Text.plain(planned), "workers"),
         bound.test().test(planned),
@@ -190,31 +190,31 @@ public final class PlanChecks {
   }
 
   private Judgement count(
-      Counter counter,
+      Figure figure,
       Bound bound,
       List<PlanNode> candidates,
       Function<List<PlanNode>, String> who,
       boolean aboutHeapFetches) {
     List<PlanNode> nodes =
         candidates.stream()
-            .filter(node -> counter.read().apply(node).isPresent() && Nodes.mayHaveRun(node))
+            .filter(node -> figure.read().apply(node).isPresent() && node.mayHaveRun())
             .toList();
-    String expected = bound.words() + " " + counter.name();
+    String expected = bound.words() + " " + figure.name();
     if (nodes.isEmpty()) {
       List<String> switches = aboutHeapFetches ? Method.INDEX_ONLY.switches() : List.of();
       return result(
-          new Measured(counter.name(), "", counter.unit()),
+          new Measured(figure.name(), "", figure.unit()),
           false,
           expected,
-          () -> "none were counted: " + whyNot(counter.whenAbsent()),
-          new PlanMessage.Subject(scans.all(), switches, false));
+          () -> "none were counted: " + whyNot(figure.whenAbsent()),
+          new PlanMessage.Subject(plan.scans(), switches, false));
     }
     // From 18 a node's rows have two decimals, so rows times loops may miss a whole number.
     double total =
         Math.rint(
-            nodes.stream().mapToDouble(node -> counter.read().apply(node).orElseThrow()).sum());
+            nodes.stream().mapToDouble(node -> figure.read().apply(node).orElseThrow()).sum());
     return result(
-        new Measured(counter.name(), Text.plain(total), counter.unit()),
+        new Measured(figure.name(), Text.plain(total), figure.unit()),
         bound.test().test(total),
         expected,
         () -> who.apply(nodes) + " " + Text.grouped(total),

@@ -8,7 +8,6 @@ import io.github.planfacts.plan.catalog.PlanOrigin;
 import io.github.planfacts.plan.catalog.Relation;
 import io.github.planfacts.plan.catalog.Scans;
 import io.github.planfacts.plan.catalog.TableFacts;
-import io.github.planfacts.plan.nodes.Nodes;
 import io.github.planfacts.plan.nodes.PlanText;
 import java.util.ArrayList;
 import java.util.List;
@@ -86,7 +85,7 @@ final class PlanMessage {
   }
 
   private Optional<String> likely(Subject subject) {
-    Map<String, String> settings = Nodes.settings(plan);
+    Map<String, String> settings = plan.settings();
     boolean seqScansOff = "off".equals(settings.get("enable_seqscan"));
     // With Seq Scans off and one kind of index scan left, an index would have been taken.
     boolean forcedToIndex =
@@ -104,11 +103,11 @@ final class PlanMessage {
           .map(session -> "an older transaction (" + session + ") kept VACUUM from marking pages")
           .or(() -> Optional.of("no VACUUM has marked the pages since they were written"));
     }
-    if (origin.isPresent() && scans.all().isEmpty() && !subject.plannerSwitches().isEmpty()) {
+    if (origin.isPresent() && plan.scans().isEmpty() && !subject.plannerSwitches().isEmpty()) {
       return Optional.of(
           "a plan cannot see the statements inside functions and triggers; a capture can");
     }
-    Lookups lookups = new Lookups(plan, scans);
+    Lookups lookups = new Lookups(plan);
     return subject.nodes().stream()
         .filter(
             node ->
@@ -140,9 +139,7 @@ final class PlanMessage {
 
   private String settingsText() {
     String text =
-        Nodes.settings(plan).entrySet().stream()
-            .map(Object::toString)
-            .collect(Collectors.joining(", "));
+        plan.settings().entrySet().stream().map(Object::toString).collect(Collectors.joining(", "));
     return text.isEmpty() ? "" : "; " + text;
   }
 }

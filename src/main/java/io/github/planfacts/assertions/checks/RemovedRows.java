@@ -3,7 +3,8 @@ package io.github.planfacts.assertions.checks;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.catalog.Relation;
 import io.github.planfacts.plan.catalog.Scans;
-import io.github.planfacts.plan.nodes.Nodes;
+import io.github.planfacts.plan.nodes.Counter;
+import io.github.planfacts.plan.nodes.PlanTree;
 import java.util.List;
 import java.util.OptionalDouble;
 
@@ -12,17 +13,19 @@ import java.util.OptionalDouble;
  * as a whole number, so the true count is only known to lie in a range.
  */
 record RemovedRows(double least, double shown, double most) {
-  private static final String RECHECK = "Rows Removed by Index Recheck";
-  private static final List<String> KEYS =
-      List.of("Rows Removed by Filter", "Rows Removed by Join Filter", RECHECK);
+  private static final List<Counter> COUNTERS =
+      List.of(
+          Counter.REMOVED_BY_FILTER, Counter.REMOVED_BY_JOIN_FILTER, Counter.REMOVED_BY_RECHECK);
 
   static RemovedRows by(PlanNode node, Scans scans) {
-    double loops = node.number("Actual Loops").orElse(0);
+    double loops = Counter.LOOPS.of(node).orElse(0);
     RemovedRows all = new RemovedRows(0, 0, 0);
-    for (String key : KEYS) {
-      OptionalDouble total = node.total(key);
+    for (Counter counter : COUNTERS) {
+      OptionalDouble total = counter.inAll(node);
       if (total.isPresent()
-          && (total.getAsDouble() > 0 || !key.equals(RECHECK) || mayRecheck(node, scans))) {
+          && (total.getAsDouble() > 0
+              || counter != Counter.REMOVED_BY_RECHECK
+              || mayRecheck(node, scans))) {
         double rounding = Math.floor(loops / 2);
         all =
             all.plus(
@@ -41,9 +44,9 @@ record RemovedRows(double least, double shown, double most) {
 
   /** A B-tree is exact, and so is a bitmap of B-trees until it runs out of memory. */
   private static boolean mayRecheck(PlanNode node, Scans scans) {
-    return node.number("Lossy Heap Blocks").orElse(0) > 0
+    return Counter.LOSSY_HEAP_BLOCKS.of(node).orElse(0) > 0
         || (node.index().isPresent()
             && scans.indexOf(node).flatMap(Relation::index).filter(Relation.Index::btree).isEmpty())
-        || Nodes.bitmapsOf(node).stream().anyMatch(bitmap -> mayRecheck(bitmap, scans));
+        || PlanTree.bitmapsOf(node).stream().anyMatch(bitmap -> mayRecheck(bitmap, scans));
   }
 }

@@ -5,7 +5,8 @@ import io.github.planfacts.base.jdbc.Subtransaction;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.catalog.Name;
-import io.github.planfacts.plan.nodes.Nodes;
+import io.github.planfacts.plan.nodes.NodeKind;
+import io.github.planfacts.plan.nodes.Qual;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.sql.trial.Conditions;
 import io.github.planfacts.sql.trial.Trial;
@@ -81,15 +82,14 @@ record BlindSpots(BaseConnection connection, Sql sql) {
             "The planner sees that no row can match, as with a null, and reads no table. Audit it with values that may find a row.")
         .filter(
             any ->
-                plan.nodes().stream().noneMatch(Nodes::scansTable)
+                plan.nodes().stream().noneMatch(PlanNode::scansTable)
                     && plan.nodes().stream()
-                        .anyMatch(
-                            node -> node.text("One-Time Filter").equals(Optional.of("false"))));
+                        .anyMatch(node -> node.conditions(Qual.ONE_TIME_FILTER).contains("false")));
   }
 
   static Optional<String> ofForeignTables(Plan plan) {
     return plan.nodes().stream()
-        .filter(node -> node.type().equals("Foreign Scan"))
+        .filter(node -> node.is(NodeKind.FOREIGN_SCAN))
         .findFirst()
         .map(
             scan ->
@@ -102,12 +102,12 @@ record BlindSpots(BaseConnection connection, Sql sql) {
 
   /** A temporary table takes no size. That does no harm if all its rows are simply passed on. */
   static Optional<String> ofTemporaryTables(Plan plan) {
-    List<PlanNode> scans = plan.nodes().stream().filter(Nodes::scansTable).toList();
+    List<PlanNode> scans = plan.scans();
     boolean readsAll =
         scans.size() == 1
-            && scans.get(0).text("Filter").isEmpty()
+            && !scans.get(0).has(Qual.FILTER)
             && plan.nodes().stream()
-                .noneMatch(node -> node.type().equals("Limit") && scans.get(0).index().isEmpty());
+                .noneMatch(node -> node.is(NodeKind.LIMIT) && scans.get(0).index().isEmpty());
     return scans.stream()
         .filter(scan -> !readsAll && Name.of(scan).schema().startsWith("pg_temp"))
         .findFirst()

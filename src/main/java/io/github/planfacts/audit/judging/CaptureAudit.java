@@ -6,7 +6,6 @@ import io.github.planfacts.base.text.Passwords;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.catalog.PlanOrigin;
-import io.github.planfacts.plan.nodes.Nodes;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.sql.capture.Captured;
 import io.github.planfacts.sql.capture.StoredPlan;
@@ -69,7 +68,7 @@ public final class CaptureAudit {
       return unseen("the statements inside " + Text.brief(Passwords.masked(sql.text()), 80));
     }
     boolean callsUnseen = isBlind && callsOwnFunction(execution, session);
-    if (!callsUnseen && plans(execution).allMatch(plan -> Nodes.firstScan(plan).isEmpty())) {
+    if (!callsUnseen && plans(execution).allMatch(plan -> plan.scans().isEmpty())) {
       return isBlind ? unseenTriggers(execution, session) : AuditResult.none();
     }
     String obstacle = "the statement did not do the same work again on another connection";

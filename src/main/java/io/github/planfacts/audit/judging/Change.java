@@ -1,11 +1,12 @@
 package io.github.planfacts.audit.judging;
 
-import io.github.planfacts.audit.waste.Flow;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.catalog.Name;
-import io.github.planfacts.plan.nodes.Nodes;
+import io.github.planfacts.plan.flow.RowFlow;
+import io.github.planfacts.plan.nodes.Write;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -26,12 +27,13 @@ record Change(Name table, Kind kind, Code code) {
 
   /** An upsert and a MERGE make several. */
   static List<Change> of(PlanNode node, Code statement) {
-    String operation = node.relation().flatMap(any -> node.text("Operation")).orElse("");
+    Optional<Write> write = Write.of(node);
+    String operation = write.map(Write::operation).orElse("");
     return Stream.of(Kind.values())
         .filter(
             kind ->
                 kind.name().equalsIgnoreCase(operation)
-                    || node.text("Conflict Resolution").filter(kind.name()::equals).isPresent()
+                    || (kind == Kind.UPDATE && write.filter(Write::isUpsert).isPresent())
                     || (operation.equals("Merge") && statement.has("\\bTHEN\\s+" + kind + "\\b")))
         .map(kind -> new Change(Name.of(node), kind, statement))
         .toList();
@@ -39,16 +41,11 @@ record Change(Name table, Kind kind, Code code) {
 
   /** The rows that such a node is given. */
   static double rowsOf(PlanNode node, Plan plan) {
-    return node.children().stream()
-        .filter(child -> !Nodes.role(child).endsWith("Plan"))
-        .mapToDouble(Flow.of(plan)::rows)
-        .sum();
+    return node.inputs().stream().mapToDouble(RowFlow.of(plan)::rows).sum();
   }
 
   static boolean changesNothing(Plan plan) {
-    return Flow.of(plan).isMeasured()
-        && plan.root().text("Operation").isPresent()
-        && rowsOf(plan.root(), plan) == 0;
+    return plan.isExecuted() && Write.of(plan.root()).isPresent() && rowsOf(plan.root(), plan) == 0;
   }
 
   boolean assignsAny(List<String> columns) {

@@ -1,10 +1,9 @@
 package io.github.planfacts.audit.judging;
 
 import io.github.planfacts.audit.waste.Cost;
-import io.github.planfacts.audit.waste.Flow;
 import io.github.planfacts.audit.waste.Waste;
 import io.github.planfacts.plan.Plan;
-import io.github.planfacts.plan.nodes.Nodes;
+import io.github.planfacts.plan.flow.RowFlow;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -26,7 +25,7 @@ record Execution(
     double estimatedCost) {
 
   Execution(Basis basis, Plan plan, Cost cost, List<Waste> wastes, Optional<String> blindSpot) {
-    this(basis, plan, cost, wastes, blindSpot, Flow.estimatedCost(plan));
+    this(basis, plan, cost, wastes, blindSpot, RowFlow.estimatedCost(plan));
   }
 
   /** A server gets through about ten times this much of the planner's cost in a millisecond. */
@@ -64,8 +63,8 @@ record Execution(
 
   /** The server's counters would also count the index entries of rows that are gone. */
   boolean metRows() {
-    Flow flow = Flow.of(plan);
-    return plan.nodes().stream().anyMatch(node -> Nodes.scansTable(node) && flow.read(node) > 0);
+    RowFlow flow = RowFlow.of(plan);
+    return plan.nodes().stream().anyMatch(node -> node.scansTable() && flow.read(node) > 0);
   }
 
   /** The share of all the work that is lost. */

@@ -1,11 +1,11 @@
 package io.github.planfacts.audit.judging;
 
-import io.github.planfacts.audit.rules.Circumstance;
+import io.github.planfacts.audit.rules.WasteFinder;
 import io.github.planfacts.audit.waste.Cost;
-import io.github.planfacts.audit.waste.Survey;
+import io.github.planfacts.audit.waste.DatabaseQuestions;
+import io.github.planfacts.audit.waste.ServerQuestions;
 import io.github.planfacts.audit.waste.Thresholds;
 import io.github.planfacts.audit.waste.Waste;
-import io.github.planfacts.audit.waste.WasteFinder;
 import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.base.jdbc.Subtransaction;
 import io.github.planfacts.base.text.Text;
@@ -34,7 +34,7 @@ final class Executor {
   private static final String FIRE_DEFERRED = "SET CONSTRAINTS ALL IMMEDIATE";
 
   private final BaseConnection connection;
-  private final Survey survey;
+  private final DatabaseQuestions database;
   private final boolean hasRows;
   private final Set<String> sequences;
 
@@ -44,7 +44,7 @@ final class Executor {
   Executor(BaseConnection connection, boolean hasRows, Set<String> sequences) {
     this.sequences = sequences;
     this.connection = connection;
-    this.survey = new Survey(connection);
+    this.database = new ServerQuestions(connection);
     this.hasRows = hasRows;
     this.ending = Subtransaction.isIdle(connection) ? FIRE_DEFERRED : "";
   }
@@ -113,13 +113,13 @@ final class Executor {
     }
     WasteFinder finder = new WasteFinder(plan, sql.text(), 1);
     List<Waste> wastes =
-        finder.isClear(survey)
+        finder.isClear()
             ? List.of()
             : Subtransaction.run(
                 connection,
                 () -> {
                   Jdbc.execute(connection, limits(StatementAudit.QUESTION_LIMIT));
-                  return finder.wastes(survey);
+                  return finder.wastes(database);
                 });
     return Optional.of(
         new Execution(Execution.Basis.MEASURED, plan, finder.cost(), wastes, Optional.empty()));
@@ -150,7 +150,7 @@ final class Executor {
               Execution.Basis.MEASURED,
               executed.get(),
               finder.cost(),
-              finder.wastes(survey),
+              finder.wastes(database),
               Optional.empty());
     } else {
       own = estimated(trial, sql, Execution.Basis.STOPPED);
@@ -179,13 +179,11 @@ final class Executor {
     }
     List<Waste> wastes = new ArrayList<>();
     for (NestedStatement statement : nested) {
-      wastes.addAll(statement.wastes(survey));
+      wastes.addAll(statement.wastes(database));
     }
     wastes.addAll(
         own.wastes().stream()
-            .filter(
-                waste ->
-                    wastes.isEmpty() || waste.suspect().find(Circumstance.Overrun.class).isEmpty())
+            .filter(waste -> wastes.isEmpty() || !(waste.loss() instanceof Waste.Overrun))
             .toList());
     return new Execution(
         own.basis(),
@@ -242,10 +240,10 @@ final class Executor {
     Jdbc.execute(connection, limits(StatementAudit.QUESTION_LIMIT));
     Plan plan = new Explainer(connection).planned(trial, sql);
     WasteFinder finder = new WasteFinder(plan, sql.text(), 1);
-    List<Waste> wastes = finder.wastes(survey);
+    List<Waste> wastes = finder.wastes(database);
     Optional<Waste> overrun =
         basis == Execution.Basis.STOPPED && wastes.isEmpty()
-            ? finder.overrun(survey)
+            ? finder.overrun(database)
             : Optional.empty();
     return new Execution(
         basis, plan, finder.cost(), overrun.map(List::of).orElse(wastes), Optional.empty());

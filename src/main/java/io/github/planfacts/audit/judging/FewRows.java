@@ -1,16 +1,15 @@
 package io.github.planfacts.audit.judging;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.audit.waste.Flow;
 import io.github.planfacts.audit.waste.LuckyScans;
-import io.github.planfacts.audit.waste.Survey;
 import io.github.planfacts.audit.waste.Thresholds;
 import io.github.planfacts.base.config.Configuration;
 import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.catalog.Name;
-import io.github.planfacts.plan.nodes.Nodes;
+import io.github.planfacts.plan.flow.RowFlow;
+import io.github.planfacts.plan.nodes.Qual;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.sql.explain.Explainer;
 import io.github.planfacts.sql.session.Session;
@@ -73,7 +72,7 @@ public record FewRows(Session session, SizeSource assumed) {
     // A statement's own plan comes after those of its triggers and functions.
     Plan last = captured.get(captured.size() - 1);
     Plan own =
-        Flow.of(last).isMeasured() && last.root().type().equals(plan.get().root().type())
+        last.isExecuted() && last.root().type().equals(plan.get().root().type())
             ? last
             : plan.get();
     return onRows
@@ -88,11 +87,11 @@ public record FewRows(Session session, SizeSource assumed) {
   private static Optional<String> unplanned(BaseConnection connection, Sql sql, List<Plan> captured)
       throws SQLException {
     for (Plan plan : captured) {
-      Flow flow = Flow.of(plan);
+      RowFlow flow = RowFlow.of(plan);
       for (PlanNode scan : plan.nodes()) {
-        if (Nodes.scansTable(scan)
+        if (scan.scansTable()
             && scan.index().isEmpty()
-            && scan.text("Filter").isPresent()
+            && scan.has(Qual.FILTER)
             && flow.read(scan) < Thresholds.ROWS * Math.max(1, flow.loops(scan))
             && new BlindSpots(connection, sql)
                 .ask(() -> mayHaveTooFew(connection, Name.of(scan)))) {
@@ -176,14 +175,14 @@ public record FewRows(Session session, SizeSource assumed) {
   /** Among those that the statement scans, and those that its foreign keys do. */
   private static List<Name> tooFew(BaseConnection connection, Sql sql, Plan plan)
       throws SQLException {
-    List<PlanNode> scans = plan.nodes().stream().filter(Nodes::scansTable).toList();
+    List<PlanNode> scans = plan.scans();
     List<Name> children =
         Cascade.of(connection, Change.allOf(plan, Code.of(sql.text()))).stream()
             .map(cascade -> cascade.key().table())
             .toList();
     List<Name> all = Stream.concat(scans.stream().map(Name::of), children.stream()).toList();
     List<Name> cutShort = new ArrayList<>(Change.changesNothing(plan) ? children : List.of());
-    LuckyScans.in(plan, new Survey(connection)).forEach(scan -> cutShort.add(Name.of(scan)));
+    LuckyScans.in(plan, connection).forEach(scan -> cutShort.add(Name.of(scan)));
     RowCounts counts = new RowCounts(connection);
     return Stream.concat(
             counts.tooFewAmong(NamedTables.find(connection, all)).stream(),

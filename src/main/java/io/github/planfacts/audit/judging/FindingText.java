@@ -1,7 +1,6 @@
 package io.github.planfacts.audit.judging;
 
 import io.github.planfacts.audit.rules.Candidate;
-import io.github.planfacts.audit.rules.Circumstance;
 import io.github.planfacts.audit.rules.Diagnosis;
 import io.github.planfacts.audit.waste.Cost;
 import io.github.planfacts.audit.waste.Waste;
@@ -23,8 +22,7 @@ record FindingText(Conclusion conclusion, Sql sql, Duration limit, boolean isGen
     List<String> lines = new ArrayList<>(List.of(headline(), "  " + statement()));
     conclusion
         .waste()
-        .suspect()
-        .find(Circumstance.Nested.class)
+        .nested()
         .ifPresent(
             nested ->
                 lines.add("Inside   " + Text.brief(Passwords.masked(nested.statement()), 300)));
@@ -99,7 +97,7 @@ record FindingText(Conclusion conclusion, Sql sql, Duration limit, boolean isGen
         nested
             ? "A statement that this one sets off"
             : isGeneric ? "The statement's generic plan" : "The statement";
-    if (waste.suspect().find(Circumstance.Overrun.class).isPresent()) {
+    if (waste.loss() instanceof Waste.Overrun) {
       return "%s runs for over %s on %s, though the planner expects little work."
           .formatted(subject, seconds(limit), waste.table());
     }

@@ -6,10 +6,9 @@ import io.github.planfacts.base.text.Quoting;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.catalog.PlanOrigin;
+import io.github.planfacts.plan.nodes.Write;
 import io.github.planfacts.sql.Sql;
 import java.sql.SQLException;
-import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -58,13 +57,7 @@ final class HiddenWork {
   }
 
   static boolean isPossible(Plan plan, String json, BaseConnection connection) throws SQLException {
-    if (plan.properties().get("Triggers") instanceof List<?> triggers
-        && triggers.stream()
-            .anyMatch(
-                trigger ->
-                    !(trigger instanceof Map<?, ?> known
-                        && String.valueOf(known.get("Trigger Name"))
-                            .startsWith(CHECK_OF_A_PARENT)))) {
+    if (plan.triggers().stream().anyMatch(trigger -> !trigger.startsWith(CHECK_OF_A_PARENT))) {
       return true;
     }
     if (plan.nodes().stream().allMatch(node -> node.buffers().orElse(0) < FEW_BUFFERS)) {
@@ -83,14 +76,12 @@ final class HiddenWork {
   static Optional<String> tableWithTriggers(Plan plan, BaseConnection connection)
       throws SQLException {
     for (PlanNode node : plan.nodes()) {
-      if (node.text("Operation").isPresent() && node.relation().isPresent()) {
-        String table =
-            Quoting.identifier(node.text("Schema").orElse(""), node.relation().orElse(""));
+      Optional<Write> write = Write.of(node);
+      if (write.isPresent()) {
+        String table = Quoting.identifier(node.schema(), node.relation().orElse(""));
         if (Subtransaction.run(
             connection,
-            () ->
-                Jdbc.isTrue(
-                    connection, FIRES_TRIGGERS, table, node.text("Operation").orElse("")))) {
+            () -> Jdbc.isTrue(connection, FIRES_TRIGGERS, table, write.get().operation()))) {
           return node.relation();
         }
       }

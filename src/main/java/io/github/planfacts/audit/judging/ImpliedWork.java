@@ -1,10 +1,10 @@
 package io.github.planfacts.audit.judging;
 
-import io.github.planfacts.audit.waste.Flow;
-import io.github.planfacts.audit.waste.Survey;
+import io.github.planfacts.audit.waste.ServerQuestions;
 import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.base.jdbc.Subtransaction;
 import io.github.planfacts.plan.PlanNode;
+import io.github.planfacts.plan.flow.RowFlow;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.sql.explain.Explainer;
 import io.github.planfacts.sql.statement.SqlText;
@@ -44,9 +44,7 @@ record ImpliedWork(BaseConnection connection, Sql sql) {
       cascade
           .effect()
           .ifPresent(
-              effect ->
-                  rows.putIfAbsent(
-                      effect, calls * check.plan().root().number("Plan Rows").orElse(1)));
+              effect -> rows.putIfAbsent(effect, calls * check.plan().root().estimate().rows()));
     }
     return all.blindTo(
         cascades.stream()
@@ -81,9 +79,9 @@ record ImpliedWork(BaseConnection connection, Sql sql) {
               Execution.Basis.ESTIMATED,
               nested.plan(),
               nested.cost(),
-              nested.wastes(new Survey(connection)),
+              nested.wastes(new ServerQuestions(connection)),
               Optional.empty(),
-              calls * Flow.estimatedCost(nested.plan()));
+              calls * RowFlow.estimatedCost(nested.plan()));
         });
   }
 }

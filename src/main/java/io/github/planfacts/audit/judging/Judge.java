@@ -2,10 +2,8 @@ package io.github.planfacts.audit.judging;
 
 import io.github.planfacts.audit.rules.Candidate;
 import io.github.planfacts.audit.rules.Cause;
-import io.github.planfacts.audit.rules.Circumstance;
 import io.github.planfacts.audit.rules.Diagnosis;
 import io.github.planfacts.audit.rules.Rules;
-import io.github.planfacts.audit.rules.Suspect;
 import io.github.planfacts.audit.waste.Cost;
 import io.github.planfacts.audit.waste.Waste;
 import java.sql.SQLException;
@@ -38,7 +36,7 @@ final class Judge {
 
   /** What a judge may ask of the database. */
   interface Inquiry {
-    Suspect withShares(Waste waste, Execution execution) throws SQLException;
+    Waste withShares(Waste waste, Execution execution) throws SQLException;
 
     Prover prover(Execution before, List<Candidate> earlier);
   }
@@ -150,21 +148,15 @@ final class Judge {
   }
 
   private boolean stands(Waste waste, Diagnosis diagnosis, boolean refused, boolean anIndexFailed) {
-    Suspect suspect = waste.suspect();
+
     if (execution.lostShare() < WORTH_TELLING
         || waste.lost().shareOf(execution.cost()) < OWN_PART) {
       return false;
     }
     if (diagnosis.cause() == Cause.STALE_STATISTICS) {
-      return refused
-          && suspect
-              .find(Circumstance.Misestimate.class)
-              .filter(Circumstance.Misestimate::isEvident)
-              .isPresent();
+      return refused && Rules.statisticsAreToBlame(waste);
     }
-    if (anIndexFailed
-        && suspect.find(Circumstance.OutOfReach.class).isEmpty()
-        && diagnosis.cause() != Cause.NO_PARTITION_PRUNING) {
+    if (anIndexFailed && !Rules.survivesFailedIndex(diagnosis.cause(), waste)) {
       return false;
     }
     return (refused || diagnosis.advice().isPresent())

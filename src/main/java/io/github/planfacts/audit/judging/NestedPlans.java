@@ -39,7 +39,7 @@ record NestedPlans(Trial trial, Sql target, String ending) {
                     .map(Plan::fromJson)
                     .filter(
                         plan ->
-                            !String.valueOf(plan.properties().get("Query Text"))
+                            !plan.queryText()
                                 .strip()
                                 .matches("(?s)(EXPLAIN|PREPARE planfacts_).*"))));
   }

@@ -1,10 +1,9 @@
 package io.github.planfacts.audit.judging;
 
-import io.github.planfacts.audit.rules.Circumstance;
+import io.github.planfacts.audit.rules.WasteFinder;
 import io.github.planfacts.audit.waste.Cost;
-import io.github.planfacts.audit.waste.Survey;
+import io.github.planfacts.audit.waste.DatabaseQuestions;
 import io.github.planfacts.audit.waste.Waste;
-import io.github.planfacts.audit.waste.WasteFinder;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.sql.statement.SqlText;
@@ -35,7 +34,7 @@ record NestedStatement(String text, Plan plan, double calls) {
     Map<List<String>, NestedStatement> kinds = new LinkedHashMap<>();
     plans.forEach(
         plan -> {
-          String text = String.valueOf(plan.properties().getOrDefault("Query Text", ""));
+          String text = plan.queryText();
           kinds.merge(
               List.of(text, plan.shape()),
               new NestedStatement(text, plan, 1),
@@ -72,9 +71,9 @@ record NestedStatement(String text, Plan plan, double calls) {
     return new WasteFinder(plan, text, calls).cost();
   }
 
-  List<Waste> wastes(Survey survey) throws SQLException {
-    Circumstance nested = new Circumstance.Nested(text, OF_FOREIGN_KEY.matcher(text).matches());
+  List<Waste> wastes(DatabaseQuestions database) throws SQLException {
+    Waste.Nested nested = new Waste.Nested(text, OF_FOREIGN_KEY.matcher(text).matches());
     return new WasteFinder(plan, text, calls)
-        .wastes(survey).stream().map(waste -> waste.with(nested)).toList();
+        .wastes(database).stream().map(waste -> waste.in(nested)).toList();
   }
 }

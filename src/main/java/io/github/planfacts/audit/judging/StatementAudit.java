@@ -2,17 +2,16 @@ package io.github.planfacts.audit.judging;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.audit.rules.Candidate;
-import io.github.planfacts.audit.rules.Suspect;
+import io.github.planfacts.audit.rules.WasteFinder;
 import io.github.planfacts.audit.waste.Cost;
-import io.github.planfacts.audit.waste.Flow;
-import io.github.planfacts.audit.waste.Survey;
+import io.github.planfacts.audit.waste.FilterShares;
+import io.github.planfacts.audit.waste.ServerQuestions;
 import io.github.planfacts.audit.waste.Waste;
-import io.github.planfacts.audit.waste.WasteFinder;
 import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.base.jdbc.Subtransaction;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.catalog.PlanOrigin;
-import io.github.planfacts.plan.nodes.Nodes;
+import io.github.planfacts.plan.nodes.Qual;
 import io.github.planfacts.report.run.EvidenceListener;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.sql.explain.Explainer;
@@ -119,17 +118,15 @@ public final class StatementAudit {
                       all.addAll(
                           plan.isOf(sql)
                               ? new WasteFinder(plan.plan(), sql.text(), plan.calls())
-                                  .wastes(new Survey(connection))
-                              : plan.wastes(new Survey(connection)));
+                                  .wastes(new ServerQuestions(connection))
+                              : plan.wastes(new ServerQuestions(connection)));
                     }
                     return all;
                   });
           Plan first = plans.get(0).plan();
           Execution execution =
               new Execution(
-                  Flow.of(first).isMeasured()
-                      ? Execution.Basis.MEASURED
-                      : Execution.Basis.ESTIMATED,
+                  first.isExecuted() ? Execution.Basis.MEASURED : Execution.Basis.ESTIMATED,
                   first,
                   plans.stream().map(NestedStatement::cost).reduce(Cost.NONE, Cost::plus),
                   wastes,
@@ -147,7 +144,7 @@ public final class StatementAudit {
               connection,
               () ->
                   new WasteFinder(statement.plan(), statement.text(), statement.calls())
-                      .unknownTable(new Survey(connection)));
+                      .unknownTable(new ServerQuestions(connection)));
       if (table.isPresent()) {
         return Optional.of(
             "The table "
@@ -229,7 +226,7 @@ public final class StatementAudit {
   /** The same nodes may still search their indexes by fewer conditions. */
   private static List<String> outline(Plan plan) {
     return plan.nodes().stream()
-        .map(node -> node.depth() + " " + node + Nodes.clauses(node, "Index Cond").size())
+        .map(node -> node.depth() + " " + node + node.clauses(Qual.INDEX_COND).size())
         .toList();
   }
 
@@ -272,15 +269,17 @@ public final class StatementAudit {
     Judge.Inquiry inquiry =
         new Judge.Inquiry() {
           @Override
-          public Suspect withShares(Waste waste, Execution of) throws SQLException {
-            if (waste.suspect().discarding().size() < 2) {
-              return waste.suspect();
+          public Waste withShares(Waste waste, Execution of) throws SQLException {
+            if (waste.scan().discarding().size() < 2) {
+              return waste;
             }
-            Jdbc.Call<Suspect> question =
+            Jdbc.Call<Waste> question =
                 () -> {
                   Jdbc.execute(connection, Executor.limits(limit));
-                  return new Survey(connection)
-                      .withShares(waste, hasRows && of.basis() == Execution.Basis.MEASURED);
+                  return new FilterShares(
+                          new ServerQuestions(connection),
+                          hasRows && of.basis() == Execution.Basis.MEASURED)
+                      .addTo(waste);
                 };
             return isAtSize(sql)
                 ? Trial.ofPlan(connection, sql, trial -> question.call())

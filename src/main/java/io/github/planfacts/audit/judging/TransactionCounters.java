@@ -1,11 +1,12 @@
 package io.github.planfacts.audit.judging;
 
 import io.github.planfacts.audit.waste.Cost;
-import io.github.planfacts.audit.waste.Flow;
 import io.github.planfacts.audit.waste.Thresholds;
 import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
+import io.github.planfacts.plan.flow.RowFlow;
+import io.github.planfacts.plan.nodes.NodeKind;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -91,11 +92,11 @@ record TransactionCounters(Map<Long, Count> byRelation) {
 
   /** The reads that the plan does not account for, and that are long enough to hold waste. */
   List<Count> heavyBeyond(Plan plan) {
-    Flow flow = Flow.of(plan);
+    RowFlow flow = RowFlow.of(plan);
     Map<String, Count> shown = new HashMap<>();
     for (PlanNode node : plan.nodes()) {
       node.index()
-          .or(() -> node.relation().filter(table -> node.type().equals("Seq Scan")))
+          .or(() -> node.relation().filter(table -> node.is(NodeKind.SEQ_SCAN)))
           .ifPresent(
               name ->
                   shown.merge(

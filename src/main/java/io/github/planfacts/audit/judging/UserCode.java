@@ -3,6 +3,7 @@ package io.github.planfacts.audit.judging;
 import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.catalog.Name;
+import io.github.planfacts.plan.nodes.ExpressionList;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -11,7 +12,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * Follows all the ways by which a statement runs a user's code, to the code that may search a
@@ -135,18 +135,7 @@ final class UserCode {
   }
 
   private static List<String> texts(Plan plan) {
-    return plan.nodes().stream()
-        .flatMap(node -> node.properties().entrySet().stream())
-        .filter(
-            property ->
-                property.getKey().matches(".*(Output|Filter|Cond|Key|Call|Order By|Window)"))
-        .flatMap(
-            property ->
-                property.getValue() instanceof List<?> list
-                    ? list.stream()
-                    : Stream.of(property.getValue()))
-        .map(String::valueOf)
-        .toList();
+    return plan.nodes().stream().flatMap(node -> ExpressionList.allOf(node).stream()).toList();
   }
 
   private List<Function> functions(long oid, Code code) throws SQLException {

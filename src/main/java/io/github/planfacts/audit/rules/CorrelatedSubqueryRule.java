@@ -1,22 +1,28 @@
 package io.github.planfacts.audit.rules;
 
+import io.github.planfacts.audit.waste.Repetition;
+import io.github.planfacts.audit.waste.TableScan;
+import io.github.planfacts.audit.waste.Waste;
 import io.github.planfacts.base.text.Text;
 import java.util.Optional;
 
 /** A subquery that names a column of the outer query runs again for each of its rows. */
 final class CorrelatedSubqueryRule implements Rule {
   @Override
-  public Optional<Diagnosis> diagnose(Suspect suspect) {
-    return suspect.find(Circumstance.PerRow.class).flatMap(perRow -> diagnosis(perRow, suspect));
+  public Optional<Diagnosis> diagnose(Waste waste) {
+    return waste
+        .surplus()
+        .flatMap(Waste.Surplus::repetition)
+        .flatMap(perRow -> diagnosis(perRow, waste.scan()));
   }
 
-  private static Optional<Diagnosis> diagnosis(Circumstance.PerRow perRow, Suspect suspect) {
-    String table = suspect.table().shortName();
+  private static Optional<Diagnosis> diagnosis(Repetition perRow, TableScan scan) {
+    String table = scan.table().shortName();
     String runs = "the subquery on %s runs %s times".formatted(table, Text.grouped(perRow.runs()));
     String advice =
         "Compute it for all values of %s at once, with GROUP BY or a window function, and join that"
             .formatted(String.join(" and ", perRow.outerValues()));
-    if (suspect.decisive().isEmpty()) {
+    if (scan.decisive().isEmpty()) {
       return Optional.of(
               Diagnosis.toRewrite(
                   Cause.CORRELATED_SUBQUERY,
@@ -29,10 +35,8 @@ final class CorrelatedSubqueryRule implements Rule {
     return Optional.of(
         new Diagnosis(
             Cause.CORRELATED_SUBQUERY,
-            runs
-                + ", and each time searches without an index for "
-                + suspect.decisive().get(0).text(),
-            MissingIndexRule.indexesFor(suspect),
+            runs + ", and each time searches without an index for " + scan.decisive().get(0).text(),
+            MissingIndexRule.indexesFor(scan),
             Optional.of(advice)));
   }
 }

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * What a rule says about a suspect. It is a guess until one of its candidates has helped.
+ * What a rule says about a scan. It is a guess until one of its candidates has helped.
  *
  * @param why a sentence, without its full stop
  * @param candidates changes to try, the smallest first

@@ -1,5 +1,8 @@
 package io.github.planfacts.audit.rules;
 
+import io.github.planfacts.audit.waste.Criterion;
+import io.github.planfacts.audit.waste.Key;
+import io.github.planfacts.audit.waste.TableScan;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.catalog.TableFacts;
 import io.github.planfacts.plan.expression.Expression;
@@ -10,13 +13,12 @@ import java.util.stream.Stream;
 /** An index on a column cannot serve a test of something that is computed from it. */
 final class ExpressionOnColumnRule implements Rule {
   @Override
-  public Optional<Diagnosis> diagnose(Suspect suspect) {
-    return suspect
-        .firstDecisive(test -> applies(test, suspect))
-        .map(test -> diagnosis(test, test.key().orElseThrow(), suspect));
+  public Optional<Diagnosis> diagnose(TableScan scan) {
+    return scan.firstDecisive(test -> applies(test, scan))
+        .map(test -> diagnosis(test, test.key().orElseThrow(), scan));
   }
 
-  private static boolean applies(Criterion test, Suspect suspect) {
+  private static boolean applies(Criterion test, TableScan scan) {
     return test.key()
         .filter(
             key ->
@@ -24,9 +26,7 @@ final class ExpressionOnColumnRule implements Rule {
                     || isNullSafe(test)
                     || (!key.isColumn()
                         && test.kind() != Criterion.Kind.OTHER
-                        && suspect
-                            .validIndexes()
-                            .noneMatch(index -> suspect.position(index, key) >= 0)))
+                        && scan.validIndexes().noneMatch(index -> scan.position(index, key) >= 0)))
         .isPresent();
   }
 
@@ -38,8 +38,8 @@ final class ExpressionOnColumnRule implements Rule {
     return test.operator().equals(Criterion.NULL_SAFE_EQUALITY);
   }
 
-  private static Diagnosis diagnosis(Criterion test, Key key, Suspect suspect) {
-    Optional<TableFacts.Index> index = suspect.indexOnColumnOf(key);
+  private static Diagnosis diagnosis(Criterion test, Key key, TableScan scan) {
+    Optional<TableFacts.Index> index = scan.indexOnColumnOf(key);
     String why =
         "%s is inside an expression, which %s; compare the column itself, or index the expression"
             .formatted(
@@ -63,10 +63,10 @@ final class ExpressionOnColumnRule implements Rule {
         holdsTheSearchedValue(key)
             ? List.of()
             : test.kind() == Criterion.Kind.PATTERN
-                ? PatternMatchRule.indexesFor(test, suspect)
-                : new IndexCandidates(suspect).ofItsKind(test);
+                ? PatternMatchRule.indexesFor(test, scan)
+                : new IndexCandidates(scan).ofItsKind(test);
     return new Diagnosis(
-        Cause.EXPRESSION_ON_COLUMN, why, indexes, Optional.of(advice(key, index, suspect)));
+        Cause.EXPRESSION_ON_COLUMN, why, indexes, Optional.of(advice(key, index, scan)));
   }
 
   /** An index on such an expression would serve this one value. */
@@ -79,9 +79,9 @@ final class ExpressionOnColumnRule implements Rule {
                         "(?i)strpos|position|.*similarity|levenshtein.*|ts_rank.*|.*distance.*|abs|<->"));
   }
 
-  private static String advice(Key key, Optional<TableFacts.Index> index, Suspect suspect) {
+  private static String advice(Key key, Optional<TableFacts.Index> index, TableScan scan) {
     String column = key.column();
-    String type = suspect.column(key).map(TableFacts.Column::type).orElse("");
+    String type = scan.column(key).map(TableFacts.Column::type).orElse("");
     String needsIndex = index.isPresent() ? "" : ". " + column + " then needs an index";
     if (type.startsWith("timestamp") || type.equals("date")) {
       return "In place of %s, test a range of the column itself: %s >= the start AND %<s < the end"

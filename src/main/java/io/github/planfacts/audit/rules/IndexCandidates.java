@@ -1,5 +1,8 @@
 package io.github.planfacts.audit.rules;
 
+import io.github.planfacts.audit.waste.Criterion;
+import io.github.planfacts.audit.waste.Key;
+import io.github.planfacts.audit.waste.TableScan;
 import io.github.planfacts.plan.catalog.TableFacts;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -9,8 +12,8 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Makes the indexes to try on a suspect's table. It leaves out those that the table has. */
-record IndexCandidates(Suspect suspect) {
+/** Makes the indexes to try on a scan's table. It leaves out those that the table has. */
+record IndexCandidates(TableScan scan) {
   private static final int MOST_PINNED_KEYS = 3;
 
   /**
@@ -32,7 +35,7 @@ record IndexCandidates(Suspect suspect) {
 
   /** B-trees that give the wanted order, after the keys that the tests pin. */
   List<Candidate> inOrder() {
-    List<String> order = suspect.orderKeys();
+    List<String> order = scan.orderKeys();
     List<String> pinned = pinned();
     return order.isEmpty()
         ? List.of()
@@ -46,7 +49,7 @@ record IndexCandidates(Suspect suspect) {
   Optional<Candidate> partial(List<Criterion> tests) {
     List<String> predicate = tests.stream().map(test -> test.clause().sql()).toList();
     List<String> others =
-        suspect.criteria().stream()
+        scan.criteria().stream()
             .filter(other -> !tests.contains(other) && other.suitsBtree() && other.isOnColumn())
             .flatMap(other -> other.key().stream())
             .map(Key::sql)
@@ -55,10 +58,10 @@ record IndexCandidates(Suspect suspect) {
     List<String> own =
         tests.stream()
             .flatMap(test -> test.clause().tree().columns())
-            .map(name -> Key.columnSql(name, suspect.table()))
+            .map(name -> Key.columnSql(name, scan.table()))
             .limit(1)
             .toList();
-    return Stream.of(suspect.orderKeys(), others, own)
+    return Stream.of(scan.orderKeys(), others, own)
         .filter(keys -> !keys.isEmpty() && !predicate.isEmpty())
         .findFirst()
         .map(
@@ -73,8 +76,7 @@ record IndexCandidates(Suspect suspect) {
 
   /** An index of another kind than a B-tree, unless the table has one like it. */
   Optional<Candidate> using(String method, String key) {
-    return suspect
-            .validIndexes()
+    return scan.validIndexes()
             .anyMatch(
                 index ->
                     index.method().equals(method)
@@ -89,7 +91,7 @@ record IndexCandidates(Suspect suspect) {
     if (test.kind() == Criterion.Kind.CONTAINMENT) {
       Key key = test.key().orElseThrow();
       boolean isAddress =
-          suspect.column(key).filter(column -> column.type().matches("inet|cidr")).isPresent();
+          scan.column(key).filter(column -> column.type().matches("inet|cidr")).isPresent();
       return Stream.of("gin", "gist")
           .flatMap(method -> using(method, key.sql() + (isAddress ? " inet_ops" : "")).stream())
           .toList();
@@ -104,8 +106,8 @@ record IndexCandidates(Suspect suspect) {
     List<List<String>> shapes =
         new ArrayList<>(List.of(own, joined(others.stream().limit(1).toList(), own), all));
     if (pins) {
-      shapes.add(joined(own, suspect.orderKeys()));
-      shapes.add(joined(all, suspect.orderKeys()));
+      shapes.add(joined(own, scan.orderKeys()));
+      shapes.add(joined(all, scan.orderKeys()));
       shapes.add(joined(all, keys(test -> test.kind() == Criterion.Kind.RANGE).limit(1).toList()));
     }
     return shapes;
@@ -117,20 +119,17 @@ record IndexCandidates(Suspect suspect) {
 
   /** Keys that the present index already searches come first, so that a new one can replace it. */
   private Stream<String> keys(Predicate<Criterion> wanted) {
-    return suspect.criteria().stream()
+    return scan.criteria().stream()
         .filter(
             test ->
                 wanted.test(test)
-                    && suspect.table().volatileFunctionIn(test.clause().tree()).isEmpty())
+                    && scan.table().volatileFunctionIn(test.clause().tree()).isEmpty())
         .sorted(
             Comparator.comparingDouble(
                 test -> test.place() == Criterion.Place.INDEX ? -1 : test.share()))
         .flatMap(
             test ->
-                test
-                    .key()
-                    .filter(key -> key.isColumn() || suspect.indexOn(key).isPresent())
-                    .stream())
+                test.key().filter(key -> key.isColumn() || scan.indexOn(key).isPresent()).stream())
         .map(Key::sql)
         .distinct();
   }
@@ -140,8 +139,7 @@ record IndexCandidates(Suspect suspect) {
         .distinct()
         .filter(
             keys ->
-                suspect
-                    .validIndexes()
+                scan.validIndexes()
                     .noneMatch(
                         index ->
                             index.isBtree()
@@ -153,10 +151,9 @@ record IndexCandidates(Suspect suspect) {
   }
 
   private Candidate index(String method, List<String> keys, String predicate) {
-    String table = suspect.table().rootSql();
+    String table = scan.table().rootSql();
     List<String> redundant =
-        suspect
-            .validIndexes()
+        scan.validIndexes()
             .filter(
                 index ->
                     method.isEmpty()

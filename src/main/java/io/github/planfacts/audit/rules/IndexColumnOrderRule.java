@@ -1,5 +1,8 @@
 package io.github.planfacts.audit.rules;
 
+import io.github.planfacts.audit.waste.Criterion;
+import io.github.planfacts.audit.waste.Key;
+import io.github.planfacts.audit.waste.TableScan;
 import io.github.planfacts.plan.catalog.TableFacts;
 import io.github.planfacts.plan.expression.Expression;
 import java.util.List;
@@ -9,26 +12,25 @@ import java.util.stream.IntStream;
 /** A B-tree narrows a search by a key only if equalities pin all the keys before it. */
 final class IndexColumnOrderRule implements Rule {
   @Override
-  public Optional<Diagnosis> diagnose(Suspect suspect) {
-    for (Criterion test : suspect.decisive()) {
+  public Optional<Diagnosis> diagnose(TableScan scan) {
+    for (Criterion test : scan.decisive()) {
       Optional<Key> key =
-          test.key().filter(own -> test.suitsBtree() && suspect.indexOn(own).isEmpty());
+          test.key().filter(own -> test.suitsBtree() && scan.indexOn(own).isEmpty());
       Optional<TableFacts.Index> index =
           key.flatMap(
               own ->
-                  suspect
-                      .validIndexes()
+                  scan.validIndexes()
                       .filter(
                           next ->
                               next.isBtree()
-                                  && suspect.position(next, own) > 0
-                                  && !suspect.canSearch(next, own))
+                                  && scan.position(next, own) > 0
+                                  && !scan.canSearch(next, own))
                       .findFirst());
       if (index.isPresent()) {
-        List<Expression> keys = suspect.keysOf(index.get());
+        List<Expression> keys = scan.keysOf(index.get());
         int open =
             IntStream.range(0, keys.size())
-                .filter(at -> !suspect.isPinned(keys.get(at)))
+                .filter(at -> !scan.isPinned(keys.get(at)))
                 .findFirst()
                 .orElse(0);
         return Optional.of(
@@ -39,7 +41,7 @@ final class IndexColumnOrderRule implements Rule {
                         index.get().name(),
                         key.orElseThrow().sql(),
                         index.get().definition().keys().get(open)),
-                new IndexCandidates(suspect).serving(List.of(test))));
+                new IndexCandidates(scan).serving(List.of(test))));
       }
     }
     return Optional.empty();

@@ -1,5 +1,7 @@
 package io.github.planfacts.audit.rules;
 
+import io.github.planfacts.audit.waste.Criterion;
+import io.github.planfacts.audit.waste.TableScan;
 import io.github.planfacts.plan.catalog.TableFacts;
 import io.github.planfacts.plan.expression.Expression;
 import java.util.List;
@@ -12,22 +14,22 @@ final class MissingIndexRule implements Rule {
   private static final int MOST_TESTS = 3;
 
   @Override
-  public Optional<Diagnosis> diagnose(Suspect suspect) {
-    List<Candidate> candidates = indexesFor(suspect);
-    return candidates.isEmpty() && suspect.invalidIndex().isEmpty()
+  public Optional<Diagnosis> diagnose(TableScan scan) {
+    List<Candidate> candidates = indexesFor(scan);
+    return candidates.isEmpty() && scan.invalidIndex().isEmpty()
         ? Optional.empty()
-        : Optional.of(Diagnosis.toTry(Cause.MISSING_INDEX, why(suspect), candidates));
+        : Optional.of(Diagnosis.toTry(Cause.MISSING_INDEX, why(scan), candidates));
   }
 
   /** The plain indexes that may serve a scan, the smallest first. */
-  static List<Candidate> indexesFor(Suspect suspect) {
-    IndexCandidates candidates = new IndexCandidates(suspect);
+  static List<Candidate> indexesFor(TableScan scan) {
+    IndexCandidates candidates = new IndexCandidates(scan);
     List<Criterion> tests =
-        suspect.discarding().stream()
-            .filter(test -> test.share() < 1 && isPlain(test, suspect))
+        scan.discarding().stream()
+            .filter(test -> test.share() < 1 && isPlain(test, scan))
             .limit(MOST_TESTS)
             .toList();
-    List<Criterion> decisive = suspect.decisive();
+    List<Criterion> decisive = scan.decisive();
     return Stream.of(
             candidates
                 .partial(
@@ -38,13 +40,13 @@ final class MissingIndexRule implements Rule {
             candidates.serving(tests.stream().filter(Criterion::suitsBtree).toList()).stream(),
             tests.stream()
                 .filter(test -> test.kind() == Criterion.Kind.PATTERN)
-                .flatMap(test -> PatternMatchRule.indexesFor(test, suspect).stream()),
+                .flatMap(test -> PatternMatchRule.indexesFor(test, scan).stream()),
             tests.stream()
                 .filter(test -> test.kind() == Criterion.Kind.CONTAINMENT)
                 .flatMap(test -> candidates.ofItsKind(test).stream()),
             decisive.stream()
-                .filter(test -> OrConditionRule.isOfOneUnindexedColumn(test, suspect))
-                .flatMap(test -> OrConditionRule.indexesForBranches(test, suspect).stream()),
+                .filter(test -> OrConditionRule.isOfOneUnindexedColumn(test, scan))
+                .flatMap(test -> OrConditionRule.indexesForBranches(test, scan).stream()),
             candidates.inOrder().stream(),
             candidates
                 .partial(decisive.stream().filter(MissingIndexRule::fitsOnlyAPredicate).toList())
@@ -54,16 +56,14 @@ final class MissingIndexRule implements Rule {
         .toList();
   }
 
-  private static boolean isPlain(Criterion test, Suspect suspect) {
+  private static boolean isPlain(Criterion test, TableScan scan) {
     return test.key()
             .filter(
                 key ->
                     key.isColumn()
-                        || suspect
-                            .validIndexes()
-                            .anyMatch(index -> suspect.position(index, key) >= 0))
+                        || scan.validIndexes().anyMatch(index -> scan.position(index, key) >= 0))
             .isPresent()
-        && suspect.table().volatileFunctionIn(test.clause().tree()).isEmpty();
+        && scan.table().volatileFunctionIn(test.clause().tree()).isEmpty();
   }
 
   /** Such as {@code state <> 'done'} or {@code shipped < ordered}. */
@@ -75,18 +75,17 @@ final class MissingIndexRule implements Rule {
             || test.clause().tree().parts().noneMatch(Expression.Constant.class::isInstance));
   }
 
-  private static String why(Suspect suspect) {
-    String table = suspect.table().shortName();
-    Optional<TableFacts.Index> invalid = suspect.invalidIndex();
+  private static String why(TableScan scan) {
+    String table = scan.table().shortName();
+    Optional<TableFacts.Index> invalid = scan.invalidIndex();
     if (invalid.isPresent()) {
       return invalid.get().name()
           + " is invalid, as a failed CREATE INDEX CONCURRENTLY leaves it; run REINDEX";
     }
-    List<Criterion> tests =
-        suspect.decisive().isEmpty() ? suspect.discarding() : suspect.decisive();
-    if (suspect.decisive().isEmpty() && !suspect.orderKeys().isEmpty()) {
+    List<Criterion> tests = scan.decisive().isEmpty() ? scan.discarding() : scan.decisive();
+    if (scan.decisive().isEmpty() && !scan.orderKeys().isEmpty()) {
       return "no index of %s gives the wanted rows in the order of %s"
-          .formatted(table, String.join(", ", suspect.orderKeys()));
+          .formatted(table, String.join(", ", scan.orderKeys()));
     }
     String conditions =
         tests.stream().limit(MOST_TESTS).map(Criterion::text).collect(Collectors.joining(" AND "));
@@ -94,16 +93,16 @@ final class MissingIndexRule implements Rule {
       return "no GIN or GiST index of %s serves %s".formatted(table, conditions);
     }
     Optional<TableFacts.Index> passedOver =
-        tests.size() == 1 ? tests.get(0).key().flatMap(suspect::indexOn) : Optional.empty();
+        tests.size() == 1 ? tests.get(0).key().flatMap(scan::indexOn) : Optional.empty();
     if (passedOver.isPresent()
-        && suspect.criteria().size() == 1
+        && scan.criteria().size() == 1
         && tests.get(0).kind() == Criterion.Kind.FLAG) {
       return "%s could serve %s, but the planner expects too many rows to pass"
           .formatted(passedOver.get().name(), conditions);
     }
     return tests.stream()
             .flatMap(test -> test.key().stream())
-            .anyMatch(key -> suspect.indexOn(key).isPresent())
+            .anyMatch(key -> scan.indexOn(key).isPresent())
         ? "no index of %s serves all of %s".formatted(table, conditions)
         : "no index of %s starts with a column that the %s compares: %s"
             .formatted(

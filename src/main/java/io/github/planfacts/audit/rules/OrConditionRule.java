@@ -1,5 +1,7 @@
 package io.github.planfacts.audit.rules;
 
+import io.github.planfacts.audit.waste.Criterion;
+import io.github.planfacts.audit.waste.TableScan;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -7,69 +9,68 @@ import java.util.Optional;
 /** An OR is served by indexes only if each of its alternatives is, on this one table. */
 final class OrConditionRule implements Rule {
   @Override
-  public Optional<Diagnosis> diagnose(Suspect suspect) {
-    return suspect
-        .firstDecisive(
-            test -> test.kind() == Criterion.Kind.OR && !isOfOneUnindexedColumn(test, suspect))
-        .map(test -> diagnosis(test, suspect));
+  public Optional<Diagnosis> diagnose(TableScan scan) {
+    return scan.firstDecisive(
+            test -> test.kind() == Criterion.Kind.OR && !isOfOneUnindexedColumn(test, scan))
+        .map(test -> diagnosis(test, scan));
   }
 
   /** Such an OR is only a list of values, and lacks an index as one would. */
-  static boolean isOfOneUnindexedColumn(Criterion test, Suspect suspect) {
-    List<Criterion> parts = test.branches(suspect.table()).stream().flatMap(List::stream).toList();
+  static boolean isOfOneUnindexedColumn(Criterion test, TableScan scan) {
+    List<Criterion> parts = test.branches(scan.table()).stream().flatMap(List::stream).toList();
     return test.clause().tree().columns().distinct().count() == 1
         && !parts.isEmpty()
         && parts.stream()
-            .allMatch(part -> part.isOnColumn() && part.suitsBtree() && !isServed(part, suspect));
+            .allMatch(part -> part.isOnColumn() && part.suitsBtree() && !isServed(part, scan));
   }
 
   /** One candidate with an index for each alternative that has none. */
-  static List<Candidate> indexesForBranches(Criterion test, Suspect suspect) {
+  static List<Candidate> indexesForBranches(Criterion test, TableScan scan) {
     List<Candidate> parts =
-        unserved(test, suspect).stream()
+        unserved(test, scan).stream()
             .flatMap(
                 branch ->
                     branch.stream()
                         .sorted(Comparator.comparing(Criterion::kind))
-                        .flatMap(part -> indexesFor(part, suspect).stream())
+                        .flatMap(part -> indexesFor(part, scan).stream())
                         .limit(1))
             .toList();
     return parts.isEmpty() ? List.of() : List.of(Candidate.of(parts));
   }
 
-  private static List<Candidate> indexesFor(Criterion part, Suspect suspect) {
+  private static List<Candidate> indexesFor(Criterion part, TableScan scan) {
     return part.kind() == Criterion.Kind.PATTERN
-        ? PatternMatchRule.indexesFor(part, suspect)
-        : new IndexCandidates(suspect).ofItsKind(part);
+        ? PatternMatchRule.indexesFor(part, scan)
+        : new IndexCandidates(scan).ofItsKind(part);
   }
 
   /** The alternatives that test this table, and that no index serves. */
-  private static List<List<Criterion>> unserved(Criterion test, Suspect suspect) {
-    return test.branches(suspect.table()).stream()
+  private static List<List<Criterion>> unserved(Criterion test, TableScan scan) {
+    return test.branches(scan.table()).stream()
         .filter(
             branch ->
                 branch.stream().anyMatch(part -> part.key().isPresent())
-                    && branch.stream().noneMatch(part -> isServed(part, suspect)))
+                    && branch.stream().noneMatch(part -> isServed(part, scan)))
         .toList();
   }
 
-  private static boolean isServed(Criterion part, Suspect suspect) {
+  private static boolean isServed(Criterion part, TableScan scan) {
     return (part.suitsBtree() || part.kind() == Criterion.Kind.CONTAINMENT)
-        && part.key().flatMap(suspect::indexOn).isPresent();
+        && part.key().flatMap(scan::indexOn).isPresent();
   }
 
-  private static Diagnosis diagnosis(Criterion test, Suspect suspect) {
-    List<List<Criterion>> branches = test.branches(suspect.table());
-    List<List<Criterion>> unserved = unserved(test, suspect);
+  private static Diagnosis diagnosis(Criterion test, TableScan scan) {
+    List<List<Criterion>> branches = test.branches(scan.table());
+    List<List<Criterion>> unserved = unserved(test, scan);
     if (!unserved.isEmpty()) {
       return Diagnosis.toTry(
           Cause.OR_CONDITION,
           "an OR can use indexes only if each alternative can, and none serves "
               + unserved.get(0).get(0).text(),
-          indexesForBranches(test, suspect));
+          indexesForBranches(test, scan));
     }
     String why = "no index can be searched for " + test.text();
-    if (branches.stream().flatMap(List::stream).noneMatch(part -> isServed(part, suspect))) {
+    if (branches.stream().flatMap(List::stream).noneMatch(part -> isServed(part, scan))) {
       return Diagnosis.toTry(Cause.OR_CONDITION, why, List.of());
     }
     List<String> pageKeys = pageKeys(branches);

@@ -1,5 +1,9 @@
 package io.github.planfacts.audit.rules;
 
+import io.github.planfacts.audit.waste.Criterion;
+import io.github.planfacts.audit.waste.Key;
+import io.github.planfacts.audit.waste.TableScan;
+import io.github.planfacts.audit.waste.WantedOrder;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.catalog.TableFacts;
 import io.github.planfacts.plan.expression.Expression;
@@ -15,24 +19,23 @@ enum OrderByLimitRule implements Rule {
   /** Such an index can be made. */
   INDEX {
     @Override
-    public Optional<Diagnosis> diagnose(Suspect suspect) {
+    public Optional<Diagnosis> diagnose(TableScan scan) {
       List<Candidate> candidates =
           Stream.concat(
-                  new IndexCandidates(suspect).inOrder().stream(),
-                  MissingIndexRule.indexesFor(suspect).stream())
+                  new IndexCandidates(scan).inOrder().stream(),
+                  MissingIndexRule.indexesFor(scan).stream())
               .distinct()
               .toList();
-      return suspect
-          .find(Circumstance.Order.class)
+      return scan.order()
           .filter(order -> !order.keys().isEmpty())
           .filter(
               order ->
                   switch (order.how()) {
                     case WALK -> true;
-                    case SORT -> order.rows() >= MANY_ROWS || suspect.decisive().isEmpty();
+                    case SORT -> order.rows() >= MANY_ROWS || scan.decisive().isEmpty();
                     case MIN_OR_MAX -> false;
                   })
-          .map(order -> Diagnosis.toTry(Cause.ORDER_BY_LIMIT, why(order, suspect), candidates));
+          .map(order -> Diagnosis.toTry(Cause.ORDER_BY_LIMIT, why(order, scan), candidates));
     }
   },
   /**
@@ -41,15 +44,14 @@ enum OrderByLimitRule implements Rule {
    */
   SORT {
     @Override
-    public Optional<Diagnosis> diagnose(Suspect suspect) {
-      return suspect
-          .find(Circumstance.Order.class)
-          .filter(order -> order.how() == Circumstance.Order.How.WALK)
+    public Optional<Diagnosis> diagnose(TableScan scan) {
+      return scan.order()
+          .filter(order -> order.how() == WantedOrder.How.WALK)
           .map(
               order ->
                   new Diagnosis(
                       Cause.ORDER_BY_LIMIT,
-                      why(order, suspect),
+                      why(order, scan),
                       List.of(Candidate.WITHOUT_WALKS),
                       Optional.of(
                           "Find the rows in a MATERIALIZED CTE and order that, so that the planner cannot walk the index of "
@@ -59,20 +61,19 @@ enum OrderByLimitRule implements Rule {
   /** An index has both, but gives the order only for one value of a list at a time. */
   LIST {
     @Override
-    public Optional<Diagnosis> diagnose(Suspect suspect) {
-      Optional<Circumstance.Order> order =
-          suspect
-              .find(Circumstance.Order.class)
+    public Optional<Diagnosis> diagnose(TableScan scan) {
+      Optional<WantedOrder> order =
+          scan.order()
               .filter(
                   wanted ->
-                      wanted.how() == Circumstance.Order.How.SORT
+                      wanted.how() == WantedOrder.How.SORT
                           && wanted.rows() >= MANY_ROWS
                           && !wanted.keys().isEmpty());
-      for (Criterion test : order.isEmpty() ? List.<Criterion>of() : suspect.criteria()) {
+      for (Criterion test : order.isEmpty() ? List.<Criterion>of() : scan.criteria()) {
         if (test.operator().equals("= ANY")
             && test.isOnColumn()
             && ROWS_A_VALUE * valuesIn(test) <= order.get().rows()
-            && hasIndexInOrder(test.key().orElseThrow(), order.get(), suspect)) {
+            && hasIndexInOrder(test.key().orElseThrow(), order.get(), scan)) {
           String key = test.key().orElseThrow().sql();
           return Optional.of(
               Diagnosis.toRewrite(
@@ -99,30 +100,26 @@ enum OrderByLimitRule implements Rule {
         : Double.POSITIVE_INFINITY;
   }
 
-  private static boolean hasIndexInOrder(Key listed, Circumstance.Order order, Suspect suspect) {
+  private static boolean hasIndexInOrder(Key listed, WantedOrder order, TableScan scan) {
     String first = order.keys().get(0).replaceFirst(" DESC$", "");
-    return suspect
-        .validIndexes()
-        .filter(index -> index.isBtree() && !index.isPartial() && suspect.canSearch(index, listed))
+    return scan.validIndexes()
+        .filter(index -> index.isBtree() && !index.isPartial() && scan.canSearch(index, listed))
         .anyMatch(
             index ->
-                suspect.keysInOrder(index).stream()
+                scan.keysInOrder(index).stream()
                     .limit(1)
                     .anyMatch(key -> key.replaceFirst(" DESC$", "").equals(first)));
   }
 
-  private static String why(Circumstance.Order order, Suspect suspect) {
+  private static String why(WantedOrder order, TableScan scan) {
     String keys = String.join(", ", order.keys());
-    return order.how() == Circumstance.Order.How.SORT
+    return order.how() == WantedOrder.How.SORT
         ? "no index gives the wanted rows in the order %s, so %s are sorted to take the first"
             .formatted(keys, Text.grouped(order.rows()))
         : "%s is walked in the order of %s, past every row that fails %s"
             .formatted(
-                suspect.usedIndex().map(TableFacts.Index::name).orElse("an index"),
+                scan.usedIndex().map(TableFacts.Index::name).orElse("an index"),
                 keys,
-                suspect.discarding().stream()
-                    .findFirst()
-                    .map(Criterion::text)
-                    .orElse("a later test"));
+                scan.discarding().stream().findFirst().map(Criterion::text).orElse("a later test"));
   }
 }

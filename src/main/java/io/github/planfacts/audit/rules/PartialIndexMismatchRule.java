@@ -1,5 +1,7 @@
 package io.github.planfacts.audit.rules;
 
+import io.github.planfacts.audit.waste.Key;
+import io.github.planfacts.audit.waste.TableScan;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.catalog.TableFacts;
 import io.github.planfacts.plan.expression.Clause;
@@ -14,23 +16,22 @@ import java.util.stream.Stream;
 /** A partial index is used only where the statement proves its predicate, when the plan is made. */
 final class PartialIndexMismatchRule implements Rule {
   @Override
-  public Optional<Diagnosis> diagnose(Suspect suspect) {
+  public Optional<Diagnosis> diagnose(TableScan scan) {
     List<TableFacts.Index> unproved =
-        suspect
-            .validIndexes()
+        scan.validIndexes()
             .filter(
                 index ->
                     index.isPartial()
-                        && suspect.usedIndex().filter(index::equals).isEmpty()
-                        && !isSpelledOut(index, suspect))
+                        && scan.usedIndex().filter(index::equals).isEmpty()
+                        && !isSpelledOut(index, scan))
             .toList();
     // An index with the right key says more than one whose predicate has the right column.
     return unproved.stream()
-        .filter(index -> hasTheKey(index, suspect))
+        .filter(index -> hasTheKey(index, scan))
         .findFirst()
-        .or(() -> unproved.stream().filter(index -> sharesAColumn(index, suspect)).findFirst())
-        .filter(index -> suspect.invalidIndex().isEmpty())
-        .map(index -> diagnosis(index, suspect));
+        .or(() -> unproved.stream().filter(index -> sharesAColumn(index, scan)).findFirst())
+        .filter(index -> scan.invalidIndex().isEmpty())
+        .map(index -> diagnosis(index, scan));
   }
 
   private static Stream<Expression> predicate(TableFacts.Index index) {
@@ -38,37 +39,36 @@ final class PartialIndexMismatchRule implements Rule {
         .map(Clause::tree);
   }
 
-  private static boolean isSpelledOut(TableFacts.Index index, Suspect suspect) {
+  private static boolean isSpelledOut(TableFacts.Index index, TableScan scan) {
     return predicate(index)
-        .allMatch(suspect.criteria().stream().map(test -> test.clause().tree()).toList()::contains);
+        .allMatch(scan.criteria().stream().map(test -> test.clause().tree()).toList()::contains);
   }
 
-  private static boolean hasTheKey(TableFacts.Index index, Suspect suspect) {
-    List<Key> keys = suspect.decisive().stream().flatMap(test -> test.key().stream()).toList();
-    List<String> order = suspect.orderKeys();
-    return keys.stream()
-            .anyMatch(key -> suspect.canSearch(index, key) && suspect.indexOn(key).isEmpty())
+  private static boolean hasTheKey(TableFacts.Index index, TableScan scan) {
+    List<Key> keys = scan.decisive().stream().flatMap(test -> test.key().stream()).toList();
+    List<String> order = scan.orderKeys();
+    return keys.stream().anyMatch(key -> scan.canSearch(index, key) && scan.indexOn(key).isEmpty())
         || (!order.isEmpty()
             && order.get(0).replaceFirst(" DESC$", "").equals(index.definition().keys().get(0)));
   }
 
-  private static boolean sharesAColumn(TableFacts.Index index, Suspect suspect) {
+  private static boolean sharesAColumn(TableFacts.Index index, TableScan scan) {
     Set<String> tested =
-        suspect.decisive().stream()
+        scan.decisive().stream()
             .flatMap(test -> test.clause().tree().columns())
             .collect(Collectors.toSet());
     return predicate(index).flatMap(Expression::columns).anyMatch(tested::contains);
   }
 
-  private static Diagnosis diagnosis(TableFacts.Index index, Suspect suspect) {
+  private static Diagnosis diagnosis(TableFacts.Index index, TableScan scan) {
     String predicate = Text.brief(index.definition().predicate(), 200);
     boolean hasBind =
-        suspect.criteria().stream()
+        scan.criteria().stream()
             .flatMap(test -> test.clause().tree().parts())
             .anyMatch(
                 part -> part instanceof Expression.Parameter bind && bind.name().startsWith("$"));
-    List<Candidate> candidates = MissingIndexRule.indexesFor(suspect);
-    boolean aboutABind = hasBind && sharesAColumn(index, suspect);
+    List<Candidate> candidates = MissingIndexRule.indexesFor(scan);
+    boolean aboutABind = hasBind && sharesAColumn(index, scan);
     return new Diagnosis(
         Cause.PARTIAL_INDEX_MISMATCH,
         "%s holds only rows where %s, which the filter must prove%s"

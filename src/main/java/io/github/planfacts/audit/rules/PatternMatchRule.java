@@ -1,5 +1,8 @@
 package io.github.planfacts.audit.rules;
 
+import io.github.planfacts.audit.waste.Criterion;
+import io.github.planfacts.audit.waste.Key;
+import io.github.planfacts.audit.waste.TableScan;
 import io.github.planfacts.plan.catalog.TableFacts;
 import io.github.planfacts.plan.expression.Expression;
 import java.util.List;
@@ -13,11 +16,11 @@ final class PatternMatchRule implements Rule {
   private static final String TRIGRAMS = "; a trigram index (pg_trgm) can";
 
   @Override
-  public Optional<Diagnosis> diagnose(Suspect suspect) {
-    for (Criterion test : suspect.decisive()) {
-      List<Criterion> patterns = patternsOf(test, suspect);
+  public Optional<Diagnosis> diagnose(TableScan scan) {
+    for (Criterion test : scan.decisive()) {
+      List<Criterion> patterns = patternsOf(test, scan);
       Optional<String> why =
-          patterns.stream().flatMap(pattern -> why(pattern, suspect).stream()).findFirst();
+          patterns.stream().flatMap(pattern -> why(pattern, scan).stream()).findFirst();
       if (why.isPresent()) {
         Optional<String> advice =
             patterns.stream()
@@ -32,8 +35,8 @@ final class PatternMatchRule implements Rule {
                 Cause.PATTERN_MATCH,
                 why.get(),
                 test.kind() == Criterion.Kind.OR
-                    ? OrConditionRule.indexesForBranches(test, suspect)
-                    : indexesFor(test, suspect),
+                    ? OrConditionRule.indexesForBranches(test, scan)
+                    : indexesFor(test, scan),
                 advice));
       }
     }
@@ -41,19 +44,19 @@ final class PatternMatchRule implements Rule {
   }
 
   /** A pattern, or an OR of nothing but patterns, as a search box gives. */
-  private static List<Criterion> patternsOf(Criterion test, Suspect suspect) {
+  private static List<Criterion> patternsOf(Criterion test, TableScan scan) {
     List<Criterion> parts =
         test.kind() == Criterion.Kind.OR
-            ? test.branches(suspect.table()).stream().flatMap(List::stream).toList()
+            ? test.branches(scan.table()).stream().flatMap(List::stream).toList()
             : List.of(test);
     return parts.stream().allMatch(part -> part.kind() == Criterion.Kind.PATTERN)
         ? parts
         : List.of();
   }
 
-  static List<Candidate> indexesFor(Criterion test, Suspect suspect) {
+  static List<Candidate> indexesFor(Criterion test, TableScan scan) {
     Key key = test.key().orElseThrow();
-    IndexCandidates candidates = new IndexCandidates(suspect);
+    IndexCandidates candidates = new IndexCandidates(scan);
     if (!hasPrefix(test)) {
       return candidates
           .using("gin", key.sql() + " gin_trgm_ops")
@@ -63,19 +66,19 @@ final class PatternMatchRule implements Rule {
     }
     boolean padded =
         key.isColumn()
-            && suspect.column(key).filter(column -> column.type().equals("character")).isPresent();
+            && scan.column(key).filter(column -> column.type().equals("character")).isPresent();
     return candidates.endingWith(
         key.sql()
-            + (sortsByBytes(key, suspect)
+            + (sortsByBytes(key, scan)
                 ? ""
                 : padded ? " bpchar_pattern_ops" : " text_pattern_ops"));
   }
 
   /** Empty for a prefix that a plain index would serve, or that one of the table's does. */
-  private static Optional<String> why(Criterion test, Suspect suspect) {
+  private static Optional<String> why(Criterion test, TableScan scan) {
     Key key = test.key().orElseThrow();
     Optional<String> btree =
-        suspect.indexOn(key).filter(TableFacts.Index::isBtree).map(TableFacts.Index::name);
+        scan.indexOn(key).filter(TableFacts.Index::isBtree).map(TableFacts.Index::name);
     String subject =
         btree.map(name -> name + " is a B-tree, which").orElse("a B-tree on " + key.sql());
     if (test.operator().contains("*")) {
@@ -94,17 +97,16 @@ final class PatternMatchRule implements Rule {
           subject + " cannot serve a pattern that starts with a wildcard" + TRIGRAMS);
     }
     boolean served =
-        suspect
-            .validIndexes()
-            .filter(index -> suspect.canSearch(index, key))
+        scan.validIndexes()
+            .filter(index -> scan.canSearch(index, key))
             .anyMatch(
                 index ->
                     index
                         .definition()
                         .keyDefinitions()
-                        .get(suspect.position(index, key))
+                        .get(scan.position(index, key))
                         .matches(".*(_pattern_ops|COLLATE \"(C|POSIX)\").*"));
-    return served || sortsByBytes(key, suspect)
+    return served || sortsByBytes(key, scan)
         ? Optional.empty()
         : Optional.of(
             "%s is sorted by a language's collation, so it cannot serve a pattern; index %s with text_pattern_ops"
@@ -133,9 +135,8 @@ final class PatternMatchRule implements Rule {
             .isPresent();
   }
 
-  private static boolean sortsByBytes(Key key, Suspect suspect) {
-    return suspect
-        .column(key)
+  private static boolean sortsByBytes(Key key, TableScan scan) {
+    return scan.column(key)
         .filter(
             column ->
                 column.sortsByBytes()

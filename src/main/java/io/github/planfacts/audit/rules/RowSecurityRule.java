@@ -1,5 +1,8 @@
 package io.github.planfacts.audit.rules;
 
+import io.github.planfacts.audit.waste.Criterion;
+import io.github.planfacts.audit.waste.Key;
+import io.github.planfacts.audit.waste.TableScan;
 import io.github.planfacts.plan.catalog.TableFacts;
 import java.util.List;
 import java.util.Map;
@@ -30,21 +33,20 @@ final class RowSecurityRule implements Rule {
           "^@");
 
   @Override
-  public Optional<Diagnosis> diagnose(Suspect suspect) {
-    if (!suspect.table().rowSecurity()) {
+  public Optional<Diagnosis> diagnose(TableScan scan) {
+    if (!scan.table().rowSecurity()) {
       return Optional.empty();
     }
-    return suspect.decisive().stream()
+    return scan.decisive().stream()
         .flatMap(
             test ->
-                (suspect.isOfPolicy(test) ? ofPolicy(test, suspect) : ofStatement(test, suspect))
-                    .stream())
+                (scan.isOfPolicy(test) ? ofPolicy(test, scan) : ofStatement(test, scan)).stream())
         .findFirst();
   }
 
   /** A plain comparison in a policy needs only an index, as any other does. */
-  private static Optional<Diagnosis> ofPolicy(Criterion test, Suspect suspect) {
-    Optional<String> function = suspect.table().volatileFunctionIn(test.clause().tree());
+  private static Optional<Diagnosis> ofPolicy(Criterion test, TableScan scan) {
+    Optional<String> function = scan.table().volatileFunctionIn(test.clause().tree());
     if (test.isOnColumn() && function.isEmpty()) {
       return Optional.empty();
     }
@@ -52,9 +54,9 @@ final class RowSecurityRule implements Rule {
         new Diagnosis(
             Cause.ROW_SECURITY,
             "the row policy of %s tests %s on each row, which no index can do"
-                .formatted(suspect.table().shortName(), test.text()),
+                .formatted(scan.table().shortName(), test.text()),
             test.kind() == Criterion.Kind.OR
-                ? OrConditionRule.indexesForBranches(test, suspect)
+                ? OrConditionRule.indexesForBranches(test, scan)
                 : List.of(),
             Optional.of(
                 function
@@ -65,20 +67,20 @@ final class RowSecurityRule implements Rule {
                         "Write the policy as a comparison of an indexed column with a value, such as column = ANY (ARRAY(SELECT ...)), or repeat that comparison in the statement"))));
   }
 
-  private static Optional<Diagnosis> ofStatement(Criterion test, Suspect suspect) {
+  private static Optional<Diagnosis> ofStatement(Criterion test, TableScan scan) {
     return test.key()
-        .flatMap(key -> leak(test, key, suspect))
+        .flatMap(key -> leak(test, key, scan))
         .map(
             leak ->
                 Diagnosis.toRewrite(
                     Cause.ROW_SECURITY,
                     "%s is not leakproof, so under the row policy of %s no index may serve %s"
-                        .formatted(leak, suspect.table().shortName(), test.text()),
+                        .formatted(leak, scan.table().shortName(), test.text()),
                     "Compare an indexed column with a leakproof operator, such as = on text or integers; a generated column can hold the value. Or search in a SECURITY DEFINER function that applies the policy's condition itself"));
   }
 
-  private static Optional<String> leak(Criterion test, Key key, Suspect suspect) {
-    Map<String, TableFacts.Routine> functions = suspect.table().functions();
+  private static Optional<String> leak(Criterion test, Key key, TableScan scan) {
+    Map<String, TableFacts.Routine> functions = scan.table().functions();
     return Stream.of(
             key.tree()
                 .functions()
@@ -89,7 +91,7 @@ final class RowSecurityRule implements Rule {
                     operator ->
                         test.kind() != Criterion.Kind.FLAG && !COMPARISONS.contains(operator))
                 .map(operator -> "the operator " + operator),
-            suspect
+            scan
                 .column(key)
                 .filter(
                     column ->

@@ -1,5 +1,7 @@
 package io.github.planfacts.audit.rules;
 
+import io.github.planfacts.audit.waste.TableScan;
+import io.github.planfacts.audit.waste.Waste;
 import java.util.List;
 
 /** The one set of rules, for findings and for the messages of failed assertions. */
@@ -14,6 +16,7 @@ public final class Rules {
           StaleStatisticsRule.ANALYZE,
           StaleStatisticsRule.EXTENDED,
           new RowSecurityRule(),
+          NoPartitionPruningRule.JOINED_KEY,
           NoPartitionPruningRule.HIDDEN_KEY,
           new VolatileFunctionRule(),
           UnindexedForeignKeyRule.CHECK,
@@ -35,7 +38,21 @@ public final class Rules {
   private Rules() {}
 
   /** All that may be wrong with a scan, the likeliest first. */
-  public static List<Diagnosis> diagnose(Suspect suspect) {
-    return ALL.stream().flatMap(rule -> rule.diagnose(suspect).stream()).toList();
+  public static List<Diagnosis> diagnose(TableScan scan) {
+    return ALL.stream().flatMap(rule -> rule.diagnose(scan).stream()).toList();
+  }
+
+  /** The same for a scan whose waste is known, of which the rules can tell more. */
+  public static List<Diagnosis> diagnose(Waste waste) {
+    return ALL.stream().flatMap(rule -> rule.diagnose(waste).stream()).toList();
+  }
+
+  /** Whether a diagnosis of this cause is still right after an index was tried in vain. */
+  public static boolean survivesFailedIndex(Cause cause, Waste waste) {
+    return cause == Cause.NO_PARTITION_PRUNING || UnexplainedRule.outOfReach(waste).isPresent();
+  }
+
+  public static boolean statisticsAreToBlame(Waste waste) {
+    return StaleStatisticsRule.isEvident(waste);
   }
 }

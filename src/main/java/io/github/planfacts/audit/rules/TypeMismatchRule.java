@@ -1,5 +1,8 @@
 package io.github.planfacts.audit.rules;
 
+import io.github.planfacts.audit.waste.Criterion;
+import io.github.planfacts.audit.waste.Key;
+import io.github.planfacts.audit.waste.TableScan;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.catalog.TableFacts;
 import io.github.planfacts.plan.expression.Expression;
@@ -12,22 +15,20 @@ import java.util.Optional;
  */
 final class TypeMismatchRule implements Rule {
   @Override
-  public Optional<Diagnosis> diagnose(Suspect suspect) {
-    return suspect
-        .firstDecisive(
+  public Optional<Diagnosis> diagnose(TableScan scan) {
+    return scan.firstDecisive(
             test ->
                 test.kind() != Criterion.Kind.OTHER
                     && test.key()
-                        .filter(
-                            key -> key.convertedTo().isPresent() && suspect.indexOn(key).isEmpty())
+                        .filter(key -> key.convertedTo().isPresent() && scan.indexOn(key).isEmpty())
                         .isPresent())
-        .map(test -> diagnosis(test, test.key().orElseThrow(), suspect));
+        .map(test -> diagnosis(test, test.key().orElseThrow(), scan));
   }
 
-  private static Diagnosis diagnosis(Criterion test, Key key, Suspect suspect) {
-    String from = suspect.column(key).map(TableFacts.Column::type).orElse("its type");
+  private static Diagnosis diagnosis(Criterion test, Key key, TableScan scan) {
+    String from = scan.column(key).map(TableFacts.Column::type).orElse("its type");
     String to = key.convertedTo().orElseThrow();
-    Optional<TableFacts.Index> index = suspect.indexOnColumnOf(key);
+    Optional<TableFacts.Index> index = scan.indexOnColumnOf(key);
     boolean ofAnotherTable =
         test.value()
             .filter(
@@ -56,8 +57,8 @@ final class TypeMismatchRule implements Rule {
         ofAnotherTable ? why : why + "; if " + to + " is the bind's type, give it the column's",
         worthAnIndex
             ? (test.kind() == Criterion.Kind.PATTERN
-                ? PatternMatchRule.indexesFor(test, suspect)
-                : new IndexCandidates(suspect).ofItsKind(test))
+                ? PatternMatchRule.indexesFor(test, scan)
+                : new IndexCandidates(scan).ofItsKind(test))
             : List.of(),
         Optional.of(
             "Leave %s as it is, and cast %s to %s%s"

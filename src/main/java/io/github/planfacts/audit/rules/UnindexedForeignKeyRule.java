@@ -1,5 +1,8 @@
 package io.github.planfacts.audit.rules;
 
+import io.github.planfacts.audit.waste.Criterion;
+import io.github.planfacts.audit.waste.TableScan;
+import io.github.planfacts.audit.waste.Waste;
 import io.github.planfacts.plan.catalog.TableFacts;
 import java.util.List;
 import java.util.Optional;
@@ -15,18 +18,22 @@ enum UnindexedForeignKeyRule implements Rule {
   LOOKUP;
 
   @Override
-  public Optional<Diagnosis> diagnose(Suspect suspect) {
-    boolean isCheck =
-        suspect
-            .find(Circumstance.Nested.class)
-            .filter(Circumstance.Nested::isOfForeignKey)
-            .isPresent();
+  public Optional<Diagnosis> diagnose(TableScan scan) {
+    return diagnose(scan, false);
+  }
+
+  @Override
+  public Optional<Diagnosis> diagnose(Waste waste) {
+    return diagnose(waste.scan(), waste.nested().filter(Waste.Nested::isOfForeignKey).isPresent());
+  }
+
+  private Optional<Diagnosis> diagnose(TableScan scan, boolean isCheck) {
     if (isCheck != (this == CHECK)) {
       return Optional.empty();
     }
-    for (TableFacts.ForeignKey foreignKey : suspect.table().foreignKeys()) {
+    for (TableFacts.ForeignKey foreignKey : scan.table().foreignKeys()) {
       List<Criterion> tests =
-          (isCheck ? suspect.criteria() : suspect.decisive())
+          (isCheck ? scan.criteria() : scan.decisive())
               .stream()
                   .filter(
                       test ->
@@ -41,18 +48,18 @@ enum UnindexedForeignKeyRule implements Rule {
                   test ->
                       test.place() != Criterion.Place.INDEX
                           && (!test.isOnColumn()
-                              || suspect.indexOn(test.key().orElseThrow()).isEmpty()))
+                              || scan.indexOn(test.key().orElseThrow()).isEmpty()))
               .toList();
       if (!unserved.isEmpty()
           && (!isCheck
               || tests.size()
-                  == suspect.criteria().stream()
+                  == scan.criteria().stream()
                       .filter(test -> test.kind() != Criterion.Kind.RANGE)
                       .count())) {
         String why =
             "no index of all the rows of %s starts with %s, its foreign key to %s"
                 .formatted(
-                    suspect.table().shortName(),
+                    scan.table().shortName(),
                     String.join(", ", foreignKey.columns()),
                     foreignKey.parent());
         return Optional.of(
@@ -64,7 +71,7 @@ enum UnindexedForeignKeyRule implements Rule {
                         + foreignKey.name()
                         + " searches the table for each parent that is deleted or gets another key"
                     : why,
-                new IndexCandidates(suspect).serving(unserved)));
+                new IndexCandidates(scan).serving(unserved)));
       }
     }
     return Optional.empty();

@@ -1,27 +1,29 @@
 package io.github.planfacts.audit.rules;
 
+import io.github.planfacts.audit.waste.Criterion;
+import io.github.planfacts.audit.waste.TableScan;
+import io.github.planfacts.audit.waste.WantedOrder;
 import io.github.planfacts.plan.catalog.TableFacts;
 import java.util.Optional;
 
 /** A volatile function has to be called for each row, so its value cannot be looked up. */
 final class VolatileFunctionRule implements Rule {
   @Override
-  public Optional<Diagnosis> diagnose(Suspect suspect) {
-    return suspect.decisive().stream()
+  public Optional<Diagnosis> diagnose(TableScan scan) {
+    return scan.decisive().stream()
         .filter(test -> test.key().isPresent() || test.kind() == Criterion.Kind.OR)
         .flatMap(
             test ->
-                suspect
+                scan
                     .table()
                     .volatileFunctionIn(test.clause().tree())
-                    .map(function -> inCondition(function, test, suspect))
+                    .map(function -> inCondition(function, test, scan))
                     .stream())
         .findFirst()
         .or(
             () ->
-                suspect
-                    .find(Circumstance.Order.class)
-                    .flatMap(Circumstance.Order::volatileFunction)
+                scan.order()
+                    .flatMap(WantedOrder::volatileFunction)
                     .map(
                         function ->
                             Diagnosis.toRewrite(
@@ -32,9 +34,9 @@ final class VolatileFunctionRule implements Rule {
                                 "Sample with TABLESAMPLE, or pick random values of an indexed key and look those up")));
   }
 
-  private static Diagnosis inCondition(String function, Criterion test, Suspect suspect) {
+  private static Diagnosis inCondition(String function, Criterion test, TableScan scan) {
     boolean builtIn =
-        Optional.ofNullable(suspect.table().functions().get(function))
+        Optional.ofNullable(scan.table().functions().get(function))
             .filter(TableFacts.Routine::builtIn)
             .isPresent();
     String advice =
@@ -54,7 +56,7 @@ final class VolatileFunctionRule implements Rule {
             .formatted(function, test.text()),
         advice
             + test.key()
-                .filter(key -> suspect.indexOnColumnOf(key).isEmpty())
+                .filter(key -> scan.indexOnColumnOf(key).isEmpty())
                 .map(key -> ". " + key.column() + " then needs an index")
                 .orElse(""));
   }

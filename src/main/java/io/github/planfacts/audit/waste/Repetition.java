@@ -1,62 +1,64 @@
 package io.github.planfacts.audit.waste;
 
-import io.github.planfacts.audit.rules.Circumstance;
-import io.github.planfacts.audit.rules.Criterion;
-import io.github.planfacts.audit.rules.Suspect;
 import io.github.planfacts.base.text.Quoting;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.catalog.Identifiers;
+import io.github.planfacts.plan.expression.Clause;
 import io.github.planfacts.plan.expression.Expression;
-import io.github.planfacts.plan.nodes.Nodes;
+import io.github.planfacts.plan.flow.RowFlow;
+import io.github.planfacts.plan.nodes.PlanTree;
+import io.github.planfacts.plan.nodes.Role;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Finds out how often a subquery that runs for each outer row does the same work. */
-record Repetition(PlanTree tree, Flow flow, Survey survey) {
+/**
+ * A scan in a subquery that runs for each row of another table.
+ *
+ * @param repeats how often it does the same work, or 1
+ */
+public record Repetition(double runs, double repeats, List<String> outerValues) {
   private static final double FEWEST_RUNS = 10;
 
   /** The top of the subplan that the scan is in, if that is run many times. */
-  Optional<PlanNode> subplanOf(PlanNode scan) {
+  static Optional<PlanNode> subplanOf(PlanNode scan, RowFlow flow) {
     return Optional.of(scan)
         .filter(node -> flow.loops(node) >= FEWEST_RUNS)
-        .map(tree::upFrom)
-        .map(path -> path.get(path.size() - 1))
-        .flatMap(
-            top ->
-                Nodes.role(top).equals("InitPlan")
-                    ? tree.parent(top)
-                    : Optional.of(top)) // As for a min or a max.
-        .filter(top -> Nodes.role(top).equals("SubPlan") && flow.loops(top) >= FEWEST_RUNS);
+        .flatMap(PlanTree::subplanAround)
+        // A min or a max is an InitPlan of the subquery.
+        .map(around -> around.top().role() == Role.INIT_PLAN ? around.user() : around.top())
+        .filter(top -> top.role() == Role.SUB_PLAN && flow.loops(top) >= FEWEST_RUNS);
   }
 
-  Optional<Circumstance.PerRow> of(Suspect suspect, ScanWork work, Survey.Size size)
+  static Optional<Repetition> of(
+      TableScan scan, ScanWork work, TableSize size, DatabaseQuestions database)
       throws SQLException {
-    Optional<PlanNode> subplan = subplanOf(suspect.scan());
+    Optional<PlanNode> subplan = subplanOf(scan.node(), work.flow());
     List<Criterion> correlated =
-        suspect.criteria().stream()
+        scan.criteria().stream()
             .filter(
                 test ->
-                    test.place() != Criterion.Place.JOIN && outerValues(test).findAny().isPresent())
+                    test.place() != Criterion.Place.JOIN
+                        && outerValuesOf(test).findAny().isPresent())
             .toList();
     if (subplan.isEmpty() || correlated.isEmpty()) {
       return Optional.empty();
     }
-    double runs = flow.loops(subplan.get());
+    double runs = work.flow().loops(subplan.get());
     double repeats =
         Math.max(
             work.given() / Math.max(1, Math.max(size.rows(), work.given() / runs)),
-            work.given() < Thresholds.ROWS ? 1 : measured(suspect, correlated, work, runs));
+            work.given() < Thresholds.ROWS ? 1 : measured(scan, correlated, work, runs, database));
     return Optional.of(
-        new Circumstance.PerRow(
+        new Repetition(
             runs,
             repeats < Thresholds.RATIO ? 1 : repeats,
-            correlated.stream().flatMap(Repetition::outerValues).distinct().toList()));
+            correlated.stream().flatMap(Repetition::outerValuesOf).distinct().toList()));
   }
 
-  private static Stream<String> outerValues(Criterion test) {
+  private static Stream<String> outerValuesOf(Criterion test) {
     return test.clause()
         .tree()
         .parts()
@@ -71,7 +73,12 @@ record Repetition(PlanTree tree, Flow flow, Survey survey) {
    * Compares the runs with the outer values that differ, and the rows read with the rows that those
    * values reach.
    */
-  private double measured(Suspect suspect, List<Criterion> correlated, ScanWork work, double runs)
+  private static double measured(
+      TableScan scan,
+      List<Criterion> correlated,
+      ScanWork work,
+      double runs,
+      DatabaseQuestions database)
       throws SQLException {
     List<Criterion> equalities =
         correlated.stream()
@@ -83,17 +90,16 @@ record Repetition(PlanTree tree, Flow flow, Survey survey) {
             .toList();
     List<String> aliases =
         equalities.stream()
-            .flatMap(Repetition::outerValues)
+            .flatMap(Repetition::outerValuesOf)
             .map(name -> name.substring(0, Math.max(0, name.lastIndexOf('.'))))
             .distinct()
             .toList();
     Optional<PlanNode> outer =
-        tree.nodes().stream()
+        work.flow().plan().scans().stream()
             .filter(
                 node ->
                     aliases.size() == 1
-                        && Nodes.scansTable(node)
-                        && node.text("Alias")
+                        && node.alias()
                             .filter(Identifiers.asRead(aliases.get(0))::equals)
                             .isPresent())
             .findFirst();
@@ -111,16 +117,15 @@ record Repetition(PlanTree tree, Flow flow, Survey survey) {
                 equalities.stream()
                     .map(test -> test.value().orElseThrow().sql())
                     .collect(Collectors.joining(", ")),
-                Quoting.identifier(
-                    outer.get().text("Schema").orElse(""), outer.get().relation().orElse("")),
+                Quoting.identifier(outer.get().schema(), outer.get().relation().orElse("")),
                 aliases.get(0),
-                Survey.conjunction(
-                    Stream.of("Index Cond", "Recheck Cond", "Filter")
-                        .flatMap(key -> Nodes.clauses(outer.get(), key).stream())
+                Clause.conjunction(
+                    outer.get().scanClauses().stream()
                         .filter(clause -> !clause.tree().hasUnknownValue())));
     boolean onlyEqualities = equalities.size() == correlated.size();
     if (onlyEqualities) {
-      return runs / Math.max(1, count("(" + values + ") AS outer_values").orElse(runs));
+      return runs
+          / Math.max(1, count("(" + values + ") AS outer_values", work, database).orElse(runs));
     }
     String keys =
         equalities.stream()
@@ -129,13 +134,17 @@ record Repetition(PlanTree tree, Flow flow, Survey survey) {
     return work.given()
         / Math.max(
             1,
-            count("%s WHERE (%s) IN (%s)".formatted(suspect.table().rootSql(), keys, values))
+            count(
+                    "%s WHERE (%s) IN (%s)".formatted(scan.table().rootSql(), keys, values),
+                    work,
+                    database)
                 .orElse(work.given()));
   }
 
-  private Optional<Double> count(String rows) throws SQLException {
-    return flow.isMeasured()
-        ? survey.numbers("SELECT count(*) FROM " + rows).map(row -> row.get(0))
-        : survey.estimate("SELECT FROM " + rows);
+  private static Optional<Double> count(String rows, ScanWork work, DatabaseQuestions database)
+      throws SQLException {
+    return work.flow().isMeasured()
+        ? database.numbers("SELECT count(*) FROM " + rows).map(row -> row.get(0))
+        : database.estimate("SELECT FROM " + rows);
   }
 }

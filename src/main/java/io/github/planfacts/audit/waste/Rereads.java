@@ -1,41 +1,47 @@
 package io.github.planfacts.audit.waste;
 
 import io.github.planfacts.plan.PlanNode;
+import io.github.planfacts.plan.flow.RowFlow;
+import io.github.planfacts.plan.nodes.NodeKind;
+import io.github.planfacts.plan.nodes.PlanTree;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 
 /**
- * Finds where a plan goes through stored rows again and again. That work is counted to the table
- * that they came from.
+ * Where a plan goes through stored rows again and again. That work is counted to the table that
+ * they came from.
  */
 final class Rereads {
-  private Rereads() {}
+  private final Map<PlanNode, Double> rows = new HashMap<>();
+  private final Map<PlanNode, Double> needed = new HashMap<>();
 
-  /** The rows that were looked at again, and how many of those looks were needed. */
-  record Count(double rows, double needed) {
-    static final Count NONE = new Count(0, 0);
-  }
-
-  static Map<PlanNode, Count> in(PlanTree tree, Flow flow, NeededRows need) {
-    Map<PlanNode, Count> byScan = new HashMap<>();
-    for (PlanNode node : tree.nodes()) {
-      boolean stores = node.type().equals("Materialize");
-      boolean compares = PlanTree.isJoin(node) && !node.type().equals("Nested Loop");
-      if (stores || compares) {
-        PlanNode input = PlanTree.inputs(node).get(stores ? 0 : 1);
-        double again = stores ? flow.rows(node) - flow.rows(input) : flow.rejected(node);
-        if (again > 0) {
-          PlanTree.drivingScan(input)
-              .ifPresent(
-                  scan ->
-                      byScan.merge(
-                          scan,
-                          new Count(again, stores ? need.of(node) : flow.rows(node)),
-                          (one, other) ->
-                              new Count(one.rows() + other.rows(), one.needed() + other.needed())));
-        }
+  Rereads(RowFlow flow) {
+    for (PlanNode node : flow.plan().nodes()) {
+      if (node.is(NodeKind.MATERIALIZE)) {
+        PlanNode input = node.inputs().get(0);
+        add(input, flow.rows(node) - flow.rows(input), flow.needed().of(node));
+      } else if (node.isJoin() && !node.is(NodeKind.NESTED_LOOP)) {
+        add(node.inputs().get(1), flow.rejected(node), flow.rows(node));
       }
     }
-    return byScan;
+  }
+
+  private void add(PlanNode input, double again, double ofUse) {
+    Optional<PlanNode> scan = PlanTree.drivingScan(input);
+    if (again > 0 && scan.isPresent()) {
+      rows.merge(scan.get(), again, Double::sum);
+      needed.merge(scan.get(), ofUse, Double::sum);
+    }
+  }
+
+  /** How often a scan's rows were looked at again. */
+  double rows(PlanNode scan) {
+    return rows.getOrDefault(scan, 0.0);
+  }
+
+  /** How many of those looks were needed. */
+  double needed(PlanNode scan) {
+    return needed.getOrDefault(scan, 0.0);
   }
 }

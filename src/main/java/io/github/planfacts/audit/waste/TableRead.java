@@ -1,11 +1,12 @@
 package io.github.planfacts.audit.waste;
 
+import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.expression.Clause;
 import io.github.planfacts.plan.expression.ExpressionParser;
-import io.github.planfacts.plan.nodes.Nodes;
+import io.github.planfacts.plan.nodes.NodeKind;
+import io.github.planfacts.plan.nodes.PlanTree;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,42 +19,36 @@ import java.util.stream.Stream;
  *
  * @param top the node that gives their rows together
  */
-record TableRead(PlanNode top, List<PlanNode> scans) {
+public record TableRead(PlanNode top, List<PlanNode> scans) {
   /** Partitions are siblings whose aliases differ only in a number at the end. */
-  static List<TableRead> in(PlanTree tree) {
+  public static Stream<TableRead> in(Plan plan) {
     Map<List<Object>, TableRead> reads = new LinkedHashMap<>();
-    for (PlanNode scan : tree.nodes()) {
-      if (Nodes.scansTable(scan) && Nodes.mayHaveRun(scan) && !scan.type().equals("Foreign Scan")) {
-        PlanNode top = topOf(scan, tree);
+    for (PlanNode scan : plan.scans()) {
+      if (scan.mayHaveRun() && !scan.is(NodeKind.FOREIGN_SCAN)) {
+        PlanNode top = topOf(scan);
         reads
             .computeIfAbsent(List.of(top, stem(scan)), key -> new TableRead(top, new ArrayList<>()))
             .scans()
             .add(scan);
       }
     }
-    return List.copyOf(reads.values());
+    return reads.values().stream();
   }
 
-  private static PlanNode topOf(PlanNode scan, PlanTree tree) {
-    PlanNode top = scan;
-    for (PlanNode next = scan; !PlanTree.isSubquery(next) && tree.parent(next).isPresent(); ) {
-      next = tree.parent(next).orElseThrow();
-      if (next.type().endsWith("Append")) {
-        top = next;
-      } else if (!next.type().equals("Sort")) {
-        break;
-      }
-    }
-    return top;
+  /** Each partition may be sorted by itself before they are merged. */
+  private static PlanNode topOf(PlanNode scan) {
+    return PlanTree.upFrom(scan).stream()
+        .skip(1)
+        .takeWhile(node -> node.kind().appends() || node.is(NodeKind.SORT))
+        .reduce(scan, (top, node) -> node.kind().appends() ? node : top);
   }
 
   /** The alias of a partition's root. */
-  static String stem(PlanNode scan) {
-    return scan.text("Alias").orElse("").replaceFirst("_\\d+$", "");
+  public static String stem(PlanNode scan) {
+    return scan.alias().orElse("").replaceFirst("_\\d+$", "");
   }
 
-  /** The scans of a UNION look like partitions too. */
-  Stream<TableRead> oneByOne() {
+  public Stream<TableRead> oneByOne() {
     return scans.stream().map(scan -> new TableRead(scan, List.of(scan)));
   }
 
@@ -61,20 +56,14 @@ record TableRead(PlanNode top, List<PlanNode> scans) {
     return scans.stream().mapToDouble(figure).sum();
   }
 
-  PlanNode heaviest(Flow flow) {
-    return scans.stream()
-        .max(Comparator.comparingDouble(scan -> flow.read(scan) + flow.buffers(scan)))
-        .orElseThrow();
-  }
-
   /**
    * The clauses of a condition in a node above, with this table's columns as their own. It may go
    * by its partition's alias or by its root's.
    */
-  static List<Clause> clausesAbout(PlanNode scan, String condition) {
-    List<Clause> own = ExpressionParser.clauses(condition, scan.text("Alias"));
+  public static List<Clause> clausesAbout(PlanNode scan, String condition) {
+    List<Clause> own = ExpressionParser.clauses(condition, scan.alias());
     boolean mayBePartition =
-        !scan.text("Alias").equals(scan.relation())
+        !scan.alias().equals(scan.relation())
             && own.stream().noneMatch(clause -> clause.tree().hasColumn());
     return mayBePartition ? ExpressionParser.clauses(condition, Optional.of(stem(scan))) : own;
   }

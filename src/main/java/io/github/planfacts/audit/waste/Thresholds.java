@@ -2,7 +2,7 @@ package io.github.planfacts.audit.waste;
 
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
-import io.github.planfacts.plan.nodes.Nodes;
+import io.github.planfacts.plan.flow.RowFlow;
 import java.util.Optional;
 
 /**
@@ -22,7 +22,7 @@ public final class Thresholds {
   /** A table with fewer rows may be read whole. */
   public static final double SMALL_TABLE_ROWS = 5_000;
 
-  static final int PARTITIONS = 8;
+  public static final int PARTITIONS = 8;
   static final double IDLE_PARTITIONS = 0.85;
 
   /** The fewest buffers that are spent on finding nothing, inside an index or in partitions. */
@@ -37,12 +37,12 @@ public final class Thresholds {
 
   /** The cost of an executed plan that does so little in all that none of it needs a look. */
   public static Optional<Cost> costIfSlight(Plan plan) {
-    Flow flow = new MeasuredFlow();
+    RowFlow flow = RowFlow.of(plan);
     double read = 0;
     double passedOn = 0;
     double buffers = 0;
     for (PlanNode node : plan.nodes()) {
-      read += Nodes.scansTable(node) ? flow.read(node) : 0;
+      read += node.scansTable() ? flow.read(node) : 0;
       passedOn += flow.rows(node) + flow.rejected(node);
       buffers = Math.max(buffers, (double) node.buffers().orElse(0));
     }

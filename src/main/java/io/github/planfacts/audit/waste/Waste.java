@@ -1,8 +1,8 @@
 package io.github.planfacts.audit.waste;
 
-import io.github.planfacts.audit.rules.Circumstance;
-import io.github.planfacts.audit.rules.Suspect;
+import io.github.planfacts.plan.PlanNode;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Work that one table's scan does for nothing.
@@ -10,19 +10,64 @@ import java.util.List;
  * @param done all the work of the scan
  * @param lost the part of that which the statement does not need
  * @param needed the rows that it does need
- * @param passing the share of the rows read that pass the scan's own filter
- * @param probes how often a join would have to search an index of the table
+ * @param times how often its statement ran
+ * @param nested the statement that has the scan, if the audited one only sets that off
  */
 public record Waste(
-    Suspect suspect, Cost done, Cost lost, double needed, double passing, double probes) {
-  /** The table with its schema. A partition goes by its root. */
-  public String table() {
-    return suspect.table().root();
+    TableScan scan,
+    Loss loss,
+    Cost done,
+    Cost lost,
+    double needed,
+    double times,
+    Optional<Nested> nested) {
+  /** How the work is lost. */
+  public sealed interface Loss {}
+
+  /**
+   * The scan reads more than is needed.
+   *
+   * @param misestimate the scan of the same plan whose estimate was furthest off
+   */
+  public record Surplus(
+      ScanWork work,
+      TableSize size,
+      Optional<Repetition> repetition,
+      Optional<Misestimate> misestimate)
+      implements Loss {}
+
+  /** A page of rows is given by throwing away all before it. */
+  public record SkippedRows(PlanNode page, double rows) implements Loss {}
+
+  /** The statement ran too long to be measured, though the planner expects little work. */
+  public record Overrun(List<String> tables) implements Loss {}
+
+  /** A scan that gave far more or fewer rows than the planner expected. */
+  public record Misestimate(TableScan scan, TableSize size) {}
+
+  /** A statement that a trigger, a foreign key or a function runs. */
+  public record Nested(String statement, boolean isOfForeignKey) {}
+
+  public Optional<Surplus> surplus() {
+    return loss instanceof Surplus surplus ? Optional.of(surplus) : Optional.empty();
   }
 
-  /** Whether the scan is in a statement that the audited one sets off. */
+  public Optional<ScanWork> work() {
+    return surplus().map(Surplus::work);
+  }
+
+  /** The table with its schema. A partition goes by its root. */
+  public String table() {
+    return scan.table().root();
+  }
+
   public boolean isNested() {
-    return suspect.find(Circumstance.Nested.class).isPresent();
+    return nested.isPresent();
+  }
+
+  /** The share of the rows read that pass the scan's own filter. */
+  double passing() {
+    return work().map(ScanWork::passing).orElse(1.0);
   }
 
   /**
@@ -30,14 +75,18 @@ public record Waste(
    * join a search too.
    */
   public boolean couldBeFetchedByIndex() {
-    boolean byJoin =
-        passing * done.rows() > 2 * needed && suspect.find(Circumstance.Order.class).isEmpty();
+    boolean byJoin = passing() * done.rows() > 2 * needed && scan.order().isEmpty();
+    double probes = times * work().map(ScanWork::joinProbes).orElse(0.0);
     return new Cost(
             needed, byJoin ? Math.max(4 * needed, probes) : Math.min(needed + 3, done.buffers()))
         .isFarBelow(done);
   }
 
-  public Waste with(Circumstance circumstance) {
-    return new Waste(suspect.with(List.of(circumstance)), done, lost, needed, passing, probes);
+  Waste with(TableScan other) {
+    return new Waste(other, loss, done, lost, needed, times, nested);
+  }
+
+  public Waste in(Nested statement) {
+    return new Waste(scan, loss, done, lost, needed, times, Optional.of(statement));
   }
 }

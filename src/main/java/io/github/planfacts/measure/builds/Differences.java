@@ -2,6 +2,7 @@ package io.github.planfacts.measure.builds;
 
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
+import io.github.planfacts.plan.nodes.Counter;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,11 +40,10 @@ public final class Differences {
             node ->
                 "  ".repeat(node.depth())
                     + node
-                    + node.text("Schema")
-                        .filter(schema -> !schema.matches("public|pg_.*"))
-                        .map(schema -> " in " + schema)
-                        .orElse("")
-                    + node.number("Workers Planned").stream()
+                    + (node.relation().isEmpty() || node.schema().matches("|public|pg_.*")
+                        ? ""
+                        : " in " + node.schema())
+                    + Counter.WORKERS_PLANNED.of(node).stream()
                         .mapToObj(workers -> ", workers: " + Text.plain(workers))
                         .collect(Collectors.joining()))
         .toList();

@@ -17,6 +17,9 @@ public record IndexSearch(
   /** A search that passes more of its table than this does not narrow it. */
   public static final double SELECTIVE_SHARE = 0.1;
 
+  /** It may pass this many in any case. */
+  public static final int FEW_ENTRIES = 100;
+
   public static final IndexSearch UNKNOWN =
       new IndexSearch(Kind.UNKNOWN, false, OptionalDouble.empty());
 

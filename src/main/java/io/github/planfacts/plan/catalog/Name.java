@@ -7,7 +7,7 @@ import io.github.planfacts.plan.PlanNode;
 public record Name(String schema, String name) {
   /** The relation of a node that has one. */
   public static Name of(PlanNode node) {
-    return new Name(node.text("Schema").orElse(""), node.relation().orElseThrow());
+    return new Name(node.schema(), node.relation().orElseThrow());
   }
 
   public String quoted() {

@@ -32,8 +32,10 @@ public record PlanOrigin(
    *
    * @param notes sentences on what was assumed or may differ
    * @param matches the most rows that pass a scan's filter, where the planner had to guess
+   * @param offsets the numbers that follow OFFSET in the statement
    */
-  public record Sized(boolean isAssumed, List<String> notes, Map<PlanNode, Double> matches) {}
+  public record Sized(
+      boolean isAssumed, List<String> notes, Map<PlanNode, Double> matches, List<Long> offsets) {}
 
   /** The name says so too, since every fact and message starts with it. */
   public PlanOrigin at(String label, Sized at) {

@@ -3,11 +3,12 @@ package io.github.planfacts.plan.catalog;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
-import io.github.planfacts.plan.nodes.Nodes;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
@@ -18,7 +19,7 @@ public final class Scans {
   private final Plan plan;
   private final Map<String, List<Relation>> relations;
 
-  private final Map<PlanNode, PlanNode> bitmapScans = new HashMap<>();
+  private final Map<PlanNode, IndexSearch> searches = new HashMap<>();
 
   public Scans(Plan plan) {
     this(plan, plan.origin().map(origin -> origin.facts().relations()).orElse(List.of()));
@@ -27,24 +28,20 @@ public final class Scans {
   public Scans(Plan plan, List<Relation> relations) {
     this.plan = plan;
     this.relations = relations.stream().collect(Collectors.groupingBy(Relation::name));
-    for (PlanNode node : plan.nodes()) {
-      if (node.type().startsWith("Bitmap")) {
-        Nodes.bitmapsOf(node).forEach(bitmap -> bitmapScans.put(bitmap, scanServedBy(node)));
-      }
-    }
+    Iterator<IndexSearch> known =
+        plan.origin().map(PlanOrigin::searches).orElse(List.of()).iterator();
+    plan.nodes().stream()
+        .filter(node -> node.index().isPresent() && known.hasNext())
+        .forEach(node -> searches.put(node, known.next()));
   }
 
-  /** The Bitmap Heap Scan that a node builds a bitmap for, or else the node itself. */
-  public PlanNode scanServedBy(PlanNode node) {
-    return bitmapScans.getOrDefault(node, node);
-  }
-
-  public List<PlanNode> all() {
-    return plan.nodes().stream().filter(Nodes::scansTable).toList();
+  /** How a node searches its own index. */
+  public IndexSearch searchOf(PlanNode node) {
+    return searches.getOrDefault(node, IndexSearch.UNKNOWN);
   }
 
   public List<PlanNode> ofTable(String table) {
-    return named(all(), PlanNode::relation, table);
+    return named(plan.scans(), PlanNode::relation, table);
   }
 
   public List<PlanNode> ofIndex(String index) {
@@ -83,6 +80,15 @@ public final class Scans {
     return node.relation().flatMap(name -> entry(node, name));
   }
 
+  /** The rows that the planner takes a scan's table to have, if they were ever counted. */
+  public OptionalDouble tableRows(PlanNode scan) {
+    return tableOf(scan).map(Relation::presentRows).orElse(OptionalDouble.empty());
+  }
+
+  public double tablePages(PlanNode scan) {
+    return tableOf(scan).map(table -> (double) table.presentPages()).orElse(0.0);
+  }
+
   /** Ends the sentence "…, but ". */
   public String noSuchTable(String table) {
     List<String> scanned = tableNames();
@@ -93,7 +99,7 @@ public final class Scans {
   }
 
   public List<String> tableNames() {
-    return all().stream()
+    return plan.scans().stream()
         .flatMap(node -> names(node, node.relation()).stream())
         .distinct()
         .toList();
@@ -107,7 +113,7 @@ public final class Scans {
         ? "no scan of a table"
         : nodes.stream()
             .limit(NODES_NAMED)
-            .map(node -> withArticle(node + (Nodes.mayHaveRun(node) ? "" : " that never ran")))
+            .map(node -> withArticle(node + (node.mayHaveRun() ? "" : " that never ran")))
             .collect(Collectors.joining(" and ", "", more));
   }
 
@@ -116,26 +122,18 @@ public final class Scans {
   }
 
   private List<String> names(PlanNode node, Optional<String> relation) {
-    return relation
-        .map(
-            name ->
-                entry(node, name)
-                    .map(Relation::names)
-                    .orElseGet(
-                        () ->
-                            schema(node)
-                                .map(schema -> List.of(name, schema + "." + name))
-                                .orElse(List.of(name))))
-        .orElse(List.of());
-  }
-
-  /** The nodes that build a bitmap name no schema, but an index is always in its table's. */
-  private Optional<String> schema(PlanNode node) {
-    return scanServedBy(node).text("Schema");
+    if (relation.isEmpty()) {
+      return List.of();
+    }
+    String name = relation.get();
+    return entry(node, name)
+        .map(Relation::names)
+        .orElse(
+            node.schema().isEmpty() ? List.of(name) : List.of(name, node.schema() + "." + name));
   }
 
   private Optional<Relation> entry(PlanNode node, String name) {
-    String schema = Identifiers.stableSchema(schema(node).orElse(""));
+    String schema = Identifiers.stableSchema(node.schema());
     return relations.getOrDefault(name, List.of()).stream()
         .filter(entry -> Identifiers.stableSchema(entry.schema()).equals(schema))
         .findFirst();

@@ -70,8 +70,7 @@ public record TableFacts(
 
   public boolean isScannedBy(PlanNode scan) {
     return scan.relation().filter(name::equals).isPresent()
-        && Identifiers.stableSchema(scan.text("Schema").orElse(""))
-            .equals(Identifiers.stableSchema(schema));
+        && Identifiers.stableSchema(scan.schema()).equals(Identifiers.stableSchema(schema));
   }
 
   /** The first function in the expression that may give another result each time. */

@@ -2,6 +2,8 @@ package io.github.planfacts.plan.expression;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * One of the conditions that a node joins with AND. Its SQL names the scanned table's columns
@@ -48,5 +50,11 @@ public record Clause(Expression tree, String sql, String leftSql) {
 
   public boolean isNotNullTest() {
     return operator().equals("IS NOT NULL");
+  }
+
+  /** The SQL that holds where all of them do. */
+  public static String conjunction(Stream<Clause> clauses) {
+    return Stream.concat(Stream.of("true"), clauses.map(Clause::sql))
+        .collect(Collectors.joining(") AND (", "(", ")"));
   }
 }

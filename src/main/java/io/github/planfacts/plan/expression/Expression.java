@@ -1,6 +1,7 @@
 package io.github.planfacts.plan.expression;
 
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A part of a condition that EXPLAIN printed. Two that mean the same index key are equal. */
@@ -19,7 +20,16 @@ public sealed interface Expression {
 
   record Cast(Expression value, String type) implements Expression {}
 
-  record Call(String function, List<Expression> arguments) implements Expression {}
+  record Call(String function, List<Expression> arguments) implements Expression {
+    private static final Pattern SPATIAL =
+        Pattern.compile(
+            "(.*\\.)?st_(dwithin|dfullywithin|intersects|contains(properly)?|within|covers|coveredby|crosses|overlaps|touches|equals)");
+
+    /** Whether PostGIS turns it into a search of a GiST index. */
+    public boolean isSpatial() {
+      return SPATIAL.matcher(function).matches();
+    }
+  }
 
   /** Operands and the words between them, such as {@code AND}, {@code = ANY} or {@code IS NULL}. */
   record Operation(String operator, List<Expression> operands) implements Expression {}

@@ -7,6 +7,7 @@ import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Renders nodes as text from their JSON. */
 public final class PlanText {
@@ -44,6 +45,26 @@ public final class PlanText {
         .collect(Collectors.joining("\n"));
   }
 
+  /** Such as {@code Index Scan using t_pkey on t}. Stored baselines hold these words. */
+  public static String title(PlanNode node) {
+    StringBuilder line = new StringBuilder();
+    if (node.isSubplan()) {
+      line.append(node.text("Parent Relationship").orElseThrow()).append(": ");
+    }
+    line.append(node.isParallel() ? "Parallel " : "").append(node.type());
+    Stream.of("Join Type", "Strategy", "Partial Mode", "Scan Direction", "Operation")
+        .flatMap(key -> node.text(key).stream())
+        .filter(
+            kind -> !List.of("Inner", "Plain", "Simple", "Forward", "NoMovement").contains(kind))
+        .forEach(kind -> line.append(" (").append(kind).append(')'));
+    node.index().ifPresent(name -> line.append(" using ").append(name));
+    node.relation()
+        .or(() -> node.text("CTE Name"))
+        .or(() -> node.text("Function Name"))
+        .ifPresent(name -> line.append(" on ").append(name));
+    return line.toString();
+  }
+
   /** The node's own line, then a line for each detail that it has. */
   public static List<String> lines(PlanNode node) {
     String indent = "  ".repeat(Math.min(node.depth(), DEEPEST_INDENT));
@@ -68,7 +89,7 @@ public final class PlanText {
   private static String rows(PlanNode node) {
     List<String> parts = new ArrayList<>();
     node.number("Plan Rows").ifPresent(rows -> parts.add(Text.grouped(rows) + " estimated"));
-    if (!Nodes.mayHaveRun(node)) {
+    if (!node.mayHaveRun()) {
       parts.add("never executed");
     } else {
       node.number("Actual Rows").ifPresent(rows -> parts.add(Text.grouped(rows) + " actual"));

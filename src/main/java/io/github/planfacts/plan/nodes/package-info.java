@@ -1,4 +1,6 @@
-/** Reads and prints a plan's nodes. */
+/**
+ * The types of what a plan's node says. Only this package and {@code plan} spell EXPLAIN's keys.
+ */
 @NullMarked
 package io.github.planfacts.plan.nodes;
 

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.PlanNode;
-import io.github.planfacts.plan.nodes.Nodes;
 import io.github.planfacts.report.judgement.Fact;
 import io.qameta.allure.Allure;
 import io.qameta.allure.listener.TestLifecycleListener;
@@ -128,7 +127,7 @@ public final class AllureReport implements TestLifecycleListener, ResultListener
   }
 
   private static String headline(Journal.PlanFiles files) {
-    PlanNode scan = Nodes.firstScan(files.plan()).orElse(files.plan().root());
+    PlanNode scan = files.plan().mainNode();
     String buffers =
         files.plan().buffers().stream()
             .mapToObj(count -> ", " + Text.counted(count, "buffer"))

@@ -5,7 +5,7 @@ import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.catalog.PlanOrigin;
-import io.github.planfacts.plan.nodes.Nodes;
+import io.github.planfacts.plan.nodes.Qual;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.sql.catalog.CatalogReader;
 import io.github.planfacts.sql.explain.Explainer;
@@ -47,12 +47,12 @@ final class CapturedPlans {
         Sql sql =
             statement
                 .filter(own -> alone && !message.nested())
-                .orElseGet(() -> Sql.of(String.valueOf(plan.properties().get("Query Text"))));
+                .orElseGet(() -> Sql.of(plan.queryText()));
         known =
             new StoredPlan(message.json(), catalog.origin(plan, sql, Optional.empty(), "", false));
         stored.put(message, known);
         if (!message.nested()) { // A function may have settings of its own.
-          sessionSettings = Nodes.settings(plan);
+          sessionSettings = plan.settings();
         }
       }
       plans.add(known);
@@ -78,12 +78,12 @@ final class CapturedPlans {
               "EXPLAIN could not repeat it: " + Text.brief(String.valueOf(e.getMessage()), 200));
         }
         if (RecordedBind.anyIsLost(part)
-            && plan.nodes().stream().anyMatch(node -> node.text("One-Time Filter").isPresent())) {
+            && plan.nodes().stream().anyMatch(node -> node.has(Qual.ONE_TIME_FILTER))) {
           return Optional.of("its condition has a stream for a bind, which cannot be read twice");
         }
         PlanOrigin origin = plan.origin().orElseThrow();
         plans.add(new StoredPlan(PackedJson.of(origin.json()), origin));
-        sessionSettings = Nodes.settings(plan);
+        sessionSettings = plan.settings();
       }
     }
     return Optional.empty();

@@ -4,12 +4,14 @@ import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.expression.Clause;
 import io.github.planfacts.plan.expression.Expression;
-import io.github.planfacts.plan.nodes.Nodes;
+import io.github.planfacts.plan.flow.LaterFilters;
+import io.github.planfacts.plan.nodes.Counter;
+import io.github.planfacts.plan.nodes.NodeKind;
+import io.github.planfacts.plan.nodes.Qual;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * All of a plan that its catalog facts depend on.
@@ -40,16 +42,15 @@ record CatalogQuestion(
     for (PlanNode node : plan.nodes()) {
       node.relation().ifPresent(names::add);
       node.index().ifPresent(names::add);
-      node.text("Schema").ifPresent(schemas::add);
-      if (node.text("Filter").isPresent() && filtered.size() < TABLES_DIAGNOSED) {
+      node.relation().ifPresent(table -> schemas.add(node.schema()));
+      if (node.has(Qual.FILTER) && filtered.size() < TABLES_DIAGNOSED) {
         node.relation().ifPresent(filtered::add);
-        Stream.of("Filter", "Index Cond", "Recheck Cond")
-            .flatMap(key -> Nodes.clauses(node, key).stream())
+        node.scanClauses().stream()
             .flatMap(clause -> TableFactsReader.wordsIn(clause.tree()))
             .forEach(words::add);
       }
       inDetail = inDetail || !isPlain(node);
-      fetchedFromHeap |= node.number("Heap Fetches").orElse(0) > 0;
+      fetchedFromHeap |= Counter.HEAP_FETCHES.of(node).orElse(0) > 0;
     }
     if (names.isEmpty()) { // With one relation that always exists, the server's kind comes along.
       names.add("pg_class");
@@ -60,19 +61,18 @@ record CatalogQuestion(
 
   /** A node that keeps all that it searches for is judged without its table's size. */
   private static boolean isPlain(PlanNode node) {
-    return node.text("Filter").isEmpty()
-        && !Nodes.dropsInput(node)
-        && !node.type().equals("Seq Scan")
-        && node.number("Rows Removed by Index Recheck").orElse(0) == 0
+    return !node.has(Qual.FILTER)
+        && !LaterFilters.dropsInput(node)
+        && !node.is(NodeKind.SEQ_SCAN)
+        && Counter.REMOVED_BY_RECHECK.of(node).orElse(0) == 0
         && (node.index().isEmpty()
-            || !Nodes.clauses(node, "Index Cond").stream().allMatch(Clause::isNotNullTest));
+            || !node.clauses(Qual.INDEX_COND).stream().allMatch(Clause::isNotNullTest));
   }
 
   /** A join does too, since a merge join is weighed for it. */
   static boolean estimatesARange(PlanNode node) {
-    return node.text("Join Type").isPresent()
-        || Stream.of("Filter", "Index Cond")
-            .flatMap(key -> Nodes.clauses(node, key).stream())
+    return node.isJoin()
+        || node.clauses(Qual.FILTER, Qual.INDEX_COND).stream()
             .flatMap(clause -> clause.tree().parts())
             .anyMatch(
                 part ->

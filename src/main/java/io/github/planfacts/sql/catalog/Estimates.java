@@ -5,6 +5,7 @@ import io.github.planfacts.base.jdbc.Subtransaction;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.catalog.Relation;
 import io.github.planfacts.plan.expression.Clause;
+import io.github.planfacts.plan.nodes.ExpressionList;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.HashMap;
@@ -74,10 +75,7 @@ final class Estimates {
   /** An index's keys as a plan prints them. */
   Optional<List<String>> asPlanned(Relation table, List<String> keys) throws SQLException {
     return explain("SELECT " + String.join(", ", keys) + " FROM ONLY " + table.quoted())
-        .map(plan -> plan.root().properties().get("Output"))
-        .map(
-            output ->
-                output instanceof List<?> list ? list.stream().map(String::valueOf).toList() : null)
+        .map(plan -> ExpressionList.OUTPUT.of(plan.root()))
         .filter(output -> output.size() == keys.size());
   }
 
@@ -110,7 +108,7 @@ final class Estimates {
   }
 
   private Optional<Double> rowsOf(String query) throws SQLException {
-    return explain(query).map(plan -> plan.root().number("Plan Rows").orElseThrow());
+    return explain(query).map(plan -> plan.root().estimate().rows());
   }
 
   private Optional<Plan> explain(String query) throws SQLException {

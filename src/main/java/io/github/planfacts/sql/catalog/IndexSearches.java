@@ -9,7 +9,9 @@ import io.github.planfacts.plan.expression.Clause;
 import io.github.planfacts.plan.expression.Expression;
 import io.github.planfacts.plan.expression.ExpressionParser;
 import io.github.planfacts.plan.expression.IndexDefinition;
-import io.github.planfacts.plan.nodes.Nodes;
+import io.github.planfacts.plan.flow.LaterFilters;
+import io.github.planfacts.plan.nodes.PlanTree;
+import io.github.planfacts.plan.nodes.Qual;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,7 +34,7 @@ record IndexSearches(
   /** One for each node that has an index, in the order of the nodes. */
   List<IndexSearch> all() throws SQLException {
     List<IndexSearch> searches = new ArrayList<>();
-    boolean dropsInput = plan.nodes().stream().anyMatch(Nodes::dropsInput);
+    boolean dropsInput = plan.nodes().stream().anyMatch(LaterFilters::dropsInput);
     for (PlanNode node : plan.nodes()) {
       if (node.index().isPresent()) {
         searches.add(of(node, dropsInput));
@@ -42,7 +44,7 @@ record IndexSearches(
   }
 
   private IndexSearch of(PlanNode node, boolean dropsInput) throws SQLException {
-    Optional<Relation> table = scans.tableOf(scans.scanServedBy(node));
+    Optional<Relation> table = scans.tableOf(PlanTree.scanServedBy(node));
     Optional<Relation> index = scans.indexOf(node).filter(found -> found.index().isPresent());
     if (table.isEmpty() || index.isEmpty()) {
       return IndexSearch.UNKNOWN;
@@ -50,24 +52,24 @@ record IndexSearches(
     Optional<IndexDefinition> definition =
         index.flatMap(Relation::index).flatMap(Relation.Index::definition);
     return definition.isEmpty()
-        ? new IndexSearch(IndexSearch.Kind.KEYED, false, node.number("Plan Rows"))
+        ? new IndexSearch(IndexSearch.Kind.KEYED, false, OptionalDouble.of(node.estimate().rows()))
         : of(node, table.get(), index.get(), definition.get(), dropsInput);
   }
 
   private IndexSearch of(
       PlanNode node, Relation table, Relation index, IndexDefinition definition, boolean dropsInput)
       throws SQLException {
-    List<Clause> all = Nodes.clauses(node, "Index Cond");
+    List<Clause> all = node.clauses(Qual.INDEX_COND);
     List<Clause> clauses = all.stream().filter(clause -> !clause.isNotNullTest()).toList();
     Optional<List<Clause>> known = bounds(clauses, table, index, definition.keys());
     if (known.isEmpty()) {
       return IndexSearch.UNKNOWN;
     }
     List<Clause> bounds = known.get();
-    PlanNode scan = scans.scanServedBy(node);
+    PlanNode scan = PlanTree.scanServedBy(node);
     boolean partial = !definition.predicate().isEmpty();
     boolean later = bounds.size() < clauses.size();
-    boolean filtered = scan.text("Filter").isPresent();
+    boolean filtered = scan.has(Qual.FILTER);
     IndexSearch.Kind kind = IndexSearch.Kind.KEYED;
     if (bounds.isEmpty() && !(partial && !later && !filtered)) {
       kind =
@@ -80,8 +82,8 @@ record IndexSearches(
             && (later || filtered || dropsInput)
             && !pinsEveryKey(definition, later, bounds, List.of("=", "= ANY"))
             && statistics.areMissing(table, index, bounds);
-    if (!later && (!filtered || !node.equals(scan)) && !Nodes.isParallel(node)) {
-      return new IndexSearch(kind, false, node.number("Plan Rows"), guessed);
+    if (!later && (!filtered || !node.equals(scan)) && !node.isParallel()) {
+      return new IndexSearch(kind, false, OptionalDouble.of(node.estimate().rows()), guessed);
     }
     if (kind == IndexSearch.Kind.WALK) {
       return new IndexSearch(kind, later, table.presentRows());
@@ -170,15 +172,14 @@ record IndexSearches(
     if (table.presentRows().isEmpty()) {
       return OptionalDouble.empty();
     }
-    double cost =
-        node.number("Total Cost").orElse(Double.NaN) - node.number("Startup Cost").orElse(0);
+    double cost = node.estimate().totalCost() - node.estimate().startupCost();
     double most = cost / (later ? ENTRY_COST : ENTRY_COST + ROW_COST);
     // A function may cost as much as thousands of rows.
     boolean usualCosts =
-        !Nodes.isParallel(node)
-            && Nodes.clauses(node, "Filter").stream()
+        !node.isParallel()
+            && node.clauses(Qual.FILTER).stream()
                 .allMatch(clause -> clause.tree().functions().findAny().isEmpty())
-            && Nodes.settings(plan).keySet().stream().noneMatch(name -> name.startsWith("cpu_"));
+            && plan.settings().keySet().stream().noneMatch(name -> name.startsWith("cpu_"));
     boolean isNarrow =
         usualCosts && most <= IndexSearch.SELECTIVE_SHARE * table.presentRows().getAsDouble();
     if (isNarrow && !lacksRows) {

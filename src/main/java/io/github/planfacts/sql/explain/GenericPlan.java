@@ -4,6 +4,7 @@ import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.base.jdbc.Subtransaction;
 import io.github.planfacts.base.text.Quoting;
 import io.github.planfacts.plan.Plan;
+import io.github.planfacts.plan.nodes.Counter;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.sql.statement.SqlText;
 import io.github.planfacts.sql.statement.Statements;
@@ -16,7 +17,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import org.postgresql.core.BaseConnection;
 
 /**
@@ -29,8 +29,7 @@ public final class GenericPlan {
   private GenericPlan() {}
 
   static boolean isForced(Plan plan) {
-    return plan.properties().get("Settings") instanceof Map<?, ?> settings
-        && FORCED.equals(settings.get("plan_cache_mode"));
+    return FORCED.equals(plan.settings().get("plan_cache_mode"));
   }
 
   /** What to put after EXPLAIN to see the plan that the statement gets in this trial. */
@@ -47,7 +46,7 @@ public final class GenericPlan {
   /** Whether the executor, as it started, removed partitions from the plan by its binds. */
   static boolean wasPruned(Plan plan) {
     return isForced(plan)
-        && plan.nodes().stream().anyMatch(node -> node.number("Subplans Removed").orElse(0) > 0);
+        && plan.nodes().stream().anyMatch(node -> Counter.SUBPLANS_REMOVED.of(node).orElse(0) > 0);
   }
 
   /** The same plan with all its partitions. A sub-select hides each bind until the execution. */

@@ -4,9 +4,7 @@ import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.base.jdbc.Subtransaction;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
-import io.github.planfacts.plan.catalog.Scans;
 import io.github.planfacts.plan.expression.Expression;
-import io.github.planfacts.plan.nodes.Nodes;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.sql.trial.Trial;
 import java.sql.SQLException;
@@ -82,10 +80,9 @@ public final class GenericPlanChoice {
   private static Map<Integer, String> commonValues(Trial trial, Plan generic, int binds)
       throws SQLException {
     Map<Integer, String> values = new TreeMap<>();
-    for (PlanNode scan : new Scans(generic).all()) {
+    for (PlanNode scan : generic.scans()) {
       List<Expression> equalities =
-          Stream.of("Filter", "Index Cond", "Recheck Cond")
-              .flatMap(key -> Nodes.clauses(scan, key).stream())
+          scan.scanClauses().stream()
               .flatMap(clause -> clause.tree().parts())
               .filter(
                   part ->
@@ -107,7 +104,7 @@ public final class GenericPlanChoice {
                     trial.connection(),
                     MOST_COMMON,
                     takesArray,
-                    scan.text("Schema").orElse(""),
+                    scan.schema(),
                     scan.relation().orElse(""),
                     column.get())
                 .stream()

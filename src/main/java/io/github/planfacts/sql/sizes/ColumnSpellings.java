@@ -5,7 +5,7 @@ import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.catalog.Name;
 import io.github.planfacts.plan.expression.Clause;
 import io.github.planfacts.plan.expression.Expression;
-import io.github.planfacts.plan.nodes.Nodes;
+import io.github.planfacts.plan.nodes.Qual;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,7 +43,7 @@ record ColumnSpellings(TestTable table, List<Layout.Column> statistics) {
         tables.stream().collect(Collectors.toMap(TestTable::name, table -> table));
     Map<PlanNode, Double> matches = new HashMap<>();
     for (PlanNode node : plan.nodes()) {
-      TestTable table = Nodes.scansTable(node) ? named.get(Name.of(node)) : null;
+      TestTable table = node.scansTable() ? named.get(Name.of(node)) : null;
       if (table != null) {
         new ColumnSpellings(table, statistics.getOrDefault(table.name(), List.of()))
             .matches(node)
@@ -54,7 +54,7 @@ record ColumnSpellings(TestTable table, List<Layout.Column> statistics) {
   }
 
   private OptionalDouble matches(PlanNode scan) {
-    return Nodes.clauses(scan, "Filter").stream()
+    return scan.clauses(Qual.FILTER).stream()
         .map(Clause::tree)
         .filter(this::isGuessed)
         .mapToDouble(this::matches)

@@ -5,7 +5,8 @@ import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.catalog.Name;
-import io.github.planfacts.plan.nodes.Nodes;
+import io.github.planfacts.plan.nodes.ExpressionList;
+import io.github.planfacts.plan.nodes.Qual;
 import io.github.planfacts.server.sizes.Collation;
 import io.github.planfacts.server.sizes.SizeFile;
 import java.sql.Connection;
@@ -195,9 +196,12 @@ public final class Sizing {
         plan.nodes().stream()
             .flatMap(
                 node ->
-                    Stream.of("Filter", "Join Filter", "Hash Cond", "Merge Cond", "Sort Key")
-                        .flatMap(key -> Stream.ofNullable(node.properties().get(key))))
-            .map(String::valueOf)
+                    Stream.concat(
+                        node
+                            .conditions(
+                                Qual.FILTER, Qual.JOIN_FILTER, Qual.HASH_COND, Qual.MERGE_COND)
+                            .stream(),
+                        ExpressionList.SORT_KEY.of(node).stream()))
             .collect(Collectors.toSet());
     for (TestTable table : tables) {
       for (TestTable.Index index : table.indexes()) {
@@ -226,11 +230,10 @@ public final class Sizing {
                         && column.rows() >= FEWEST_OF_PRODUCTION)
             .map(column -> List.of(column.relation().name(), column.name()))
             .collect(Collectors.toSet());
-    return plan.nodes().stream()
-        .filter(Nodes::scansTable)
+    return plan.scans().stream()
         .flatMap(
             scan ->
-                Nodes.clauses(scan, "Filter").stream()
+                scan.clauses(Qual.FILTER).stream()
                     .flatMap(
                         clause ->
                             clause

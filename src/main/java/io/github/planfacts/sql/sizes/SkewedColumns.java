@@ -5,7 +5,6 @@ import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.expression.Clause;
-import io.github.planfacts.plan.nodes.Nodes;
 import io.github.planfacts.server.sizes.ColumnStatistics;
 import io.github.planfacts.server.sizes.SizeFile;
 import java.sql.SQLException;
@@ -102,7 +101,6 @@ record SkewedColumns(BaseConnection connection, SizeFile file, List<Layout.Colum
   }
 
   static Stream<Clause> conditions(PlanNode node) {
-    return Stream.of("Filter", "Index Cond", "Recheck Cond")
-        .flatMap(key -> Nodes.clauses(node, key).stream());
+    return node.scanClauses().stream();
   }
 }

@@ -4,7 +4,7 @@ import io.github.planfacts.SetupException;
 import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.catalog.Name;
-import io.github.planfacts.plan.nodes.Nodes;
+import io.github.planfacts.plan.nodes.NodeKind;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.sql.statement.SqlText;
 import io.github.planfacts.sql.statement.Statements;
@@ -70,7 +70,7 @@ public final class StatementTables {
 
   static Stream<Name> scannedBy(Plan plan) {
     return plan.nodes().stream()
-        .filter(node -> Nodes.scansTable(node) && !node.type().equals("Foreign Scan"))
+        .filter(node -> node.scansTable() && !node.is(NodeKind.FOREIGN_SCAN))
         .map(Name::of)
         .filter(name -> !name.schema().matches("pg_.*|information_schema"))
         .distinct();

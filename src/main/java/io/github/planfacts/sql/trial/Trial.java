@@ -259,7 +259,10 @@ public final class Trial {
             .at(
                 source.label(),
                 new PlanOrigin.Sized(
-                    source.file().isEmpty(), notes, sizing.get().matchesIn(plan))));
+                    source.file().isEmpty(),
+                    notes,
+                    sizing.get().matchesIn(plan),
+                    WrittenOffsets.in(sql.text()))));
   }
 
   /** Adds a statement that undoes what a rollback does not. */

@@ -6,7 +6,10 @@ import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.catalog.Name;
 import io.github.planfacts.plan.expression.Clause;
 import io.github.planfacts.plan.expression.Expression;
-import io.github.planfacts.plan.nodes.Nodes;
+import io.github.planfacts.plan.nodes.ExpressionList;
+import io.github.planfacts.plan.nodes.NodeKind;
+import io.github.planfacts.plan.nodes.Qual;
+import io.github.planfacts.plan.nodes.Write;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.sql.session.Session;
 import io.github.planfacts.sql.statement.StatementPattern;
@@ -44,8 +47,14 @@ final class PlainWork {
             AND classid IN ('pg_attrdef'::regclass, 'pg_constraint'::regclass, 'pg_class'::regclass)))
       """;
 
-  private static final Set<String> PLAIN_NODES =
-      Set.of("ModifyTable", "LockRows", "Limit", "Sort", "Aggregate", "Bitmap Index Scan");
+  private static final Set<NodeKind> PLAIN_NODES =
+      Set.of(
+          NodeKind.MODIFY_TABLE,
+          NodeKind.LOCK_ROWS,
+          NodeKind.LIMIT,
+          NodeKind.SORT,
+          NodeKind.AGGREGATE,
+          NodeKind.BITMAP_INDEX_SCAN);
 
   /** Triggers and the checks of foreign keys are work that only a trial can judge. */
   private static final String IS_UNIQUE =
@@ -84,7 +93,7 @@ final class PlainWork {
                     connection,
                     question,
                     Name.of(insert).quoted(),
-                    insert.text("Conflict Resolution").filter("UPDATE"::equals).isPresent()));
+                    Write.of(insert).filter(Write::isUpsert).isPresent()));
   }
 
   static boolean isKeyLookup(Session session, Sql sql, Plan plan) {
@@ -97,33 +106,33 @@ final class PlainWork {
   }
 
   private static boolean callsAFunction(PlanNode node) {
-    return Stream.of("Output", "Filter", "Index Cond")
-        .anyMatch(key -> CALL.matcher(String.valueOf(node.properties().get(key))).find());
+    return Stream.concat(
+            ExpressionList.OUTPUT.of(node).stream(),
+            node.conditions(Qual.FILTER, Qual.INDEX_COND).stream())
+        .anyMatch(text -> CALL.matcher(text).find());
   }
 
   private static boolean isOneRow(Connection connection, Plan plan, List<String> assigned)
       throws SQLException {
     List<PlanNode> others =
-        plan.nodes().stream().filter(node -> !PLAIN_NODES.contains(node.type())).toList();
-    if (others.size() != 1 || !Nodes.scansTable(others.get(0))) {
+        plan.nodes().stream().filter(node -> !PLAIN_NODES.contains(node.kind())).toList();
+    if (others.size() != 1 || !others.get(0).scansTable()) {
       return false;
     }
     PlanNode scan = others.get(0);
     List<String> bare = new ArrayList<>();
     List<String> asText = new ArrayList<>();
-    for (String key : List.of("Filter", "Index Cond", "Recheck Cond")) {
-      for (Clause clause : Nodes.clauses(scan, key)) {
-        if (clause.tree() instanceof Expression.Operation equality
-            && equality.operator().equals("=")
-            && isLiteral(equality.operands().get(1))) {
-          Expression left = equality.operands().get(0);
-          if (left instanceof Expression.Column column) {
-            bare.add(column.name());
-          } else if (left instanceof Expression.Cast cast
-              && cast.type().equals("text")
-              && cast.value() instanceof Expression.Column column) {
-            asText.add(column.name());
-          }
+    for (Clause clause : scan.scanClauses()) {
+      if (clause.tree() instanceof Expression.Operation equality
+          && equality.operator().equals("=")
+          && isLiteral(equality.operands().get(1))) {
+        Expression left = equality.operands().get(0);
+        if (left instanceof Expression.Column column) {
+          bare.add(column.name());
+        } else if (left instanceof Expression.Cast cast
+            && cast.type().equals("text")
+            && cast.value() instanceof Expression.Column column) {
+          asText.add(column.name());
         }
       }
     }
@@ -133,7 +142,7 @@ final class PlainWork {
         Name.of(scan).quoted(),
         bare.toArray(String[]::new),
         asText.toArray(String[]::new),
-        plan.root().text("Operation").orElse(""),
+        Write.of(plan.root()).map(Write::operation).orElse(""),
         assigned.toArray(String[]::new));
   }
 

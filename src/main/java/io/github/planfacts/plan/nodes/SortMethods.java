@@ -1,4 +1,4 @@
-package io.github.planfacts.assertions.checks;
+package io.github.planfacts.plan.nodes;
 
 import io.github.planfacts.plan.PlanNode;
 import java.util.ArrayList;
@@ -6,12 +6,12 @@ import java.util.List;
 import java.util.Map;
 
 /** Collects how a Sort or Incremental Sort node sorted, in the leader and in each worker. */
-final class SortMethods {
+public final class SortMethods {
   private static final String UNREPORTED = "unknown methods in earlier loops";
 
   private SortMethods() {}
 
-  static List<String> of(PlanNode node) {
+  public static List<String> of(PlanNode node) {
     List<String> methods = new ArrayList<>(in(node.properties()));
     if (node.properties().get("Workers") instanceof List<?> workers) {
       for (Object worker : workers) {
@@ -19,7 +19,7 @@ final class SortMethods {
       }
     }
     // Of a plain Sort, each process reports its last loop alone.
-    if (node.type().equals("Sort") && node.number("Actual Loops").orElse(0) > methods.size()) {
+    if (node.is(NodeKind.SORT) && Counter.LOOPS.of(node).orElse(0) > methods.size()) {
       methods.add(UNREPORTED);
     }
     return methods;

@@ -1,4 +1,4 @@
-package io.github.planfacts.audit.rules;
+package io.github.planfacts.audit.waste;
 
 import io.github.planfacts.base.text.Quoting;
 import io.github.planfacts.plan.catalog.TableFacts;
@@ -49,7 +49,7 @@ public record Key(Expression tree, String sql) {
             : new Key(column, sql));
   }
 
-  static String columnSql(String column, TableFacts table) {
+  public static String columnSql(String column, TableFacts table) {
     return Optional.ofNullable(table.columns().get(column))
         .map(TableFacts.Column::sql)
         .orElse(Quoting.identifier(column));
@@ -72,12 +72,12 @@ public record Key(Expression tree, String sql) {
     return tree;
   }
 
-  boolean isColumn() {
+  public boolean isColumn() {
     return tree instanceof Expression.Column;
   }
 
   /** The type that a bare column is converted to. Taking the date of a time is no such thing. */
-  Optional<String> convertedTo() {
+  public Optional<String> convertedTo() {
     return tree instanceof Expression.Cast cast
             && cast.uncast() instanceof Expression.Column
             && !PARTS_OF_A_TIME.contains(cast.type())

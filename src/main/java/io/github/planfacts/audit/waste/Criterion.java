@@ -1,4 +1,4 @@
-package io.github.planfacts.audit.rules;
+package io.github.planfacts.audit.waste;
 
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.catalog.TableFacts;
@@ -24,14 +24,9 @@ public record Criterion(
     String operator,
     Optional<Clause> value,
     double share) {
-  static final String NULL_SAFE_EQUALITY = "IS NOT DISTINCT FROM";
+  public static final String NULL_SAFE_EQUALITY = "IS NOT DISTINCT FROM";
 
   private static final Pattern COLLATED = Pattern.compile("([<=>]+) (COLLATE .+)");
-
-  /** PostGIS turns these into a search of a GiST index. */
-  private static final Pattern SPATIAL =
-      Pattern.compile(
-          "(.*\\.)?st_(dwithin|dfullywithin|intersects|contains(properly)?|within|covers|coveredby|crosses|overlaps|touches|equals)");
 
   private static final Map<String, String> COMMUTED =
       Map.of("<", ">", ">", "<", "<=", ">=", ">=", "<=", "@>", "<@", "<@", "@>", "= ANY", "ANY =");
@@ -69,7 +64,7 @@ public record Criterion(
       return new Criterion(
           clause, place, Kind.FLAG, Optional.of(Key.of(clause, table)), "", Optional.empty(), 0);
     }
-    if (clause.tree() instanceof Expression.Call call && isSpatial(call)) {
+    if (clause.tree() instanceof Expression.Call call && call.isSpatial()) {
       Optional<Key> key = Key.ofShapes(call, table);
       return new Criterion(
           clause,
@@ -118,10 +113,6 @@ public record Criterion(
         0);
   }
 
-  public static boolean isSpatial(Expression test) {
-    return test instanceof Expression.Call call && SPATIAL.matcher(call.function()).matches();
-  }
-
   private static Criterion keyless(Clause clause, Place place, Kind kind) {
     return new Criterion(
         clause, place, kind, Optional.empty(), clause.operator(), Optional.empty(), 0);
@@ -151,16 +142,16 @@ public record Criterion(
     return kind == Kind.EQUALITY || (kind == Kind.FLAG && !operator.equals("IS NOT NULL"));
   }
 
-  boolean suitsBtree() {
+  public boolean suitsBtree() {
     return kind == Kind.EQUALITY || kind == Kind.RANGE || kind == Kind.FLAG;
   }
 
-  boolean isOnColumn() {
+  public boolean isOnColumn() {
     return key.filter(Key::isColumn).isPresent();
   }
 
   /** The tests of each of its alternatives, if it is an OR. */
-  List<List<Criterion>> branches(TableFacts table) {
+  public List<List<Criterion>> branches(TableFacts table) {
     return kind != Kind.OR
         ? List.of()
         : clause.operands().stream()
@@ -169,7 +160,7 @@ public record Criterion(
   }
 
   /** Its SQL, short enough for a message. */
-  String text() {
+  public String text() {
     return Text.brief(clause.sql(), 160);
   }
 }

@@ -1,6 +1,5 @@
-package io.github.planfacts.audit.waste;
+package io.github.planfacts.plan.flow;
 
-import io.github.planfacts.audit.rules.Criterion;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.catalog.PlanOrigin;
@@ -8,14 +7,12 @@ import io.github.planfacts.plan.catalog.TableFacts;
 import io.github.planfacts.plan.expression.Clause;
 import io.github.planfacts.plan.expression.Expression;
 import io.github.planfacts.plan.expression.ExpressionParser;
-import io.github.planfacts.plan.nodes.Nodes;
-import io.github.planfacts.sql.statement.SqlText;
+import io.github.planfacts.plan.nodes.NodeKind;
+import io.github.planfacts.plan.nodes.PlanTree;
+import io.github.planfacts.plan.nodes.Qual;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * Corrects estimates where the planner is known to be blind, and a statement is slow on any large
@@ -27,7 +24,6 @@ final class BlindEstimates {
 
   private static final double NARROW_RANGE = 0.005;
   private static final double ANY_EQUALITY = 0.005;
-  private static final Pattern OFFSET = Pattern.compile("(?i)\\bOFFSET\\s+(\\d{1,15})\\b");
 
   private final List<TableFacts> tables;
   private final double offset;
@@ -36,15 +32,12 @@ final class BlindEstimates {
   BlindEstimates(Plan plan) {
     Optional<PlanOrigin> origin = plan.origin().filter(known -> known.sized().isPresent());
     this.tables = origin.map(known -> known.facts().filtered()).orElse(List.of());
-    List<MatchResult> offsets =
-        OFFSET
-            .matcher(origin.map(known -> SqlText.uncommented(known.sql())).orElse(""))
-            .results()
-            .toList();
+    List<Long> offsets =
+        origin.flatMap(PlanOrigin::sized).map(PlanOrigin.Sized::offsets).orElse(List.of());
     boolean isTheOnlyOne =
         offsets.size() == 1
-            && plan.nodes().stream().filter(node -> node.type().equals("Limit")).count() == 1;
-    this.offset = isTheOnlyOne ? Double.parseDouble(offsets.get(0).group(1)) : 0;
+            && plan.nodes().stream().filter(node -> node.is(NodeKind.LIMIT)).count() == 1;
+    this.offset = isTheOnlyOne ? offsets.get(0).doubleValue() : 0;
     this.matches = PlanOrigin.matchesOf(plan);
   }
 
@@ -54,11 +47,8 @@ final class BlindEstimates {
    */
   double ofGuess(PlanNode scan) {
     double rows = matches.getOrDefault(scan, Double.POSITIVE_INFINITY);
-    long turnedOff =
-        Nodes.clauses(scan, "Filter").stream().filter(BlindEstimates::isTurnedOff).count();
-    return Math.min(
-        Math.pow(ANY_EQUALITY, (double) -turnedOff),
-        rows / Math.max(1, scan.number("Plan Rows").orElse(1)));
+    long turnedOff = scan.clauses(Qual.FILTER).stream().filter(BlindEstimates::isTurnedOff).count();
+    return Math.min(Math.pow(ANY_EQUALITY, (double) -turnedOff), rows / scan.estimate().someRows());
   }
 
   /** A null turns {@code email = coalesce(?, email)} into {@code email = COALESCE(email)}. */
@@ -94,7 +84,7 @@ final class BlindEstimates {
     return tableOf(scan)
             .filter(
                 table ->
-                    Nodes.clauses(scan, "Filter").stream()
+                    scan.clauses(Qual.FILTER).stream()
                         .anyMatch(
                             clause ->
                                 isRange(clause.tree())
@@ -116,14 +106,14 @@ final class BlindEstimates {
    * the two apart, and a distance not at all.
    */
   static boolean confirmsItsSearch(PlanNode scan) {
-    return Nodes.clauses(scan, "Filter").stream()
+    return scan.clauses(Qual.FILTER).stream()
         .map(Clause::tree)
-        .filter(Criterion::isSpatial)
+        .filter(test -> test instanceof Expression.Call call && call.isSpatial())
         .flatMap(Expression::columns)
         .anyMatch(
             column ->
-                Stream.concat(Stream.of(scan), Nodes.bitmapsOf(scan).stream())
-                    .flatMap(node -> Nodes.clauses(node, "Index Cond").stream())
+                PlanTree.withBitmaps(scan).stream()
+                    .flatMap(node -> node.clauses(Qual.INDEX_COND).stream())
                     .anyMatch(search -> search.tree().columns().anyMatch(column::equals)));
   }
 
@@ -132,7 +122,7 @@ final class BlindEstimates {
    * the rows that pass to be spread evenly, but they all come after the others.
    */
   boolean walksToItsStart(PlanNode scan) {
-    String towardsTheEnd = scan.text("Scan Direction").orElse("").equals("Backward") ? "<" : ">";
+    String towardsTheEnd = scan.isBackward() ? "<" : ">";
     return tableOf(scan).stream()
         .flatMap(table -> table.indexes().stream())
         .filter(index -> scan.index().equals(Optional.of(index.ownName())))
@@ -142,14 +132,14 @@ final class BlindEstimates {
                     .map(ExpressionParser::parse)
                     .filter(
                         key ->
-                            Nodes.clauses(scan, "Index Cond").stream()
+                            scan.clauses(Qual.INDEX_COND).stream()
                                 .noneMatch(
                                     clause ->
                                         clause.isEquality() && clause.left().uncast().equals(key)))
                     .limit(1)
                     .filter(
                         key ->
-                            Nodes.clauses(scan, "Index Cond").stream()
+                            scan.clauses(Qual.INDEX_COND).stream()
                                 .noneMatch(clause -> clause.left().uncast().equals(key)))
                     .anyMatch(
                         key ->
@@ -164,7 +154,7 @@ final class BlindEstimates {
 
   /** As in {@code a > 1 OR (a = 1 AND b > 2)}, where every branch compares the key. */
   private static boolean startsLate(PlanNode scan, Expression key, String operator) {
-    return Nodes.clauses(scan, "Filter").stream()
+    return scan.clauses(Qual.FILTER).stream()
         .filter(clause -> clause.operator().equals("OR"))
         .map(clause -> clause.tree().children())
         .anyMatch(
@@ -191,7 +181,7 @@ final class BlindEstimates {
   }
 
   private Optional<TableFacts> tableOf(PlanNode scan) {
-    return scan.text("Filter").isEmpty()
+    return !scan.has(Qual.FILTER)
         ? Optional.empty()
         : tables.stream().filter(table -> table.isScannedBy(scan)).findFirst();
   }

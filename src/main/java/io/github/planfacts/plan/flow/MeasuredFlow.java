@@ -1,17 +1,18 @@
-package io.github.planfacts.audit.waste;
+package io.github.planfacts.plan.flow;
 
+import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
+import io.github.planfacts.plan.nodes.Counter;
 
 /** The flow of an executed plan. */
-final class MeasuredFlow implements Flow {
-  @Override
-  public boolean isMeasured() {
-    return true;
+final class MeasuredFlow extends RowFlow {
+  MeasuredFlow(Plan plan) {
+    super(plan);
   }
 
   @Override
   public double loops(PlanNode node) {
-    return node.number("Actual Loops").orElse(0);
+    return Counter.LOOPS.of(node).orElse(0);
   }
 
   @Override
@@ -22,15 +23,15 @@ final class MeasuredFlow implements Flow {
   @Override
   public double read(PlanNode scan) {
     return rows(scan)
-        + scan.total("Rows Removed by Filter").orElse(0)
-        + scan.total("Rows Removed by Index Recheck").orElse(0);
+        + Counter.REMOVED_BY_FILTER.inAll(scan).orElse(0)
+        + Counter.REMOVED_BY_RECHECK.inAll(scan).orElse(0);
   }
 
   @Override
   public double buffers(PlanNode scan) {
     long below =
         scan.children().stream()
-            .filter(PlanTree::isSubquery)
+            .filter(PlanNode::isSubplan)
             .mapToLong(child -> child.buffers().orElse(0))
             .sum();
     return (double) Math.max(0, scan.buffers().orElse(0) - below);
@@ -38,6 +39,6 @@ final class MeasuredFlow implements Flow {
 
   @Override
   public double rejected(PlanNode join) {
-    return join.total("Rows Removed by Join Filter").orElse(0);
+    return Counter.REMOVED_BY_JOIN_FILTER.inAll(join).orElse(0);
   }
 }

@@ -1,38 +1,81 @@
-package io.github.planfacts.audit.rules;
+package io.github.planfacts.audit.waste;
 
+import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.catalog.TableFacts;
 import io.github.planfacts.plan.expression.Expression;
 import io.github.planfacts.plan.expression.ExpressionParser;
-import io.github.planfacts.plan.nodes.Nodes;
-import java.util.ArrayList;
+import io.github.planfacts.plan.nodes.ExpressionList;
+import io.github.planfacts.plan.nodes.NodeKind;
+import io.github.planfacts.plan.nodes.PlanTree;
+import io.github.planfacts.plan.nodes.Qual;
+import io.github.planfacts.sql.catalog.TableFactsReader;
+import java.sql.SQLException;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * A scan that reads more than it needs, with all that the rules may know of it.
+ * A scan with the tests that its rows have to pass, and the indexes that could serve them.
  *
- * @param scan the node, or for partitions the one that read most
+ * @param node the node, or for partitions the one that read most
+ * @param order the order in which only its first rows are wanted
  */
-public record Suspect(
-    PlanNode scan, TableFacts table, List<Criterion> criteria, List<Circumstance> circumstances) {
+public record TableScan(
+    PlanNode node, TableFacts table, List<Criterion> criteria, Optional<WantedOrder> order) {
   private static final double SELECTIVE = 0.1;
 
   /** A scan with its own conditions, and nothing else. */
-  public static Suspect of(PlanNode scan, TableFacts table) {
-    List<Criterion> criteria = new ArrayList<>();
-    boolean combined = Nodes.bitmapsOf(scan).stream().anyMatch(bitmap -> bitmap.index().isEmpty());
-    for (String key : List.of("Index Cond", "Recheck Cond", "Filter")) {
-      Criterion.Place place = key.equals("Filter") ? Criterion.Place.FILTER : Criterion.Place.INDEX;
-      Nodes.clauses(scan, key).forEach(clause -> criteria.add(Criterion.of(clause, place, table)));
+  public static TableScan of(PlanNode node, TableFacts table) {
+    List<Criterion> criteria =
+        Stream.concat(
+                node.clauses(Qual.INDEX_COND, Qual.RECHECK_COND).stream()
+                    .map(clause -> Criterion.of(clause, Criterion.Place.INDEX, table)),
+                node.clauses(Qual.FILTER).stream()
+                    .map(clause -> Criterion.of(clause, Criterion.Place.FILTER, table)))
+            .toList();
+    TableScan scan = new TableScan(node, table, criteria, Optional.empty());
+    boolean combined =
+        PlanTree.bitmapsOf(node).stream().anyMatch(bitmap -> bitmap.index().isEmpty());
+    return combined ? scan : scan.withCriteria(criteria.stream().map(scan::placedInIndex).toList());
+  }
+
+  /** Those of a plan's scans whose tables the database knows, in the same order. */
+  public static Map<PlanNode, TableScan> allOf(
+      List<PlanNode> scans, Plan plan, DatabaseQuestions database) throws SQLException {
+    Set<String> words =
+        Stream.concat(scans.stream(), plan.nodes().stream().filter(node -> !node.scansTable()))
+            .flatMap(TableScan::expressionsOf)
+            .distinct()
+            .flatMap(text -> TableFactsReader.wordsIn(ExpressionParser.parse(text)))
+            .collect(Collectors.toSet());
+    List<TableFacts> tables =
+        database.tables(
+            scans.stream().flatMap(scan -> scan.relation().stream()).collect(Collectors.toSet()),
+            scans.stream().map(PlanNode::schema).collect(Collectors.toSet()),
+            words);
+    Map<PlanNode, TableScan> known = new LinkedHashMap<>();
+    for (PlanNode scan : scans) {
+      tables.stream()
+          .filter(table -> table.isScannedBy(scan))
+          .findFirst()
+          .ifPresent(table -> known.put(scan, of(scan, table)));
     }
-    Suspect suspect = new Suspect(scan, table, List.copyOf(criteria), List.of());
-    return combined
-        ? suspect
-        : suspect.withCriteria(criteria.stream().map(suspect::placedInIndex).toList());
+    return known;
+  }
+
+  private static Stream<String> expressionsOf(PlanNode node) {
+    return Stream.of(
+            node.conditions(Qual.values()),
+            ExpressionList.SORT_KEY.of(node),
+            node.is(NodeKind.AGGREGATE) ? ExpressionList.OUTPUT.of(node) : List.<String>of())
+        .flatMap(List::stream);
   }
 
   private Criterion placedInIndex(Criterion criterion) {
@@ -49,17 +92,12 @@ public record Suspect(
     return unbounded ? criterion.at(Criterion.Place.INDEX_ENTRIES) : criterion;
   }
 
-  public Suspect withCriteria(List<Criterion> others) {
-    return new Suspect(scan, table, others, circumstances);
+  public TableScan withCriteria(List<Criterion> others) {
+    return new TableScan(node, table, others, order);
   }
 
-  public Suspect with(List<? extends Circumstance> more) {
-    return new Suspect(
-        scan, table, criteria, Stream.concat(circumstances.stream(), more.stream()).toList());
-  }
-
-  public <C extends Circumstance> Optional<C> find(Class<C> kind) {
-    return circumstances.stream().filter(kind::isInstance).map(kind::cast).findFirst();
+  TableScan withOrder(Optional<WantedOrder> wanted) {
+    return new TableScan(node, table, criteria, wanted);
   }
 
   /** The tests by which rows that were read are thrown away, the most selective first. */
@@ -71,14 +109,11 @@ public record Suspect(
   }
 
   /** Those of them that throw away most. A test that most rows pass is never the cause. */
-  List<Criterion> decisive() {
+  public List<Criterion> decisive() {
     List<Criterion> all = discarding();
     double best = all.isEmpty() ? 0 : all.get(0).share();
     // A walk meets its rows in order, so their share of the whole table may say little.
-    boolean walks =
-        find(Circumstance.Order.class)
-            .filter(order -> order.how() == Circumstance.Order.How.WALK)
-            .isPresent();
+    boolean walks = order.filter(wanted -> wanted.how() == WantedOrder.How.WALK).isPresent();
     return all.stream()
         .filter(
             criterion ->
@@ -86,7 +121,7 @@ public record Suspect(
         .toList();
   }
 
-  Optional<Criterion> firstDecisive(Predicate<Criterion> wanted) {
+  public Optional<Criterion> firstDecisive(Predicate<Criterion> wanted) {
     return decisive().stream().filter(wanted).findFirst();
   }
 
@@ -97,38 +132,36 @@ public record Suspect(
         && test.clause().tree().columns().allMatch(table.policyColumns()::contains);
   }
 
-  List<String> orderKeys() {
-    return find(Circumstance.Order.class).map(Circumstance.Order::keys).orElse(List.of());
+  public List<String> orderKeys() {
+    return order.map(WantedOrder::keys).orElse(List.of());
   }
 
   /** The index that the scan reads, or the first of its bitmap's. */
   public Optional<TableFacts.Index> usedIndex() {
     Optional<String> name =
-        Stream.concat(Stream.of(scan), Nodes.bitmapsOf(scan).stream())
-            .flatMap(node -> node.index().stream())
-            .findFirst();
+        PlanTree.withBitmaps(node).stream().flatMap(next -> next.index().stream()).findFirst();
     return table.indexes().stream()
         .filter(index -> name.filter(index.ownName()::equals).isPresent())
         .findFirst();
   }
 
-  Stream<TableFacts.Index> validIndexes() {
+  public Stream<TableFacts.Index> validIndexes() {
     return table.indexes().stream().filter(TableFacts.Index::valid);
   }
 
   /** Where an index has a key, counted from 0, or else -1. */
-  int position(TableFacts.Index index, Key key) {
+  public int position(TableFacts.Index index, Key key) {
     return keysOf(index).indexOf(key.tree());
   }
 
-  List<Expression> keysOf(TableFacts.Index index) {
+  public List<Expression> keysOf(TableFacts.Index index) {
     return index.definition().keys().stream()
         .map(key -> Key.withoutRelabel(ExpressionParser.parse(key), table))
         .toList();
   }
 
   /** Whether the index has the key, and in a B-tree all the keys before it are pinned. */
-  boolean canSearch(TableFacts.Index index, Key key) {
+  public boolean canSearch(TableFacts.Index index, Key key) {
     int position = position(index, key);
     return position >= 0
         && (!index.isBtree()
@@ -142,7 +175,7 @@ public record Suspect(
         (int) keysOf(index).stream().takeWhile(this::isPinned).count(), definitions.size());
   }
 
-  boolean isPinned(Expression key) {
+  public boolean isPinned(Expression key) {
     return criteria.stream()
         .anyMatch(
             criterion ->
@@ -152,12 +185,12 @@ public record Suspect(
   }
 
   /** A valid index of all rows that could be searched by the key. */
-  Optional<TableFacts.Index> indexOn(Key key) {
+  public Optional<TableFacts.Index> indexOn(Key key) {
     return validIndexes().filter(index -> !index.isPartial() && canSearch(index, key)).findFirst();
   }
 
   /** The same for the column inside a key. */
-  Optional<TableFacts.Index> indexOnColumnOf(Key key) {
+  public Optional<TableFacts.Index> indexOnColumnOf(Key key) {
     return indexOn(new Key(new Expression.Column(key.column()), ""));
   }
 
@@ -173,7 +206,7 @@ public record Suspect(
         .findFirst();
   }
 
-  Optional<TableFacts.Column> column(Key key) {
+  public Optional<TableFacts.Column> column(Key key) {
     return Optional.ofNullable(table.columns().get(key.column()));
   }
 }
