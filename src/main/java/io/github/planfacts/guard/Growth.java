@@ -3,8 +3,8 @@ package io.github.planfacts.guard;
 import java.util.OptionalDouble;
 
 /**
- * An estimate of what becomes of a guarded plan as a stand-in's tables grow. Sizes are multiples of
- * today's, found to within 2%. {@link #toString} tells it all.
+ * An estimate of what becomes of a guarded plan as its tables grow. Sizes are multiples of today's,
+ * found to within 2%. {@link #toString} tells it all.
  */
 public final class Growth {
   private final OptionalDouble planChangesAt;

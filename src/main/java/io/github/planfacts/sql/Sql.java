@@ -90,8 +90,7 @@ public final class Sql {
   /**
    * With a table, its partitions and its indexes 1 to a million times as large, and the statistics
    * of its columns unchanged. The plan is an estimate, and can only be explained. It takes {@link
-   * #at} or a stand-in, whose table is meanwhile locked against every other session. Of two factors
-   * for a table, the later counts.
+   * #at} or a stand-in. Of two factors for a table, the later counts.
    */
   public Sql afterGrowth(String table, double factor) {
     if (!(factor >= 1 && factor <= MOST_GROWTH)) {

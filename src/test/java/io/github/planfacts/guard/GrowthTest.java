@@ -3,6 +3,7 @@ package io.github.planfacts.guard;
 import static io.github.planfacts.assertions.PlanAssertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.audit.Audit;
@@ -48,6 +49,23 @@ class GrowthTest extends OnStandIn {
       assertThat(session.explain(keys).root().number("Total Cost")).hasValue(cost);
       assertThat(session.pages("visits")).isEqualTo(531_073);
     }
+  }
+
+  @Test
+  void growthWaitsForNoOtherSession() {
+    Database database = create(standIn(Dumps.LARGE_SHOP));
+    open(database).execute("BEGIN; INSERT INTO countries VALUES (1)");
+
+    assertThat(rows(open(database), Sql.of("TABLE countries").afterGrowth("countries", 10)))
+        .isEqualTo(2_000);
+  }
+
+  @Test
+  void aRangeIsPlannedWithoutReadingTheHolesOfAGrownTable() {
+    Sql range = Sql.of("SELECT * FROM orders WHERE customer < 9").with("statement_timeout", "10s");
+
+    assertThat(rows(largeShop(), range.afterGrowth("orders", 30)))
+        .isCloseTo(1.5e10, withinPercentage(1));
   }
 
   @Test

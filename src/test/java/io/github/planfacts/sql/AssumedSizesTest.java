@@ -113,6 +113,17 @@ class AssumedSizesTest extends OnSmallShop {
   }
 
   @Test
+  void aTinyTableFillsItsPageFirstAndOnlyATableGrows() {
+    db.execute("CREATE TABLE kinds (id int PRIMARY KEY)");
+    Sql lookup = Sql.of("SELECT * FROM kinds WHERE id = 2").at(assumed);
+
+    assertThat(db.explain(lookup.afterGrowth("kinds", 15))).usesSeqScanOn("kinds");
+    assertThat(db.explain(lookup.afterGrowth("kinds", 1_000))).looksUpByIndex("kinds");
+    assertThatThrownBy(() -> db.explain(lookup.afterGrowth("kinds_pkey", 2)))
+        .hasMessageContaining("kinds_pkey is no table with rows");
+  }
+
+  @Test
   void nothingIsExecutedAtASize() {
     Sql sql = LOOKUP.at(assumed);
 

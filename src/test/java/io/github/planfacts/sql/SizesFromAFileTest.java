@@ -229,6 +229,20 @@ class SizesFromAFileTest extends OnSmallShop {
   }
 
   @Test
+  void aNullInADumpIsAFigureThatItLacks() {
+    String dump =
+        Dumps.size("orders", 2_910, 250_000, 0)
+            + Dumps.column(
+                "orders",
+                "status",
+                5,
+                2,
+                ", 'correlation', NULL::real, 'most_common_vals', '{done,open}'::text, 'most_common_freqs', '{0.98,0.02}'::real[]");
+
+    assertThat(rows(OPEN, sizes(dump))).isEqualTo(5_000);
+  }
+
+  @Test
   void psqlAndPgDumpWriteFilesThatAreRead() {
     Client pgDump = Client.require("pg_dump", "18");
     assumeTrue(!TestServer.VERSION.startsWith("19"), "The client has to be as new as the server.");

@@ -5,6 +5,7 @@ import io.github.planfacts.Verdict;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.catalog.Scans;
+import io.github.planfacts.plan.catalog.TableContent;
 import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.judgement.Judgement;
 import io.github.planfacts.sql.capture.Captured;
@@ -88,8 +89,7 @@ public record CaptureChecks(Captured captured) {
 
   private Judgement count(String what, long measured, Bound bound) {
     if (captured.isOfStandIn()) {
-      throw new SetupException(
-          "Counting statements is refused on a stand-in: it has no rows, so what the code runs for each row never ran. Count on a dataset with rows.");
+      TableContent.STAND_IN.requireRows("Counting statements");
     }
     String expected = bound.words() + " " + what;
     Verdict verdict = Fact.verdictOf(measured > 0 && bound.test().test((double) measured));

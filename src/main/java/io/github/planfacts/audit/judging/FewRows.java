@@ -47,14 +47,12 @@ public record FewRows(Session session, SizeSource assumed) {
     }
     AuditResult result =
         onRows.result().plus(AuditResult.blindTo(BlindSpots.ofNothingLeft(onRows.plan())));
-    return StatementAudit.isAtSize(sql) || session.isOnStandIn(sql)
-        ? result
-        : result.plus(judge(sql, onRows.plan()));
+    return session.contentFor(sql).hasRows() ? result.plus(judge(sql, onRows.plan())) : result;
   }
 
   /** The same for a captured statement, which another connection may be unable to plan. */
   AuditResult complete(Sql sql, AuditResult onRows, List<Plan> captured) {
-    if (!onRows.findings().isEmpty() || session.isOnStandIn(sql)) {
+    if (!onRows.findings().isEmpty() || !session.contentFor(sql).hasRows()) {
       return onRows;
     }
     Optional<Plan> plan;

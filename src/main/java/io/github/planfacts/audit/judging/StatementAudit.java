@@ -11,6 +11,7 @@ import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.base.jdbc.Subtransaction;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.catalog.PlanOrigin;
+import io.github.planfacts.plan.catalog.TableContent;
 import io.github.planfacts.plan.nodes.Qual;
 import io.github.planfacts.report.run.EvidenceListener;
 import io.github.planfacts.sql.Sql;
@@ -42,18 +43,24 @@ public final class StatementAudit {
 
   private final BaseConnection connection;
   private final Duration limit;
-  private final boolean hasRows;
+  private final TableContent content;
+  private final boolean executes;
   private final Executor executor;
 
   /** The plan is that for the statement's binds. */
   record Examined(AuditResult result, Plan plan) {}
 
   private StatementAudit(
-      BaseConnection connection, Duration limit, boolean hasRows, Set<String> sequences) {
+      BaseConnection connection,
+      Duration limit,
+      TableContent content,
+      boolean mayExecute,
+      Set<String> sequences) {
     this.connection = connection;
     this.limit = limit;
-    this.hasRows = hasRows;
-    this.executor = new Executor(connection, hasRows, sequences);
+    this.content = content;
+    this.executes = mayExecute && content.hasRows();
+    this.executor = new Executor(connection, executes, sequences);
   }
 
   public static AuditResult of(Session session, Sql sql, Duration limit) {
@@ -65,28 +72,27 @@ public final class StatementAudit {
       throw new SetupException(
           "A CALL or a DO has no plan of its own. Audit the statements inside it, or run it in a capture as a superuser, which sees them.");
     }
-    boolean hasRows = !isAtSize(sql) && !session.isOnStandIn(sql);
-    Examined examined = examine(session, sql, limit, hasRows);
+    TableContent content = session.contentFor(sql);
+    Examined examined = examine(session, sql, limit, content);
     Optional<String> unseenCode =
         session.lend(
             sql,
             connection ->
-                hasRows
+                content.hasRows()
                     ? new BlindSpots(connection, sql).ofCodeOnFewRows(examined.plan())
                     : new BlindSpots(connection, sql)
-                        .ofCodeThatIsNotRun(
-                            examined.plan(), isAtSize(sql) ? "at a size" : "on a stand-in"));
+                        .ofCodeThatIsNotRun(examined.plan(), content.where()));
     return new Examined(examined.result().plus(AuditResult.blindTo(unseenCode)), examined.plan());
   }
 
   /** At a size, without regard to the functions and triggers that the statement runs. */
   static AuditResult ofPlans(Session session, Sql sized) {
-    return examine(session, sized, LIMIT, false).result();
+    return examine(session, sized, LIMIT, TableContent.AT_A_SIZE).result();
   }
 
-  private static Examined examine(Session session, Sql sql, Duration limit, boolean hasRows) {
+  private static Examined examine(Session session, Sql sql, Duration limit, TableContent content) {
     Set<String> sequences =
-        hasRows && !Code.of(sql.text()).isPlainQuery()
+        content.hasRows() && !Code.of(sql.text()).isPlainQuery()
             ? session.lend(
                 sql,
                 connection ->
@@ -99,7 +105,8 @@ public final class StatementAudit {
             db.lend(
                 placed,
                 connection ->
-                    new StatementAudit(connection, limit, hasRows, sequences).ofBothPlans(placed)));
+                    new StatementAudit(connection, limit, content, true, sequences)
+                        .ofBothPlans(placed)));
   }
 
   /** Judges an execution that cannot be repeated, so nothing is tried. */
@@ -131,7 +138,7 @@ public final class StatementAudit {
                   plans.stream().map(NestedStatement::cost).reduce(Cost.NONE, Cost::plus),
                   wastes,
                   unknownTable(connection, plans));
-          return new StatementAudit(connection, LIMIT, false, Set.of())
+          return new StatementAudit(connection, LIMIT, session.contentFor(sql), false, Set.of())
               .judge(sql, execution, false, Optional.of(obstacle));
         });
   }
@@ -155,10 +162,6 @@ public final class StatementAudit {
     return Optional.empty();
   }
 
-  static boolean isAtSize(Sql sql) {
-    return sql.conditions().sizes().isPresent();
-  }
-
   /** For our own questions, which need the statement's role, settings and search path. */
   private static Sql underItsConditions(Sql sql) {
     return Sql.of("SELECT").under(sql.conditions().withoutGrowth());
@@ -166,9 +169,9 @@ public final class StatementAudit {
 
   private Examined ofBothPlans(Sql sql) throws SQLException {
     Optional<String> obstacle =
-        hasRows || isAtSize(sql)
-            ? Optional.empty()
-            : Optional.of("a stand-in has no rows to index");
+        content == TableContent.STAND_IN
+            ? Optional.of("a stand-in has no rows to index")
+            : Optional.empty();
     Execution custom = executor.run(sql, limit);
     sql.conditions()
         .sizes()
@@ -178,7 +181,7 @@ public final class StatementAudit {
             .plus(AuditResult.blindTo(BlindSpots.ofForeignTables(custom.plan())))
             .plus(
                 AuditResult.blindTo(
-                    BlindSpots.ofTemporaryTables(custom.plan()).filter(any -> !hasRows)));
+                    BlindSpots.ofTemporaryTables(custom.plan()).filter(any -> !content.hasRows())));
     if (sql.binds().isEmpty() || !hasAnotherGenericPlan(sql, custom.plan())) {
       return new Examined(result, custom.plan());
     }
@@ -278,10 +281,10 @@ public final class StatementAudit {
                   Jdbc.execute(connection, Executor.limits(limit));
                   return new FilterShares(
                           new ServerQuestions(connection),
-                          hasRows && of.basis() == Execution.Basis.MEASURED)
+                          executes && of.basis() == Execution.Basis.MEASURED)
                       .addTo(waste);
                 };
-            return isAtSize(sql)
+            return content == TableContent.AT_A_SIZE
                 ? Trial.ofPlan(connection, sql, trial -> question.call())
                 : Trial.ofExecution(
                     connection, underItsConditions(sql), EvidenceListener.NONE, trial -> question);

@@ -7,14 +7,18 @@ import java.util.Optional;
  * What the server said about a plan's tables, while its session was at hand.
  *
  * @param server the server's version and kind
- * @param standIn whether the database is a stand-in, and so has no rows
+ * @param content whether the tables hold their rows
  * @param relations the tables and indexes that the plan names
  * @param filtered more on the tables that the plan filters, which may say why no index served
  * @param oldestSession another session whose snapshot can hold VACUUM back, if that may matter
  */
 public record CatalogFacts(
     String server,
-    boolean standIn,
+    TableContent content,
     List<Relation> relations,
     List<TableFacts> filtered,
-    Optional<String> oldestSession) {}
+    Optional<String> oldestSession) {
+  public boolean standIn() {
+    return content == TableContent.STAND_IN;
+  }
+}

@@ -7,7 +7,6 @@ import io.github.planfacts.base.text.Quoting;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Base64;
-import java.util.List;
 import java.util.Optional;
 
 /**
@@ -65,14 +64,6 @@ public final class ServerShell {
     // COPY would escape the line breaks and backslashes of plain text.
     String encoded = Base64.getEncoder().encodeToString(input.getBytes(UTF_8));
     return copy("SELECT '" + encoded + "'", "base64 -d | { " + command + "; }");
-  }
-
-  /**
-   * Runs commands that together may be too long for a command line. They must hold no user text and
-   * no backslash.
-   */
-  public Result runUntilOneFails(List<String> commands) throws SQLException {
-    return copy("SELECT " + Quoting.literal(String.join("; ", commands)), "sh -e");
   }
 
   /**

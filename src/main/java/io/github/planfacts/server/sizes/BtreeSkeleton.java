@@ -1,13 +1,7 @@
 package io.github.planfacts.server.sizes;
 
-import io.github.planfacts.base.jdbc.Jdbc;
-import io.github.planfacts.base.jdbc.Subtransaction;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.sql.SQLException;
-import java.util.Optional;
-import java.util.stream.Stream;
-import org.postgresql.core.BaseConnection;
 
 /**
  * Builds the pages of a valid B-tree that is empty but tall, with one page on each level. The
@@ -32,19 +26,6 @@ public final class BtreeSkeleton {
 
   private static final int IS_META = 8;
   private static final int METADATA = 48;
-
-  private static final String CHECKSUM =
-      """
-      CREATE FUNCTION pg_temp.planfacts_checksum(bytea, bigint) RETURNS smallint
-      AS '$libdir/pageinspect', 'page_checksum_1_9' LANGUAGE c STRICT
-      """;
-  private static final String WITH_CHECKSUMS =
-      """
-      SELECT string_agg(set_byte(set_byte(page, 8, sum & 255), 9, sum >> 8 & 255), '' ORDER BY n)
-      FROM unnest(?::bytea[]) WITH ORDINALITY AS pages(page, n),
-        LATERAL (SELECT pg_temp.planfacts_checksum(page, n - 1)::int OFFSET 0) AS checked(sum)
-      """;
-  private static final String NO_SUCH_FILE = "58P01";
 
   private BtreeSkeleton() {}
 
@@ -71,48 +52,8 @@ public final class BtreeSkeleton {
     return Math.max(2, (pageBytes - HEADER - SPECIAL) * fill / entry);
   }
 
-  /** Returns whether this is the metapage of a version 4 B-tree that has no root. */
-  public static boolean isEmpty(byte[] metapage) {
-    ByteBuffer page = littleEndian(metapage);
-    return page.getInt(HEADER) == MAGIC
-        && page.getInt(HEADER + 4) == VERSION
-        && page.getInt(HEADER + 8) == 0;
-  }
-
-  /**
-   * The start of such a tree's file, with the checksums that the server would compute. It is empty
-   * if the server needs checksums and lacks the module pageinspect, which computes them.
-   */
-  public static Optional<byte[]> file(BaseConnection connection, int height, int pageBytes)
-      throws SQLException {
-    return joined(connection, pages(height, pageBytes));
-  }
-
-  static Optional<byte[]> joined(BaseConnection connection, byte[][] pages) throws SQLException {
-    if (Jdbc.text(connection, "SHOW data_checksums").equals("off")) {
-      ByteBuffer file = ByteBuffer.allocate(pages.length * pages[0].length);
-      Stream.of(pages).forEach(file::put);
-      return Optional.of(file.array());
-    }
-    try {
-      return Subtransaction.run(
-          connection,
-          () -> {
-            Jdbc.execute(connection, CHECKSUM);
-            return Jdbc.list(connection, row -> row.getBytes(1), WITH_CHECKSUMS, (Object) pages)
-                .stream()
-                .findFirst();
-          });
-    } catch (SQLException e) {
-      if (!NO_SUCH_FILE.equals(e.getSQLState())) {
-        throw e;
-      }
-      return Optional.empty();
-    }
-  }
-
   /** The metapage, then one page per level from leaf to root. */
-  private static byte[][] pages(int height, int size) {
+  static byte[][] levels(int height, int size) {
     byte[][] pages = new byte[height + 2][];
     int root = height + 1;
     pages[0] = page(size, 0, false);

@@ -13,7 +13,6 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
@@ -23,14 +22,14 @@ public final class DumpReader {
   private static final String OPENING_REMARK = "-- PostgreSQL database dump";
   private static final Pattern CALL =
       Pattern.compile("SELECT .*PG_RESTORE_(RELATION|ATTRIBUTE)_STATS \\(\\)");
-  private static final Pattern ARGUMENT = Pattern.compile("(E?)'((?:[^']++|'')*+)'");
+  private static final Pattern ARGUMENT = Pattern.compile("(E?)'((?:[^']++|'')*+)'|\\bNULL\\b");
 
   private final Path path;
-  private final boolean isPgDumps;
   private final Map<Name, RelationSize> relations = new HashMap<>();
   private final Map<SizeFile.Column, ColumnStatistics> columns = new HashMap<>();
   private Optional<Collation> locale = Optional.empty();
   private int version;
+  private boolean mayHaveSizes;
 
   /** A reader that is yet to be given the file's statements. Fails if the file was cut off. */
   public DumpReader(Path path) {
@@ -41,6 +40,7 @@ public final class DumpReader {
           if (line.startsWith(OPENING_REMARK)) {
             remarks.add(line.strip());
           }
+          mayHaveSizes |= line.contains("pg_restore_relation_stats");
           return true;
         });
     if (remarks.equals(Set.of(OPENING_REMARK))) {
@@ -48,12 +48,11 @@ public final class DumpReader {
           path + " lacks the remark that pg_dump writes last, so it was cut off. Dump it again.");
     }
     this.path = path;
-    this.isPgDumps = !remarks.isEmpty();
   }
 
   static SizeFile read(Path path) {
     DumpReader reader = new DumpReader(path);
-    if (reader.isPgDumps || mentionsStatistics(path)) {
+    if (reader.mayHaveSizes) {
       Scripts.forEachStatement(path, reader::take);
     }
     if (reader.relations.isEmpty()) {
@@ -69,12 +68,9 @@ public final class DumpReader {
     return new SizeFile(path, version, locale, Map.of(), relations, Map.of(), Map.of(), columns);
   }
 
-  private static boolean mentionsStatistics(Path path) {
-    AtomicBoolean found = new AtomicBoolean();
-    Scripts.forEachLine(
-        path,
-        (line, place) -> !line.contains("pg_restore_relation_stats") || found.getAndSet(true));
-    return found.get();
+  /** Whether the statement restores the size of a table or an index. */
+  public static boolean isSize(ScriptStatement statement) {
+    return statement.is(CALL) && statement.outline().contains("_RELATION_");
   }
 
   public void take(ScriptStatement statement) {
@@ -85,8 +81,8 @@ public final class DumpReader {
       Name relation =
           new Name(call.getOrDefault("schemaname", ""), call.getOrDefault("relname", ""));
       try {
-        version = (int) number(call, "version") / 10_000;
-        if (statement.outline().contains("_RELATION_")) {
+        version = version > 0 ? version : (int) number(call, "version") / 10_000;
+        if (isSize(statement)) {
           relations.put(
               relation,
               new RelationSize(
@@ -116,14 +112,18 @@ public final class DumpReader {
             .results()
             .map(
                 literal ->
-                    (literal.group(1).isEmpty()
-                            ? literal.group(2)
-                            : literal.group(2).replace("\\\\", "\\"))
-                        .replace("''", "'"))
+                    literal.group(1) == null
+                        ? ""
+                        : (literal.group(1).isEmpty()
+                                ? literal.group(2)
+                                : literal.group(2).replace("\\\\", "\\"))
+                            .replace("''", "'"))
             .toList();
     Map<String, String> arguments = new HashMap<>();
     for (int at = 0; at + 1 < literals.size(); at += 2) {
-      arguments.put(literals.get(at), literals.get(at + 1));
+      if (!literals.get(at + 1).isEmpty()) {
+        arguments.put(literals.get(at), literals.get(at + 1));
+      }
     }
     return arguments;
   }

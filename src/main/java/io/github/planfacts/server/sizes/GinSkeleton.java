@@ -1,15 +1,12 @@
 package io.github.planfacts.server.sizes;
 
 import java.nio.ByteBuffer;
-import java.sql.SQLException;
-import java.util.Optional;
-import org.postgresql.core.BaseConnection;
 
 /**
  * Builds the two pages of an empty GIN index, as in PostgreSQL's ginblock.h. A function that the
  * planner calls may search it, and on blank pages that search would never end.
  */
-public final class GinSkeleton {
+final class GinSkeleton {
   private static final int SPECIAL = 8;
   private static final int PAGE_VERSION = 4;
   private static final int NO_BLOCK = -1;
@@ -21,15 +18,13 @@ public final class GinSkeleton {
 
   private GinSkeleton() {}
 
-  /** It is empty if the server cannot compute the checksums that it needs. */
-  public static Optional<byte[]> file(BaseConnection connection, int pageBytes)
-      throws SQLException {
+  static byte[][] pages(int pageBytes) {
     byte[][] pages = new byte[2][pageBytes];
     ByteBuffer meta = format(pages[0], METADATA, IS_META);
     meta.position(BtreeSkeleton.HEADER).putInt(NO_BLOCK).putInt(NO_BLOCK);
     meta.putInt(BtreeSkeleton.HEADER + PLACE_OF_VERSION, VERSION);
     format(pages[1], 0, IS_LEAF);
-    return BtreeSkeleton.joined(connection, pages);
+    return pages;
   }
 
   private static ByteBuffer format(byte[] bytes, int content, int flags) {

@@ -2,133 +2,183 @@ package io.github.planfacts.server.sizes;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.base.jdbc.Jdbc;
-import io.github.planfacts.base.text.Text;
-import io.github.planfacts.server.ownership.DatabaseMark;
-import io.github.planfacts.server.ownership.ServerShell;
-import java.sql.Connection;
-import java.sql.ResultSet;
+import io.github.planfacts.base.jdbc.Subtransaction;
+import io.github.planfacts.base.text.Quoting;
+import io.github.planfacts.report.run.JvmState;
+import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.postgresql.core.BaseConnection;
 
 /**
- * Extends relation files without using disk space. The planner takes a table's size from the length
- * of its files, and a hole in a sparse file reads as a valid empty page.
+ * Makes relation files long without using disk space. The planner takes a table's size from the
+ * length of its files, and a hole in a sparse file reads as a valid empty page.
+ *
+ * <p>The steps are gathered and then sent in one piece, which takes a superuser. Paths are relative
+ * to the data directory.
  */
 public final class SparseFiles {
-  /**
-   * The second and third columns for {@link Resize#read}. The first must be the wanted page count,
-   * and {@code c} must be the alias of pg_class.
-   */
-  public static final String COLUMNS =
-      "pg_relation_filepath(c.oid), pg_relation_size(c.oid) / current_setting('block_size')::int";
+  private static final int FILES_PER_COMMAND = 500;
+  private static final String SHELL_FAILED = "38000";
 
-  /** Writes some bytes to each of some paths. A rollback leaves the files, and nothing else. */
-  public static final String WRITE =
+  /** Shorter files do no harm on a disk that writes their holes out. */
+  private static final long HARMLESS_BYTES = 1L << 32;
+
+  private static final String FORMAT =
+      """
+      SELECT bytes, pg_size_bytes(current_setting('segment_size')) / bytes, current_setting('data_checksums') <> 'off'
+      FROM CAST(current_setting('block_size') AS int) AS bytes
+      """;
+
+  /** A rollback leaves the files, and nothing else. */
+  private static final String WRITE =
       "SELECT set_config('planfacts.object', lo_from_bytea(0, ?)::text, true);"
           + " SELECT lo_export(current_setting('planfacts.object')::oid, path) FROM unnest(?::text[]) AS path";
 
-  private static final int FILES_PER_COMMAND = 500;
-  private static final String HAS_HOLES =
-      "f=planfacts_hole_$$; truncate -s 16777216 $f && du -k $f; rm -f $f";
-  private static final String MADE_BY_US =
+  private static final String REQUIRE_HOLES =
+      "truncate -s 16777216 %1$s; set -- $(du -k %1$s); truncate -s 0 %1$s; [ $1 -lt 1000 ];";
+
+  private static final String CHECKSUM =
       """
-      SELECT coalesce(shobj_description(oid, 'pg_database'), '') = ? || datname
-      FROM pg_database WHERE datname = current_database()
+      CREATE FUNCTION pg_temp.planfacts_checksum(bytea, bigint) RETURNS smallint
+      AS '$libdir/pageinspect', 'page_checksum_1_9' LANGUAGE c STRICT
       """;
+  private static final String WITH_CHECKSUMS =
+      """
+      SELECT string_agg(set_byte(set_byte(page, 8, sum & 255), 9, sum >> 8 & 255), '' ORDER BY n)
+      FROM unnest(?::bytea[]) WITH ORDINALITY AS pages(page, n),
+        LATERAL (SELECT pg_temp.planfacts_checksum(page, n - 1)::int OFFSET 0) AS checked(sum)
+      """;
+  private static final String NO_SUCH_FILE = "58P01";
 
-  private final ServerShell shell;
-  private final long pageBytes;
-  private final long segmentPages;
+  private final BaseConnection connection;
+  private final Format format;
+  private final List<String> statements = new ArrayList<>();
+  private final List<Object> binds = new ArrayList<>();
+  private final List<String> script = new ArrayList<>();
 
-  /** A change of a file's length, in pages. The path is relative to the data directory. */
-  public record Resize(String path, long from, long to) {
-    public static Resize read(ResultSet row) throws SQLException {
-      return new Resize(row.getString(2), row.getLong(3), Math.max(row.getLong(1), row.getLong(3)));
-    }
+  private record Format(int pageBytes, long segmentPages, boolean hasChecksums) {}
 
-    public Resize undone() {
-      return new Resize(path, to, from);
-    }
+  public SparseFiles(BaseConnection connection) throws SQLException {
+    this.connection = connection;
+    this.format =
+        Jdbc.list(
+                connection,
+                row -> new Format(row.getInt(1), row.getLong(2), row.getBoolean(3)),
+                FORMAT)
+            .get(0);
   }
 
-  /** Fails unless planfacts both created the database and started its server. */
-  public SparseFiles(Connection connection) throws SQLException {
-    shell =
-        ServerShell.of(connection)
-            .orElseThrow(
-                () ->
-                    new SetupException(
-                        "A stand-in's files are changed, which takes a server on Linux that planfacts started, and its own role. Use -Dplanfacts.server=container or, on Linux, embedded."));
-    if (!Jdbc.text(connection, MADE_BY_US, DatabaseMark.COMMENT).equals("t")) {
-      throw new SetupException(
-          "A stand-in's files are changed, and so it is made only in a database of planfacts' own. Give the dataset to createDatabase or @PlanTest.");
-    }
-    pageBytes = setting(connection, "block_size");
-    segmentPages = setting(connection, "segment_size");
+  /** Gives each of these files this content. That comes before all shell commands. */
+  public void write(byte[] content, List<String> paths) {
+    statements.add(WRITE);
+    binds.addAll(List.of(content, paths.toArray(String[]::new)));
   }
 
-  public long pageBytes() {
-    return pageBytes;
+  /** Adds a shell command that ends in ; or &amp;. It must hold no user text and no backslash. */
+  public void run(String command) {
+    script.add(command);
   }
 
   /**
-   * Fails unless the disk supports sparse files. Without them, a stand-in would take as much space
-   * as its original.
+   * Gives each path the start and the length of its file. Returns false if the starts were left
+   * out, because the server needs checksums and lacks the module pageinspect, which computes them.
+   *
+   * @param probe a path at which to try whether the disk has sparse files; it may be left empty
    */
-  public void requireHoles() throws SQLException {
-    String kilobytes = shell.run(HAS_HOLES).output();
-    if (!kilobytes.matches("\\d{1,3}\\s.*")) {
-      throw new SetupException(
-          "A stand-in needs the programs truncate and du, and a disk with sparse files, but an empty one of 16 MB gave: %s. Choose another disk with -Dplanfacts.workDir=DIR."
-              .formatted(Text.brief(kilobytes, 200)));
+  public boolean add(Map<String, SparseFile> files, String probe) throws SQLException {
+    if (files.values().stream().mapToLong(SparseFile::pages).sum() * format.pageBytes()
+        > HARMLESS_BYTES) {
+      run(REQUIRE_HOLES.formatted(probe));
     }
-  }
-
-  /** The shell commands that give each file, and each further segment of it, its new length. */
-  public static List<String> commands(List<Resize> resizes, long pageBytes, long segmentPages) {
-    Map<String, List<String>> filesByCommand = new TreeMap<>();
-    for (Resize resize : resizes) {
-      if (resize.from() == resize.to()) {
-        continue;
-      }
-      if (!resize.path().matches("[\\w/]+")) {
-        throw new IllegalStateException("Not a relation's path: " + resize.path());
-      }
-      long first = Math.max(0, Math.min(resize.from(), resize.to()) - 1) / segmentPages;
-      long last = (Math.max(resize.from(), resize.to()) - 1) / segmentPages;
-      for (long segment = first; segment <= last; segment++) {
-        long pages = Math.min(resize.to() - segment * segmentPages, segmentPages);
-        String command = pages <= 0 && segment > 0 ? "rm -f" : "truncate -s " + pages * pageBytes;
-        filesByCommand
-            .computeIfAbsent(command, key -> new ArrayList<>())
-            .add(resize.path() + (segment == 0 ? "" : "." + segment));
-      }
-    }
-    List<String> script = new ArrayList<>();
-    filesByCommand.forEach(
-        (command, files) -> {
-          for (int from = 0; from < files.size(); from += FILES_PER_COMMAND) {
-            List<String> some =
-                files.subList(from, Math.min(files.size(), from + FILES_PER_COMMAND));
-            script.add(command + " " + String.join(" ", some));
+    long segmentPages = format.segmentPages();
+    Map<Integer, List<String>> pathsByStart = new TreeMap<>();
+    Map<Long, List<String>> segmentsByPages = new TreeMap<>();
+    files.forEach(
+        (path, file) -> {
+          if (!path.matches("[\\w/]+")) {
+            throw new IllegalStateException("Not a relation's path: " + path);
+          }
+          pathsByStart.computeIfAbsent(file.start(), any -> new ArrayList<>()).add(path);
+          for (long segment = 0; segment == 0 || segment * segmentPages < file.pages(); segment++) {
+            long pages = Math.min(file.pages() - segment * segmentPages, segmentPages);
+            segmentsByPages
+                .computeIfAbsent(pages, any -> new ArrayList<>())
+                .add(segment == 0 ? path : path + "." + segment);
           }
         });
-    return script;
+    segmentsByPages.forEach(this::resize);
+    pathsByStart.remove(0);
+    for (Map.Entry<Integer, List<String>> paths : pathsByStart.entrySet()) {
+      Optional<byte[]> start = start(paths.getKey());
+      if (start.isEmpty()) {
+        return false;
+      }
+      write(start.get(), paths.getValue());
+    }
+    return true;
   }
 
-  public void apply(List<Resize> resizes) throws SQLException {
-    ServerShell.Result result = shell.runUntilOneFails(commands(resizes, pageBytes, segmentPages));
-    if (!result.succeeded()) {
+  /** Sends the steps. The transaction must be rolled back later, since they leave large objects. */
+  public void send() throws SQLException {
+    statements.add(
+        "COPY (SELECT %s) TO PROGRAM 'exec sh -e'"
+            .formatted(Quoting.literal(String.join(" ", script))));
+    try {
+      Jdbc.texts(connection, String.join(";\n", statements), binds.toArray());
+    } catch (SQLException e) {
+      if (!SHELL_FAILED.equals(e.getSQLState())) {
+        throw e;
+      }
       throw new SetupException(
-          "Could not size the stand-in's files: %s\nEach gigabyte takes a file. Choose another disk with -Dplanfacts.workDir=DIR."
-              .formatted(Text.brief(result.output(), 400)));
+          "Could not make the files that give the tables their size. The server's machine needs sh, truncate, du, and a disk with sparse files and one free inode for each gigabyte. For an embedded server, -Dplanfacts.workDir=DIR chooses the disk.",
+          e);
     }
   }
 
-  private static long setting(Connection connection, String name) throws SQLException {
-    return Jdbc.number(connection, "SELECT setting FROM pg_settings WHERE name = ?", name);
+  private void resize(long pages, List<String> paths) {
+    for (int from = 0; from < paths.size(); from += FILES_PER_COMMAND) {
+      List<String> some = paths.subList(from, Math.min(paths.size(), from + FILES_PER_COMMAND));
+      run("truncate -s %s %s;".formatted(pages * format.pageBytes(), String.join(" ", some)));
+    }
+  }
+
+  private Optional<byte[]> start(int start) throws SQLException {
+    List<Object> kind = List.of(start, format);
+    if (!JvmState.INDEX_SKELETONS.containsKey(kind)) {
+      byte[][] pages = SparseFile.firstPages(start, format.pageBytes());
+      (format.hasChecksums() ? withChecksums(pages) : Optional.of(joined(pages)))
+          .ifPresent(bytes -> JvmState.INDEX_SKELETONS.put(kind, bytes));
+    }
+    return Optional.ofNullable(JvmState.INDEX_SKELETONS.get(kind));
+  }
+
+  private byte[] joined(byte[][] pages) {
+    ByteBuffer file = ByteBuffer.allocate(pages.length * format.pageBytes());
+    Stream.of(pages).forEach(file::put);
+    return file.array();
+  }
+
+  private Optional<byte[]> withChecksums(byte[][] pages) throws SQLException {
+    try {
+      return Subtransaction.run(
+          connection,
+          () -> {
+            Jdbc.execute(connection, CHECKSUM);
+            return Jdbc.list(connection, row -> row.getBytes(1), WITH_CHECKSUMS, (Object) pages)
+                .stream()
+                .findFirst();
+          });
+    } catch (SQLException e) {
+      if (!NO_SUCH_FILE.equals(e.getSQLState())) {
+        throw e;
+      }
+      return Optional.empty();
+    }
   }
 }

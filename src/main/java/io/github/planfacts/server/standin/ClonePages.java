@@ -3,15 +3,13 @@ package io.github.planfacts.server.standin;
 import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.base.jdbc.Subtransaction;
 import io.github.planfacts.report.run.Progress;
-import io.github.planfacts.server.sizes.BtreeSkeleton;
+import io.github.planfacts.server.sizes.FakedRelation;
+import io.github.planfacts.server.sizes.SparseFile;
 import io.github.planfacts.server.sizes.SparseFiles;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
-import java.util.TreeMap;
 import org.postgresql.core.BaseConnection;
 
 /**
@@ -21,63 +19,51 @@ import org.postgresql.core.BaseConnection;
  * buffers yet.
  */
 public final class ClonePages {
-  private static final String SIZES =
-      "SELECT pages, %s FROM planfacts_stand_in.sizes JOIN pg_class c ON c.oid = relation"
-          .formatted(SparseFiles.COLUMNS);
+  private static final String SHORT_FILES =
+      """
+      SELECT oid, pg_relation_filepath(oid), pages
+      FROM pg_class, LATERAL (SELECT pg_relation_size(oid) / current_setting('block_size')::int) AS file(pages)
+      WHERE oid >= 16384 AND relkind IN ('r', 'm', 'i') AND pages < relpages
+      """;
 
-  private final Connection connection;
-  private final SparseFiles files;
+  private record ShortFile(long oid, String path, long pages) {}
 
-  private ClonePages(Connection connection) throws SQLException {
-    this.connection = connection;
-    this.files = new SparseFiles(connection);
-  }
+  private ClonePages() {}
 
   /** Adds the pages. This changes session settings, so close the connection afterwards. */
   public static void add(Connection connection) throws SQLException {
     Jdbc.execute(connection, StatisticsDump.OWN_SETTINGS);
-    ClonePages clone = new ClonePages(connection);
-    clone.addBtreeLevels(StandInIndex.all(connection));
-    clone.files.apply(Jdbc.list(connection, SparseFiles.Resize::read, SIZES));
-  }
-
-  private void addBtreeLevels(List<StandInIndex> indexes) throws SQLException {
     BaseConnection physical = connection.unwrap(BaseConnection.class);
-    Map<Integer, List<String>> pathsByHeight = new TreeMap<>();
-    for (StandInIndex index : indexes) {
-      int height = BtreeSkeleton.height(index.pages(), index.keyBytes(), files.pageBytes());
-      if (height > 0 && isEmptyBtree(index)) {
-        pathsByHeight.computeIfAbsent(height, any -> new ArrayList<>()).add(index.path());
-      }
+    SparseFiles files = new SparseFiles(physical);
+    if (!files.add(wanted(connection), "planfacts_hole")) {
+      Progress.say(
+          "The server lacks pageinspect, so the stand-in's indexes are flat, and lookups look cheaper than they are. Install contrib.");
     }
-    for (Map.Entry<Integer, List<String>> paths : pathsByHeight.entrySet()) {
-      Optional<byte[]> start =
-          BtreeSkeleton.file(physical, paths.getKey(), (int) files.pageBytes());
-      if (start.isEmpty()) {
-        Progress.say(
-            "The server lacks pageinspect, so the stand-in's indexes are flat, and lookups look cheaper than they are. Install contrib.");
-        return;
-      }
-      Subtransaction.run(
-          physical,
-          () ->
-              Jdbc.texts(
-                  physical,
-                  SparseFiles.WRITE,
-                  start.get(),
-                  paths.getValue().toArray(String[]::new)));
+    Subtransaction rolledBack = new Subtransaction(physical);
+    try (rolledBack) {
+      files.send();
     }
   }
 
-  private boolean isEmptyBtree(StandInIndex index) throws SQLException {
-    return index.method().equals("btree")
-        && index.filePages() == 1
-        && BtreeSkeleton.isEmpty(
-            Jdbc.list(
-                    connection,
-                    row -> row.getBytes(1),
-                    "SELECT pg_read_binary_file(?)",
-                    index.path())
-                .get(0));
+  /** Each file keeps its first pages, unless it is an empty B-tree that is to be tall. */
+  private static Map<String, SparseFile> wanted(Connection connection) throws SQLException {
+    Map<Long, FakedRelation> relations = StandIn.relations(connection);
+    Map<String, SparseFile> wanted = new HashMap<>();
+    for (ShortFile file :
+        Jdbc.list(
+            connection,
+            row -> new ShortFile(row.getLong(1), row.getString(2), row.getLong(3)),
+            SHORT_FILES)) {
+      FakedRelation relation = relations.get(file.oid());
+      if (relation != null) {
+        long pages = relation.size().pages();
+        wanted.put(
+            file.path(),
+            relation.method().equals("btree") && file.pages() == 1 && relation.height() > 0
+                ? SparseFile.btree(pages, relation.height())
+                : SparseFile.blank(pages));
+      }
+    }
+    return wanted;
   }
 }

@@ -6,19 +6,20 @@ import io.github.planfacts.report.run.Progress;
 import io.github.planfacts.server.script.LoadNotices;
 import io.github.planfacts.server.script.ScriptLoader;
 import io.github.planfacts.server.script.ScriptStatement;
-import io.github.planfacts.server.sizes.Collation;
-import io.github.planfacts.server.sizes.SparseFiles;
+import io.github.planfacts.server.sizes.DumpReader;
+import io.github.planfacts.server.sizes.SizeFile;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.sql.DataSource;
 
-/** Loads a dump's schema and statistics into a template database, making it a stand-in. */
+/**
+ * Loads a dump into a template database, making it a stand-in. The server restores the statistics
+ * itself, since it takes kinds that a {@link SizeFile} does not hold, such as those of ranges.
+ */
 public final class StatisticsDump {
   /**
    * Keeps the dump's event triggers and functions from running for, or in place of, our statements.
@@ -29,14 +30,11 @@ public final class StatisticsDump {
   private static final int FIRST_VERSION = 18;
   private static final String HOW_TO_DUMP =
       "Make it with pg_dump --no-data --statistics, of 18 or later, after ANALYZE.";
-  private static final Pattern STATISTICS =
-      Pattern.compile("SELECT .*PG_RESTORE_(RELATION|ATTRIBUTE|EXTENDED)_STATS \\(\\)");
   private static final Pattern ROWS =
       Pattern.compile(
           "INSERT|COPY .* FROM .*|SELECT PG_CATALOG \\. (LO_OPEN|LOWRITE|LO_CLOSE) \\(\\)");
   private static final Pattern UNDOES =
       Pattern.compile("(ANALY[SZ]E|VACUUM|REFRESH MATERIALIZED)\\b.*");
-  private static final Pattern VERSION = Pattern.compile("'version',\\s*'(\\d{1,2})\\d{4}'");
   // Updates the catalog directly, because an ALTER TABLE for each of thousands of partitions takes
   // seconds.
   private static final String KEEP_AUTOVACUUM_OUT =
@@ -50,13 +48,14 @@ public final class StatisticsDump {
       "SELECT oid::regclass FROM pg_class WHERE oid >= 16384 AND relkind IN ('r', 'm', 'p')";
 
   private final Path dump;
+  private final DumpReader reader;
   private final LoadNotices notices = new LoadNotices();
   private final List<ScriptStatement> sizes = new ArrayList<>();
-  private Optional<Collation> collation = Optional.empty();
   private boolean hasTables;
 
   private StatisticsDump(Path dump) {
     this.dump = dump;
+    this.reader = new DumpReader(dump);
   }
 
   public static void load(Path dump, DataSource template) throws SQLException {
@@ -67,10 +66,10 @@ public final class StatisticsDump {
             "PostgreSQL %s cannot restore statistics, so a stand-in needs 18 or later. Use -Dplanfacts.version=18."
                 .formatted(version));
       }
-      new SparseFiles(connection).requireHoles();
+      StandIn.requireOwnDatabase(connection);
       Jdbc.execute(connection, OWN_SETTINGS);
       StatisticsDump loading = new StatisticsDump(dump);
-      loading.hasTables = !TemplateReview.names(connection, TABLES).isEmpty();
+      loading.hasTables = !Jdbc.texts(connection, TABLES).isEmpty();
       loading.restore(template);
       loading.finish(connection, version);
     }
@@ -89,34 +88,30 @@ public final class StatisticsDump {
 
   private boolean setAside(ScriptStatement statement) {
     hasTables |= statement.outline().matches("CREATE (\\w+ )?(TABLE|VIEW) .*");
-    if (statement.outline().startsWith("CREATE DATABASE ")) {
-      collation = Collation.of(statement);
-    }
+    reader.take(statement);
     if (statement.is(ROWS) || statement.is(UNDOES)) {
       notices.passedOver("rows, and what would count them", statement.place());
       return true;
     }
-    if (statement.is(STATISTICS) && !hasTables) {
+    if (DumpReader.isSize(statement) && !hasTables) {
       throw new SetupException(dump + " has statistics, but no tables for them. " + HOW_TO_DUMP);
     }
-    return statement.is(STATISTICS)
-        && statement.outline().contains("_RELATION_")
-        && sizes.add(statement);
+    return DumpReader.isSize(statement) && sizes.add(statement);
   }
 
   private void finish(Connection connection, int serverVersion) throws SQLException {
     Jdbc.execute(connection, KEEP_AUTOVACUUM_OUT);
-    if (TemplateReview.names(connection, TABLES + " AND reltuples > 0").isEmpty()) {
+    if (Jdbc.texts(connection, TABLES + " AND reltuples > 0").isEmpty()) {
       throw new SetupException(
           "By the statistics in " + dump + ", no table has rows. " + HOW_TO_DUMP);
     }
     StandIn.recordSizes(connection);
-    StandInCollation.adopt(connection, collation);
-    Matcher dumped = VERSION.matcher(sizes.get(0).text());
-    if (dumped.find() && Integer.parseInt(dumped.group(1)) != serverVersion) {
+    SizeFile told = reader.file();
+    StandInCollation.adopt(connection, told.locale());
+    if (told.majorVersion() > 0 && told.majorVersion() != serverVersion) {
       Progress.say(
           "The dump is of PostgreSQL %s, and the stand-in plans as %s does."
-              .formatted(dumped.group(1), serverVersion));
+              .formatted(told.majorVersion(), serverVersion));
     }
   }
 }

@@ -3,9 +3,13 @@ package io.github.planfacts.server.standin;
 import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.report.run.Progress;
+import io.github.planfacts.server.sizes.FakedRelation;
+import io.github.planfacts.server.sizes.RelationSize;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 
 /**
  * Checks a stand-in's template after its dataset has been seeded, migrations included. It repairs
@@ -17,6 +21,11 @@ public final class TemplateReview {
       """
       SELECT oid::regclass FROM pg_class JOIN planfacts_stand_in.sizes ON relation = oid
       WHERE relkind = 'r' AND pg_relation_size(oid) > 0 ORDER BY 1
+      """;
+  private static final String NEW_INDEXES =
+      """
+      SELECT indexrelid, indexrelid::regclass::text, tuples FROM pg_index JOIN planfacts_stand_in.sizes ON relation = indrelid
+      WHERE indexrelid NOT IN (SELECT relation FROM planfacts_stand_in.sizes) ORDER BY 2
       """;
   private static final String UNANALYZED_TABLES =
       """
@@ -62,23 +71,19 @@ public final class TemplateReview {
     Jdbc.execute(connection, StatisticsDump.OWN_SETTINGS);
     StandIn.requireStatistics(connection);
     removeRows(connection);
-    long pageBytes = Jdbc.number(connection, "SHOW block_size");
-    printNotice(
-        "The dump lacks the index %s, so its size is an estimate.",
-        StandInIndex.sizeNewOnes(connection, pageBytes));
-    StandIn.recordColumns(connection);
+    sizeNewIndexes(connection);
     printNotice(
         "There are no statistics for the table %s, so plans over it are guesses. Run ANALYZE, and dump as a role with pg_read_all_data.",
-        names(connection, UNANALYZED_TABLES));
+        Jdbc.texts(connection, UNANALYZED_TABLES));
     printNotice(
         "There are no statistics for %s, so conditions on it are guesses. A migration may have made or changed it; or else run ANALYZE, and dump as a role with pg_read_all_data.",
-        names(connection, UNANALYZED_COLUMNS));
+        Jdbc.texts(connection, UNANALYZED_COLUMNS));
     printNotice(
         "The dump has no content for the extended statistics %s, so their columns are taken as independent.",
-        names(connection, EMPTY_EXTENDED));
+        Jdbc.texts(connection, EMPTY_EXTENDED));
     printNotice(
         "The planner may call the function %s, which finds no rows here. If a condition uses it, replace it with one that gives the real value.",
-        names(connection, READING_FUNCTIONS));
+        Jdbc.texts(connection, READING_FUNCTIONS));
     return true;
   }
 
@@ -87,7 +92,7 @@ public final class TemplateReview {
    * minimum and maximum values.
    */
   private static void removeRows(Connection connection) throws SQLException {
-    List<String> tables = names(connection, WITH_ROWS);
+    List<String> tables = Jdbc.texts(connection, WITH_ROWS);
     Jdbc.execute(connection, "SET session_replication_role = replica");
     for (String table : tables) {
       Jdbc.execute(connection, "DELETE FROM ONLY " + table);
@@ -95,6 +100,32 @@ public final class TemplateReview {
     printNotice(
         "The rows that the dataset put in %s are removed, since its statistics stand for them.",
         tables);
+  }
+
+  /**
+   * The planner goes by an index's pages per row, and has statistics for a partial one's predicate.
+   * So each is sized for all rows of its table.
+   */
+  private static void sizeNewIndexes(Connection connection) throws SQLException {
+    record Index(long oid, String name, double rows) {}
+    List<Index> indexes =
+        Jdbc.list(
+            connection,
+            row -> new Index(row.getLong(1), row.getString(2), row.getDouble(3)),
+            NEW_INDEXES);
+    Map<Long, FakedRelation> relations = StandIn.relations(connection);
+    List<FakedRelation> sized =
+        indexes.stream()
+            .map(
+                index ->
+                    Objects.requireNonNull(relations.get(index.oid()))
+                        .at(RelationSize.ofRows(index.rows())))
+            .toList();
+    FakedRelation.write(connection, sized, keepsItsFile -> 0);
+    StandIn.recordMigrations(connection, sized);
+    printNotice(
+        "The dump lacks the index %s, so its size is an estimate.",
+        indexes.stream().map(Index::name).toList());
   }
 
   private static void printNotice(String format, List<String> names) {
@@ -105,9 +136,5 @@ public final class TemplateReview {
               String.join(", ", names.subList(0, Math.min(names.size(), NAMES_SHOWN)))
                   + (more > 0 ? " and " + Text.grouped(more) + " more" : "")));
     }
-  }
-
-  static List<String> names(Connection connection, String query) throws SQLException {
-    return Jdbc.texts(connection, query);
   }
 }

@@ -8,9 +8,11 @@ import io.github.planfacts.plan.catalog.IndexSearch;
 import io.github.planfacts.plan.catalog.PlanOrigin;
 import io.github.planfacts.plan.catalog.Relation;
 import io.github.planfacts.plan.catalog.Scans;
+import io.github.planfacts.plan.catalog.TableContent;
 import io.github.planfacts.plan.expression.IndexDefinition;
 import io.github.planfacts.server.standin.StandIn;
 import io.github.planfacts.sql.Sql;
+import io.github.planfacts.sql.trial.Conditions;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -20,7 +22,10 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
 
-/** Describes plans by what the catalog says. Plans on the same tables share one look at it. */
+/**
+ * Describes plans by what the catalog says. Plans on the same tables share one look at it, so a
+ * statement at a size needs a reader of its own.
+ */
 public final class CatalogReader {
   /** A query whose answer changes with every commit on the server, and with the search path. */
   public static final String STATE =
@@ -87,7 +92,7 @@ public final class CatalogReader {
           (question, answer) -> {
             CatalogFacts facts = answer.facts();
             if (!question.inDetail()
-                && !facts.standIn()
+                && facts.content().hasRows()
                 && facts.relations().stream().noneMatch(Relation::emptyPart)) {
               next.answered.put(question, answer);
             }
@@ -96,17 +101,22 @@ public final class CatalogReader {
     return next;
   }
 
+  public PlanOrigin origin(Plan plan, Sql sql, Optional<String> text, String json, boolean unused)
+      throws SQLException {
+    return origin(plan, sql, text, json);
+  }
+
   /** Gathers the origin of a plan that this connection has just given for the statement. */
-  public PlanOrigin origin(Plan plan, Sql sql, Optional<String> text, String json, boolean isAtSize)
+  public PlanOrigin origin(Plan plan, Sql sql, Optional<String> text, String json)
       throws SQLException {
     CatalogQuestion question = CatalogQuestion.of(plan, sql.text());
     Answer answer = answered.get(question);
     if (answer == null) {
-      answer = read(question);
+      answer = read(question, sql.conditions());
       answered.put(question, answer);
     }
     CatalogFacts facts = answer.facts();
-    if (facts.standIn()) {
+    if (facts.content() == TableContent.STAND_IN) {
       StandIn.requireIntact(
           connection,
           answer.oids().toArray(String[]::new),
@@ -118,7 +128,7 @@ public final class CatalogReader {
                 new Scans(plan, facts.relations()),
                 estimates,
                 statistics,
-                isAtSize || facts.standIn())
+                !facts.content().hasRows())
             .all();
     return new PlanOrigin(
         sql.name(),
@@ -132,7 +142,7 @@ public final class CatalogReader {
         Optional.empty());
   }
 
-  private Answer read(CatalogQuestion question) throws SQLException {
+  private Answer read(CatalogQuestion question, Conditions conditions) throws SQLException {
     Object schemas = question.schemas().toArray(String[]::new);
     Jdbc.Call<List<Row>> lookUp =
         () ->
@@ -150,7 +160,7 @@ public final class CatalogReader {
     CatalogFacts facts =
         new CatalogFacts(
             "PostgreSQL " + version + kind + (standIn ? ", a stand-in" : ""),
-            standIn,
+            conditions.content(standIn),
             withAncestors(rows, question.sql()),
             TableFactsReader.read(
                 connection, question.filtered(), question.schemas(), question.words()),

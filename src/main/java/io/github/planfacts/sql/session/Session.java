@@ -9,6 +9,7 @@ import io.github.planfacts.base.text.Passwords;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.catalog.PlanOrigin;
+import io.github.planfacts.plan.catalog.TableContent;
 import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.run.EvidenceListener;
 import io.github.planfacts.report.run.Progress;
@@ -128,7 +129,7 @@ public final class Session implements AutoCloseable {
   }
 
   public boolean mayHideIndexes(Sql sql) {
-    return sql.conditions().sizes().isPresent()
+    return sql.conditions().fakesSizes()
         || step(sql, () -> Trial.ofPlan(physical, sql, HiddenIndexes::arePossible));
   }
 
@@ -156,8 +157,10 @@ public final class Session implements AutoCloseable {
   }
 
   public void vacuum(String table) {
+    Sql vacuum = Sql.of("VACUUM " + table);
+    requireRows(vacuum, "VACUUM");
     step(
-        Sql.of("VACUUM " + table),
+        vacuum,
         () -> {
           Vacuum.toAllVisible(physical, table);
           return table;
@@ -232,18 +235,17 @@ public final class Session implements AutoCloseable {
   }
 
   private void requireRows(Sql sql, String measurement) {
-    if (isOnStandIn(sql)) {
-      throw StandIn.refusal(Fact.name(sql.name(), measurement));
-    }
+    Trial.requirePresentSize(sql);
+    contentFor(sql).requireRows(Fact.name(sql.name(), measurement));
   }
 
-  public boolean isOnStandIn(Sql sql) {
+  public TableContent contentFor(Sql sql) {
     Boolean known = standIn;
     if (known == null) {
       known = inTurn(sql, () -> Subtransaction.run(physical, () -> StandIn.isOne(physical)));
       standIn = known;
     }
-    return known;
+    return sql.conditions().content(known);
   }
 
   private static Plan told(EvidenceListener listener, Plan plan) {

@@ -4,7 +4,6 @@ import io.github.planfacts.SetupException;
 import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.base.jdbc.Pause;
 import io.github.planfacts.base.text.Text;
-import io.github.planfacts.server.standin.StandIn;
 import io.github.planfacts.sql.catalog.Catalog;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -40,9 +39,6 @@ final class Vacuum {
   }
 
   static void toAllVisible(Connection connection, String table) throws SQLException {
-    if (StandIn.isOne(connection)) {
-      throw StandIn.refusalToUndo("VACUUM");
-    }
     String name = Catalog.resolve(connection, table);
     Jdbc.execute(connection, "VACUUM " + name);
     long unmarked = unmarkedPages(connection, table);

@@ -1,9 +1,11 @@
 package io.github.planfacts.sql.sizes;
 
 import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.sql.catalog.Catalog;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,10 +40,26 @@ public final class AssumedRows {
   private final Map<Long, Double> known = new HashMap<>();
   private @Nullable List<String> histories;
 
-  AssumedRows(Connection connection, Set<Long> small, Set<Long> large) {
+  private AssumedRows(Connection connection, Set<Long> small, Set<Long> large) {
     this.connection = connection;
     this.small = small;
     this.large = large;
+  }
+
+  /** With the tables that the source declares small or large, which must exist. */
+  public static AssumedRows declaredBy(SizeSource source, Connection connection)
+      throws SQLException {
+    return new AssumedRows(
+        connection, oids(connection, source.small()), oids(connection, source.large()));
+  }
+
+  private static Set<Long> oids(Connection connection, List<String> tables) throws SQLException {
+    Set<Long> oids = new HashSet<>();
+    for (String table : tables) {
+      oids.add(
+          Jdbc.number(connection, "SELECT ?::regclass::oid", Catalog.resolve(connection, table)));
+    }
+    return oids;
   }
 
   /** Whether a table is taken to stay as small as it is. */

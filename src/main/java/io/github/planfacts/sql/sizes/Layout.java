@@ -4,16 +4,15 @@ import io.github.planfacts.plan.catalog.Name;
 import io.github.planfacts.server.sizes.ColumnStatistics;
 import io.github.planfacts.server.sizes.RelationSize;
 import java.util.List;
+import java.util.Map;
 
 /**
  * All that a trial writes for one statement.
  *
+ * @param sizes that of each table and index by its oid
  * @param notes sentences on what was assumed or left out
  */
-record Layout(List<Relation> relations, List<Column> columns, List<String> notes) {
-  /** The method of a table is the empty string. */
-  record Relation(long oid, long table, String method, RelationSize size) {}
-
+record Layout(Map<Long, RelationSize> sizes, List<Column> columns, List<String> notes) {
   /** A column's statistics, for a relation of so many rows. */
   record Column(
       long oid,

@@ -2,54 +2,37 @@ package io.github.planfacts.sql.sizes;
 
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.catalog.Name;
-import io.github.planfacts.server.sizes.BtreeSkeleton;
 import io.github.planfacts.server.sizes.ColumnStatistics;
 import io.github.planfacts.server.sizes.RelationSize;
 import io.github.planfacts.server.sizes.SizeFile;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
-import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Takes each figure from the file if that has it, and otherwise assumes it. */
 final class LayoutBuilder {
-  private static final int ROW_HEADER = 28;
-  private static final int PAGE_HEADER = 24;
-  private static final double ALL_VISIBLE = 0.95;
   private static final int NAMES_SHOWN = 8;
 
   private final Optional<SizeFile> file;
   private final AssumedRows assumedRows;
   private final RowsAtHand atHand;
-  private final Map<Long, Double> growth;
-  private final int pageBytes;
 
-  private final List<Layout.Relation> relations = new ArrayList<>();
+  private final Map<Long, RelationSize> sizes = new HashMap<>();
   private final List<Layout.Column> columns = new ArrayList<>();
   private final Map<String, Set<String>> namesByNote = new LinkedHashMap<>();
 
-  /** The growth is a factor for each table's oid. */
-  LayoutBuilder(
-      Optional<SizeFile> file,
-      AssumedRows assumedRows,
-      RowsAtHand atHand,
-      Map<Long, Double> growth,
-      int pageBytes) {
+  LayoutBuilder(Optional<SizeFile> file, AssumedRows assumedRows, RowsAtHand atHand) {
     this.file = file;
     this.assumedRows = assumedRows;
     this.atHand = atHand;
-    this.growth = growth;
-    this.pageBytes = pageBytes;
   }
 
   Layout of(List<TestTable> tables) throws SQLException {
@@ -65,7 +48,7 @@ final class LayoutBuilder {
                         + (names.size() > NAMES_SHOWN
                             ? " and " + (names.size() - NAMES_SHOWN) + " more"
                             : ""))));
-    return new Layout(relations, columns, notes);
+    return new Layout(sizes, columns, notes);
   }
 
   private void add(TestTable table) throws SQLException {
@@ -83,27 +66,17 @@ final class LayoutBuilder {
         note("Assumed to be " + kind + ": %s.", table.root().name());
       }
     }
-    Map<Integer, ColumnStatistics> own = new HashMap<>();
     for (TestTable.Column column : table.columns()) {
       if (table.holdsRows()) {
-        own.put(column.number(), add(table, column, false, rows));
+        add(table, column, false, rows);
       }
       if (table.hasChildren()) {
         add(table, column, true, rows);
       }
     }
     if (table.holdsRows()) {
-      RelationSize size = told.orElseGet(() -> heap(rows, own.values()));
-      double factor = growth.getOrDefault(table.oid(), 1.0);
-      relations.add(new Layout.Relation(table.oid(), table.oid(), "", size.times(factor)));
-      for (TestTable.Index index : table.indexes()) {
-        relations.add(
-            new Layout.Relation(
-                index.oid(),
-                table.oid(),
-                index.method(),
-                index(table, index, rows, own).times(factor)));
-      }
+      sizes.put(table.oid(), told.orElse(RelationSize.ofRows(rows)));
+      table.indexes().forEach(index -> add(table, index, rows));
     }
   }
 
@@ -115,8 +88,7 @@ final class LayoutBuilder {
     return likeOthers.isPresent() ? Math.rint(likeOthers.getAsDouble()) : assumedRows.of(table);
   }
 
-  private ColumnStatistics add(
-      TestTable table, TestTable.Column column, boolean withChildren, double rows)
+  private void add(TestTable table, TestTable.Column column, boolean withChildren, double rows)
       throws SQLException {
     Optional<ColumnStatistics> told =
         told(new SizeFile.Column(table.name(), column.name(), withChildren));
@@ -144,7 +116,6 @@ final class LayoutBuilder {
               rows,
               SpatialStatistics.addTo(statistics, column, rows)));
     }
-    return statistics;
   }
 
   private AssumedColumn assumed(TestTable table, TestTable.Column column, double rows)
@@ -177,56 +148,22 @@ final class LayoutBuilder {
     return told.isPresent() ? told.get().rows() : assumedRows.of(table);
   }
 
-  private RelationSize heap(double rows, Collection<ColumnStatistics> statistics) {
-    double width =
-        ROW_HEADER
-            + statistics.stream()
-                .mapToDouble(column -> column.width() * (1 - column.nulls()))
-                .sum();
-    long pages =
-        (long) Math.ceil(rows / Math.max(1, Math.floor((pageBytes - PAGE_HEADER) / width)));
-    return new RelationSize(
-        rows, pages, (long) (ALL_VISIBLE * (double) pages), OptionalInt.empty());
-  }
-
-  private RelationSize index(
-      TestTable table, TestTable.Index index, double rows, Map<Integer, ColumnStatistics> ofTable) {
+  private void add(TestTable table, TestTable.Index index, double rows) {
     Name name =
         file.filter(known -> !known.relations().containsKey(index.name()))
             .map(known -> known.indexesByShape().get(table.shapeOf(index)))
             .orElse(index.name());
     Optional<RelationSize> told = told(name);
-    List<Integer> widths = new ArrayList<>();
-    Iterator<TestTable.Column> expressions = index.expressions().iterator();
-    for (int number : index.numbers()) {
-      widths.add(
-          number == 0
-              ? expression(table, index, expressions.next(), rows).width()
-              : ofTable.getOrDefault(number, ColumnStatistics.of(0, 8, 0)).width());
-    }
+    index.expressions().forEach(expression -> add(table, index, expression, rows));
     if (told.isEmpty() && told(table.name()).isPresent()) {
       note("The file lacks the index %s, so its size is assumed.", index.name());
     }
     double entries = Math.ceil(rows * Predicates.passing(index.predicate()));
-    RelationSize size =
-        told.orElse(
-            new RelationSize(
-                entries,
-                BtreeSkeleton.pages(
-                    entries, widths.stream().mapToInt(width -> width).sum(), pageBytes),
-                0,
-                OptionalInt.empty()));
-    int keyBytes = widths.stream().limit(index.keys()).mapToInt(width -> width).sum();
-    return new RelationSize(
-        size.rows(),
-        size.pages(),
-        0,
-        OptionalInt.of(
-            size.height().orElse(BtreeSkeleton.height(size.pages(), keyBytes, pageBytes))));
+    sizes.put(index.oid(), told.orElse(RelationSize.ofRows(entries)));
   }
 
   /** PostgreSQL shows the statistics of an index's expression only to its owner. */
-  private ColumnStatistics expression(
+  private void add(
       TestTable table, TestTable.Index index, TestTable.Column expression, double rows) {
     Optional<ColumnStatistics> told =
         told(new SizeFile.Column(index.name(), String.valueOf(expression.number()), false));
@@ -267,7 +204,6 @@ final class LayoutBuilder {
             false,
             rows,
             SpatialStatistics.addTo(statistics, expression, rows)));
-    return statistics;
   }
 
   private Optional<RelationSize> told(Name name) {

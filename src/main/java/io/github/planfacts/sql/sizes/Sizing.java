@@ -3,12 +3,14 @@ package io.github.planfacts.sql.sizes;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.plan.Plan;
-import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.catalog.Name;
+import io.github.planfacts.plan.catalog.PlanOrigin;
 import io.github.planfacts.plan.nodes.ExpressionList;
 import io.github.planfacts.plan.nodes.Qual;
 import io.github.planfacts.server.sizes.Collation;
+import io.github.planfacts.server.sizes.FakedRelation;
 import io.github.planfacts.server.sizes.SizeFile;
+import io.github.planfacts.sql.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -46,12 +48,16 @@ public final class Sizing {
 
   private final BaseConnection connection;
   private final SizeSource source;
+  private final AssumedRows assumedRows;
   private final List<TestTable> tables;
   private final List<String> notes = new ArrayList<>();
   private List<Layout.Column> columns = List.of();
 
   /** Reads the tables from the catalog, and changes nothing yet. */
-  public Sizing(BaseConnection connection, SizeSource source, List<Long> oids) throws SQLException {
+  public Sizing(
+      BaseConnection connection, SizeSource source, AssumedRows assumedRows, List<Long> oids)
+      throws SQLException {
+    this.assumedRows = assumedRows;
     this.connection = connection;
     this.source = source;
     this.tables = TestSchema.read(connection, oids);
@@ -114,33 +120,25 @@ public final class Sizing {
                             locale.locale(), own, locale.sortsByBytes() ? "C" : locale.locale())));
   }
 
-  /**
-   * Writes the sizes and the statistics.
-   *
-   * @param small the oids of the tables that were declared small
-   * @param growth a factor for each oid of a table that grows
-   */
-  public void write(TrialFiles files, Set<Long> small, Set<Long> large, Map<Long, Double> growth)
-      throws SQLException {
+  /** Writes the statistics, and returns the tables and their indexes at the sizes to give them. */
+  public List<FakedRelation> write() throws SQLException {
     Layout layout =
-        new LayoutBuilder(
-                source.file(),
-                new AssumedRows(connection, small, large),
-                new RowsAtHand(connection),
-                growth,
-                files.pageBytes())
-            .of(tables);
+        new LayoutBuilder(source.file(), assumedRows, new RowsAtHand(connection)).of(tables);
     notes.addAll(layout.notes());
-    CatalogWriter writer = new CatalogWriter(connection, files);
+    StatisticsWriter writer = new StatisticsWriter(connection);
     columns =
         source.file().isEmpty() || writer.canRead(layout.columns())
             ? layout.columns()
             : readable(layout.columns(), writer);
     SearchOperators.takeForRare(connection, tables, columns);
-    writer.write(layout.relations(), columns, tables.stream().map(TestTable::oid).toList());
+    writer.write(tables, columns);
+    return FakedRelation.read(connection, tables.stream().map(TestTable::oid).toList()).stream()
+        .flatMap(
+            relation -> Stream.ofNullable(layout.sizes().get(relation.oid())).map(relation::at))
+        .toList();
   }
 
-  private List<Layout.Column> readable(List<Layout.Column> all, CatalogWriter writer)
+  private List<Layout.Column> readable(List<Layout.Column> all, StatisticsWriter writer)
       throws SQLException {
     List<Layout.Column> readable = new ArrayList<>();
     for (Layout.Column column : all) {
@@ -156,8 +154,18 @@ public final class Sizing {
     return readable;
   }
 
-  /** The sentences that go with a plan that was made at this size. */
-  public List<String> notesOn(Plan plan, Replanner replanner) throws SQLException {
+  /** Gives a plan that was made at this size the words that say so. */
+  public Plan labelled(Plan plan, Sql sql, Replanner replanner) throws SQLException {
+    PlanOrigin.Sized sized =
+        new PlanOrigin.Sized(
+            source.file().isEmpty(),
+            notesOn(plan, replanner),
+            ColumnSpellings.matchesIn(plan, tables, columns),
+            WrittenOffsets.in(sql.text()));
+    return plan.from(plan.origin().orElseThrow().at(source.label(), sized));
+  }
+
+  private List<String> notesOn(Plan plan, Replanner replanner) throws SQLException {
     Set<Name> sized = tables.stream().map(TestTable::name).collect(Collectors.toSet());
     Optional<Name> unsized =
         StatementTables.scannedBy(plan).filter(name -> !sized.contains(name)).findFirst();
@@ -185,11 +193,6 @@ public final class Sizing {
     return all;
   }
 
-  /** The most rows that each scan finds, if it searches by another spelling of a column. */
-  public Map<PlanNode, Double> matchesIn(Plan plan) {
-    return ColumnSpellings.matchesIn(plan, tables, columns);
-  }
-
   /** An index of an unknown method takes no size, so the planner is not shown it. */
   private void requireNoUseForHiddenIndexes(Plan plan) {
     Set<String> conditions =
@@ -205,8 +208,7 @@ public final class Sizing {
             .collect(Collectors.toSet());
     for (TestTable table : tables) {
       for (TestTable.Index index : table.indexes()) {
-        if (CatalogWriter.isHidden(index.method())
-            && conditions.stream().anyMatch(text -> table.mayServe(index, text))) {
+        if (index.isHidden() && conditions.stream().anyMatch(text -> table.mayServe(index, text))) {
           throw new SetupException(
               "The index %s may serve this statement, and planfacts cannot give a size to one of the method %s. Judge the statement on realistic rows."
                   .formatted(index.name(), index.method()));

@@ -74,7 +74,12 @@ record TestTable(
       List<Integer> numbers,
       int keys,
       String predicate,
-      List<Column> expressions) {}
+      List<Column> expressions) {
+    /** Whether planfacts does not know what its scans do, and so hides it from the planner. */
+    boolean isHidden() {
+      return !TrialFiles.knows(method);
+    }
+  }
 
   boolean isUnique(Column column) {
     return indexes.stream()

@@ -3,18 +3,17 @@ package io.github.planfacts.sql.sizes;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.base.text.Quoting;
-import io.github.planfacts.report.run.JvmState;
-import io.github.planfacts.server.sizes.BtreeSkeleton;
-import io.github.planfacts.server.sizes.GinSkeleton;
+import io.github.planfacts.server.sizes.FakedRelation;
+import io.github.planfacts.server.sizes.SparseFile;
 import io.github.planfacts.server.sizes.SparseFiles;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
-import java.util.TreeMap;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.postgresql.core.BaseConnection;
@@ -27,9 +26,6 @@ import org.postgresql.core.BaseConnection;
  * server's shell removes them. If that dies too, the next trial does.
  */
 public final class TrialFiles implements AutoCloseable {
-  /** The tablespace of the folder global, where they do not count towards any database's size. */
-  public static final int TABLESPACE = 1664;
-
   /** The first five digits of a file's number are those of its trial. */
   private static final int FIRST_BLOCK = 40_000;
 
@@ -39,13 +35,17 @@ public final class TrialFiles implements AutoCloseable {
   /** A prime, so that lengths spread over it. */
   private static final int MOST_FILES = 9_973;
 
-  private static final int MOST_LEVELS = 8;
-  private static final int GIN = 9;
+  /** The planner reads a real first page of these, and no scan of theirs marks entries as dead. */
+  private static final Set<String> KEEP_THEIR_FILE =
+      Set.of("brin", "spgist", "bloom", "hnsw", "ivfflat");
+
+  private static final Set<String> TAKE_A_FILE = Set.of("", "btree", "hash", "gin", "gist");
+
   private static final Pattern MARK = Pattern.compile("planfacts_(\\d{5})_(\\d+)_(\\d+)_\\d+");
 
   private static final String STATE =
       """
-      SELECT pg_backend_pid(), current_setting('block_size')::int, pg_size_bytes(current_setting('segment_size')),
+      SELECT pg_backend_pid(),
         ARRAY(SELECT name FROM pg_ls_dir('global') AS name WHERE name ~ '^(planfacts_|4[0-9]{9}$)'),
         ARRAY(SELECT pg_stat_get_backend_pid(id) FROM pg_stat_get_backend_idset() AS id),
         extract(epoch FROM pg_postmaster_start_time())::bigint, pg_stat_clear_snapshot()
@@ -55,41 +55,24 @@ public final class TrialFiles implements AutoCloseable {
   // crash.
   private static final String WATCH =
       "(trap '' HUP INT QUIT TERM; while [ -e %1$s ] && kill -0 %2$s; do sleep 1; done; [ ! -e %1$s ] || %3$s; exit 0) </dev/null >/dev/null 2>&1 &";
-  private static final String REQUIRE_HOLES =
-      "truncate -s 16777216 %1$s; set -- $(du -k %1$s); [ $1 -lt 1000 ]";
+
+  // An index that kept its own file would take its entries for dead once their rows are not found.
+  // The server's cache knows every index, even one that this transaction's snapshot does not.
+  private static final String PROOF =
+      """
+      SELECT coalesce(bool_and(pg_relation_size(id::oid) = bytes AND pg_indexes_size(id::oid) = (
+        SELECT coalesce(sum(pg_table_size(index::oid)), 0) FROM unnest(indexes, owners) AS own(index, owner) WHERE owner = id)), true)
+      FROM unnest((SELECT ?::int8[]), (SELECT ?::int8[])) AS tables(id, bytes), (SELECT ?::int8[], ?::int8[] OFFSET 0) AS known(indexes, owners)
+      """;
 
   private final BaseConnection connection;
   private final State state;
   private final int block;
   private final String mark;
-  private final Map<Integer, File> bySerial = new HashMap<>();
+  private final Map<Integer, SparseFile> bySerial = new HashMap<>();
   private boolean made;
 
-  /**
-   * A file's length, and a digit for its first pages: 0 for blank ones, the levels of a B-tree, or
-   * 9 for a GIN index.
-   */
-  public record File(long pages, int start) {
-    public static File blank(long pages) {
-      return new File(pages, 0);
-    }
-
-    public static File btree(long pages, int height) {
-      return new File(Math.max(pages, height + 2), Math.min(MOST_LEVELS, height + 1));
-    }
-
-    public static File gin(long pages) {
-      return new File(Math.max(pages, 2), GIN);
-    }
-  }
-
-  private record State(
-      int pid,
-      int pageBytes,
-      long segmentBytes,
-      List<String> names,
-      List<Integer> pids,
-      long started) {}
+  private record State(int pid, List<String> names, List<Integer> pids, long started) {}
 
   /** It takes a superuser. */
   public TrialFiles(BaseConnection connection) throws SQLException {
@@ -100,11 +83,9 @@ public final class TrialFiles implements AutoCloseable {
                 row ->
                     new State(
                         row.getInt(1),
-                        row.getInt(2),
-                        row.getLong(3),
-                        List.of((String[]) row.getArray(4).getArray()),
-                        Arrays.asList((Integer[]) row.getArray(5).getArray()),
-                        row.getLong(6)),
+                        List.of((String[]) row.getArray(2).getArray()),
+                        Arrays.asList((Integer[]) row.getArray(3).getArray()),
+                        row.getLong(4)),
                 STATE)
             .get(0);
     this.block =
@@ -124,15 +105,41 @@ public final class TrialFiles implements AutoCloseable {
             .formatted(block, state.pid(), state.started(), System.nanoTime() >>> 1);
   }
 
-  public int pageBytes() {
-    return state.pageBytes();
+  /** Whether it is safe to plan with an index of this method while its table has another file. */
+  static boolean knows(String method) {
+    return TAKE_A_FILE.contains(method) || KEEP_THEIR_FILE.contains(method);
+  }
+
+  /** Makes a file for each relation, writes the sizes into pg_class, and proves that they took. */
+  public void giveTo(List<FakedRelation> relations) throws SQLException {
+    Map<String, SparseFile> byPath = new HashMap<>();
+    for (FakedRelation relation : relations) {
+      fileOf(relation).ifPresent(file -> byPath.put("global/" + numberOf(file), file));
+    }
+    make(byPath);
+    FakedRelation.write(
+        connection, relations, relation -> fileOf(relation).map(this::numberOf).orElse(0L));
+    prove(relations);
+  }
+
+  /** It is empty for an index that keeps its own file. */
+  private static Optional<SparseFile> fileOf(FakedRelation relation) {
+    long pages = relation.size().pages();
+    return switch (relation.method()) {
+      case "" -> Optional.of(SparseFile.blank(pages));
+      case "btree" -> Optional.of(SparseFile.btree(pages, relation.height()));
+      case "gin" -> Optional.of(SparseFile.gin(pages));
+      default ->
+          Optional.of(SparseFile.blank(Math.max(pages, 2)))
+              .filter(any -> TAKE_A_FILE.contains(relation.method()));
+    };
   }
 
   /**
    * The number of a file like this. Its last digits follow from its length and its content, since
    * the server may still have pages or a descriptor of an earlier trial's file with that number.
    */
-  public long numberOf(File file) {
+  private long numberOf(SparseFile file) {
     if (bySerial.size() == MOST_FILES || file.pages() > Integer.MAX_VALUE) {
       throw new SetupException(
           "A statement can be planned with 9,972 different sizes of tables and indexes, each of up to 16 TB. This one has more. Name fewer partitions in it, or grow its tables less.");
@@ -144,45 +151,34 @@ public final class TrialFiles implements AutoCloseable {
     return (long) block * PER_BLOCK + serial * 10L + file.start();
   }
 
-  /** Makes every file that has a number. */
-  public void make() throws SQLException {
-    List<SparseFiles.Resize> resizes = new ArrayList<>();
-    Map<Integer, List<String>> pathsByStart = new TreeMap<>();
-    for (File file : List.copyOf(bySerial.values())) {
-      String path = "global/" + numberOf(file);
-      resizes.add(new SparseFiles.Resize(path, -1, file.pages()));
-      if (file.start() > 0) {
-        pathsByStart.computeIfAbsent(file.start(), any -> new ArrayList<>()).add(path);
-      }
-    }
-    List<String> statements = new ArrayList<>(List.of(SparseFiles.WRITE));
-    List<Object> binds = new ArrayList<>(List.of(new byte[0], new String[] {"global/" + mark}));
-    for (Map.Entry<Integer, List<String>> paths : pathsByStart.entrySet()) {
-      statements.add(SparseFiles.WRITE);
-      binds.addAll(List.of(skeleton(paths.getKey()), paths.getValue().toArray(String[]::new)));
-    }
-    List<String> script = new ArrayList<>(leftovers());
-    if (resizes.stream().mapToLong(SparseFiles.Resize::to).sum() * state.pageBytes() > 1L << 32) {
-      script.add(REQUIRE_HOLES.formatted("global/" + mark));
-    }
-    script.addAll(
-        SparseFiles.commands(resizes, state.pageBytes(), state.segmentBytes() / state.pageBytes()));
-    statements.add(
-        shell(
-            WATCH.formatted("global/" + mark, state.pid(), removal(mark))
-                + " "
-                + String.join("; ", script)));
-    made = true;
-    // They are sent together, so that the watcher starts even if the JVM dies meanwhile.
-    try {
-      Jdbc.texts(connection, String.join(";\n", statements), binds.toArray());
-    } catch (SQLException e) {
-      if (!"38000".equals(e.getSQLState())) {
-        throw e;
-      }
+  /** All is sent together, so that the watcher starts even if the JVM dies meanwhile. */
+  private void make(Map<String, SparseFile> byPath) throws SQLException {
+    String path = "global/" + mark;
+    SparseFiles files = new SparseFiles(connection);
+    files.write(new byte[0], List.of(path));
+    files.run(WATCH.formatted(path, state.pid(), removal(mark)));
+    leftovers().forEach(removal -> files.run(removal + ";"));
+    if (!files.add(byPath, path)) {
       throw new SetupException(
-          "Could not make the files that give the tables their size. The server's machine needs sh, truncate, and a disk with sparse files and one free inode for each gigabyte.",
-          e);
+          "A plan at a size needs the module pageinspect on a server with data checksums. Install PostgreSQL's contrib.");
+    }
+    made = true;
+    files.send();
+  }
+
+  private void prove(List<FakedRelation> relations) throws SQLException {
+    List<FakedRelation> tables = relations.stream().filter(FakedRelation::isTable).toList();
+    List<FakedRelation> indexes =
+        relations.stream().filter(relation -> !relation.isTable()).toList();
+    if (!Jdbc.isTrue(
+        connection,
+        PROOF,
+        tables.stream().mapToLong(FakedRelation::oid).toArray(),
+        tables.stream().mapToLong(table -> table.size().pages() * table.pageBytes()).toArray(),
+        indexes.stream().mapToLong(FakedRelation::oid).toArray(),
+        indexes.stream().mapToLong(FakedRelation::table).toArray())) {
+      throw new SetupException(
+          "The tables did not take their sizes, so nothing was planned. Their indexes may have changed since this transaction began. Start a new one.");
     }
   }
 
@@ -202,29 +198,6 @@ public final class TrialFiles implements AutoCloseable {
   private static String removal(String mark) {
     return "rm -f global/%s[0-9][0-9][0-9][0-9][0-9]* global/%s"
         .formatted(mark.split("_", -1)[1], mark);
-  }
-
-  private byte[] skeleton(int start) throws SQLException {
-    List<Object> kind =
-        List.of(start, state.pageBytes(), Jdbc.text(connection, "SHOW data_checksums"));
-    byte[] known = JvmState.INDEX_SKELETONS.get(kind);
-    if (known == null) {
-      known =
-          (start == GIN
-                  ? GinSkeleton.file(connection, state.pageBytes())
-                  : BtreeSkeleton.file(connection, start - 1, state.pageBytes()))
-              .orElseThrow(
-                  () ->
-                      new SetupException(
-                          "A plan at a size needs the module pageinspect on a server with data checksums. Install PostgreSQL's contrib."));
-      JvmState.INDEX_SKELETONS.put(kind, known);
-    }
-    return known;
-  }
-
-  /** The script must hold no user text and no backslash. */
-  private static String shell(String script) {
-    return "COPY (SELECT %s) TO PROGRAM 'exec sh -e'".formatted(Quoting.literal(script));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.github.planfacts.sql.trial;
 
+import io.github.planfacts.plan.catalog.TableContent;
 import io.github.planfacts.sql.Eviction;
 import io.github.planfacts.sql.sizes.SizeSource;
 import java.util.Collections;
@@ -14,7 +15,7 @@ import java.util.stream.Stream;
 public record Conditions(List<Condition> all) {
   public static final Conditions NONE = new Conditions(List.of());
 
-  // Growth takes the session's own role, and the others take that which a setting may give.
+  // The settings come before every change, since one may give the role that makes it.
   private static final List<Class<?>> ORDER =
       List.of(
           GrownTables.class,
@@ -56,6 +57,19 @@ public record Conditions(List<Condition> all) {
 
   public Optional<SizeSource> sizes() {
     return find(AtSize.class).map(AtSize::source);
+  }
+
+  /** Whether a trial gives tables files that are not theirs. */
+  public boolean fakesSizes() {
+    return sizes().isPresent() || !growth().isEmpty();
+  }
+
+  /** What the tables hold for a statement under these conditions. */
+  public TableContent content(boolean onStandIn) {
+    if (sizes().isPresent()) {
+      return TableContent.AT_A_SIZE;
+    }
+    return onStandIn ? TableContent.STAND_IN : TableContent.ROWS;
   }
 
   public Conditions withoutGrowth() {

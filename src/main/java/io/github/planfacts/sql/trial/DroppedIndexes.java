@@ -20,7 +20,7 @@ public record DroppedIndexes(List<String> items) implements Condition {
 
   @Override
   public void apply(Trial trial) throws SQLException {
-    AtSize.asLoginRoleIfSized(trial, () -> drop(trial));
+    LoginRole.runIfSized(trial, () -> drop(trial));
   }
 
   private List<String> drop(Trial trial) throws SQLException {

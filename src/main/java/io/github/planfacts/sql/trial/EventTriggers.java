@@ -23,8 +23,8 @@ final class EventTriggers {
   /** They stay off until the trial's rollback. */
   static void mute(Trial trial) throws SQLException {
     for (String muting : Jdbc.texts(trial.connection(), MUTING)) {
-      AtSize.asLoginRole(
-          trial,
+      LoginRole.run(
+          trial.connection(),
           () -> {
             trial.change(muting);
             return muting;

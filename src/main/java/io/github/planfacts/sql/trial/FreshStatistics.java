@@ -2,7 +2,6 @@ package io.github.planfacts.sql.trial;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.base.jdbc.Jdbc;
-import io.github.planfacts.server.standin.StandIn;
 import io.github.planfacts.sql.catalog.Catalog;
 import java.sql.SQLException;
 import java.util.List;
@@ -24,13 +23,7 @@ public record FreshStatistics(List<String> items) implements Condition {
 
   @Override
   public void apply(Trial trial) throws SQLException {
-    if (trial.sql().conditions().sizes().isPresent()) {
-      throw new SetupException(
-          "ANALYZE is refused at a size: it would count the test's few rows. Leave out either.");
-    }
-    if (StandIn.isOne(trial.connection())) {
-      throw StandIn.refusalToUndo("ANALYZE");
-    }
+    trial.content().requireRows("ANALYZE");
     for (String table : items) {
       String quoted = Catalog.resolve(trial.connection(), table);
       // Otherwise ANALYZE gives a warning and does nothing.

@@ -43,7 +43,7 @@ public record HiddenIndexes(List<String> items) implements Condition {
 
   @Override
   public void apply(Trial trial) throws SQLException {
-    AtSize.asLoginRoleIfSized(trial, () -> hide(trial));
+    LoginRole.runIfSized(trial, () -> hide(trial));
   }
 
   private Set<Long> hide(Trial trial) throws SQLException {

@@ -24,8 +24,8 @@ public final class KeptSequences {
   /** It waits for no lock, and so passes over one that another open transaction has used. */
   public static void in(Trial trial, Collection<String> names) throws SQLException {
     BaseConnection connection = trial.connection();
-    AtSize.asLoginRole(
-        trial,
+    LoginRole.run(
+        trial.connection(),
         () -> {
           for (Map.Entry<String, Long> sequence :
               Jdbc.list(
@@ -59,7 +59,8 @@ public final class KeptSequences {
       Jdbc.Call<Long> setBack =
           () -> Jdbc.number(connection, "SELECT setval(?::regclass, ?)", sequence, before.get());
       trial.beforeRollback(
-          () -> Subtransaction.attempt(connection, () -> AtSize.asLoginRole(trial, setBack)));
+          () ->
+              Subtransaction.attempt(connection, () -> LoginRole.run(trial.connection(), setBack)));
     }
   }
 }

@@ -5,12 +5,12 @@ import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.base.jdbc.Pause;
 import io.github.planfacts.base.jdbc.Subtransaction;
 import io.github.planfacts.plan.Plan;
-import io.github.planfacts.plan.catalog.PlanOrigin;
+import io.github.planfacts.plan.catalog.TableContent;
 import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.run.EvidenceListener;
+import io.github.planfacts.server.standin.StandIn;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.sql.sizes.SizeSource;
-import io.github.planfacts.sql.sizes.Sizing;
 import io.github.planfacts.sql.statement.Statements;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -19,7 +19,6 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
@@ -60,8 +59,7 @@ public final class Trial {
   private final Deque<Undo> undo = new ArrayDeque<>();
   private final Set<String> afterRollback = new HashSet<>();
   private final WriteBan ban;
-  private Optional<Jdbc.Call<?>> faking = Optional.empty();
-  private Optional<Sizing> sizing = Optional.empty();
+  private final FakedTables faked;
   private Optional<SetupException> spoiled = Optional.empty();
 
   /** Work to do in a trial. */
@@ -87,6 +85,7 @@ public final class Trial {
     this.wrapped = wrapped;
     this.connection = wrapped.unwrap(BaseConnection.class);
     this.ban = new WriteBan(connection);
+    this.faked = new FakedTables(connection, sql, ban);
     this.sql = sql;
     this.listener = listener;
     this.blocksCommit = blocksCommit;
@@ -100,7 +99,7 @@ public final class Trial {
       try {
         return new Trial(connection, sql, EvidenceListener.NONE, writes).tryOnce(body);
       } catch (SQLException e) {
-        if (sql.conditions().sizes().isEmpty()
+        if (!sql.conditions().fakesSizes()
             || !"55P03".equals(e.getSQLState())
             || System.nanoTime() - start > PATIENCE.toNanos()) {
           throw e;
@@ -152,16 +151,13 @@ public final class Trial {
     Undo all = this::undoAll;
     try (all) {
       if (blocksCommit) {
-        Jdbc.execute(
-            connection, BLOCK_COMMIT + (sql.conditions().sizes().isPresent() ? NO_WAIT : ""));
+        Jdbc.execute(connection, BLOCK_COMMIT + (sql.conditions().fakesSizes() ? NO_WAIT : ""));
       }
       for (Condition condition : sql.conditions().all()) {
         condition.apply(this);
       }
-      if (faking.isPresent()) {
-        AtSize.asLoginRole(this, ban::disarm);
-        faking.get().call();
-        ban.begin();
+      if (sql.conditions().fakesSizes()) {
+        faked.begin(this);
       }
       return body.run(this);
     } catch (SQLException e) {
@@ -224,45 +220,16 @@ public final class Trial {
   }
 
   /**
-   * Has tables given files that are not theirs. That comes after all other conditions, and nothing
-   * can be written from then on.
-   */
-  void fakeFilesLast(Jdbc.Call<?> step) {
-    faking = Optional.of(step);
-  }
-
-  WriteBan ban() {
-    return ban;
-  }
-
-  void keep(Sizing applied) {
-    sizing = Optional.of(applied);
-  }
-
-  /**
    * Gives a plan that was made at a size the words that say so.
    *
    * @param replan gives the statement's shape again
    */
   public Plan labelled(Plan plan, Jdbc.Call<String> replan) throws SQLException {
-    if (sizing.isEmpty()) {
-      return plan;
-    }
-    List<String> notes =
-        sizing
-            .get()
-            .notesOn(plan, change -> ban.after(() -> AtSize.asLoginRole(this, change), replan));
-    SizeSource source = sql.conditions().sizes().orElseThrow();
-    return plan.from(
-        plan.origin()
-            .orElseThrow()
-            .at(
-                source.label(),
-                new PlanOrigin.Sized(
-                    source.file().isEmpty(),
-                    notes,
-                    sizing.get().matchesIn(plan),
-                    WrittenOffsets.in(sql.text()))));
+    return faked.labelled(plan, replan);
+  }
+
+  TableContent content() throws SQLException {
+    return sql.conditions().content(StandIn.isOne(connection));
   }
 
   /** Adds a statement that undoes what a rollback does not. */

@@ -49,8 +49,8 @@ public record TriedFix(List<String> items, List<String> tables) implements Condi
   @Override
   public void apply(Trial trial) throws SQLException {
     // At a size an index is built on the test's few rows, and is then given a size and statistics.
-    boolean hasRows = trial.sql().conditions().sizes().isEmpty();
-    AtSize.asLoginRoleIfSized(
+    boolean hasRows = !trial.sql().conditions().fakesSizes();
+    LoginRole.runIfSized(
         trial,
         () ->
             make(

@@ -220,6 +220,12 @@ class StandInTest extends OnStandIn {
   }
 
   @Test
+  void aDumpThatWasCutOffIsRefused() {
+    assertThatThrownBy(() -> create(standIn("-- PostgreSQL database dump\n" + LARGE_SHOP)))
+        .hasMessageContaining("it was cut off");
+  }
+
+  @Test
   void aDumpThatCannotMakeOneSaysHowToDump() {
     String table = "CREATE TABLE t (id int);\n";
     for (String[] dump :

@@ -1,4 +1,4 @@
-package io.github.planfacts.sql.trial;
+package io.github.planfacts.sql.sizes;
 
 import io.github.planfacts.sql.statement.SqlText;
 import java.util.List;

@@ -1,42 +1,19 @@
 package io.github.planfacts.sql.sizes;
 
-import io.github.planfacts.SetupException;
 import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.base.jdbc.Subtransaction;
 import io.github.planfacts.server.sizes.ColumnStatistics;
-import io.github.planfacts.server.sizes.RelationSize;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
-import java.util.Set;
-import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.postgresql.core.BaseConnection;
 
-/**
- * Writes a layout into pg_class and pg_statistic, in a transaction that cannot commit. Each
- * relation is pointed at a file of the trial's, so its own file and rows are not touched.
- */
-final class CatalogWriter {
-  /** The planner reads a real first page of these, and no scan of theirs marks entries as dead. */
-  private static final Set<String> KEEP_THEIR_FILE =
-      Set.of("brin", "spgist", "bloom", "hnsw", "ivfflat");
-
-  private static final Set<String> TAKE_A_FILE = Set.of("", "btree", "hash", "gin", "gist");
-
-  private static final String RELATIONS =
-      """
-      UPDATE pg_class SET relpages = pages, reltuples = rows, relallvisible = visible,
-        relfilenode = coalesce(nullif(file, 0)::oid, relfilenode), reltablespace = CASE file WHEN 0 THEN reltablespace ELSE %s END
-      FROM unnest((SELECT ?::int8[]), (SELECT ?::int8[]), (SELECT ?::float8[]), (SELECT ?::int8[]), (SELECT ?::int8[])) AS own(id, pages, rows, visible, file)
-      WHERE oid = id::oid
-      """
-          .formatted(TrialFiles.TABLESPACE);
-
+/** Writes the statistics of columns into pg_statistic, in a transaction that cannot commit. */
+final class StatisticsWriter {
   private static final String FORGET =
       """
       UPDATE pg_index SET indisvalid = false WHERE indexrelid = ANY ((SELECT ?::oid[])::oid[]);
@@ -80,28 +57,10 @@ final class CatalogWriter {
       "SELECT count(array_in(common::cstring, type, -1)) + count(array_in(histogram::cstring, type, -1)) + count(array_in(elements::cstring, element, -1)) "
           + OF_COLUMNS;
 
-  // An index that kept its own file would take its entries for dead once their rows are not found.
-  // The server's cache knows every index, even one that this transaction's snapshot does not.
-  private static final String PROOF =
-      """
-      SELECT coalesce(bool_and(pg_relation_size(id::oid) = bytes AND pg_indexes_size(id::oid) = (
-        SELECT coalesce(sum(pg_table_size(index::oid)), 0) FROM unnest(indexes, owners) AS own(index, owner) WHERE owner = id)), true)
-      FROM unnest((SELECT ?::int8[]), (SELECT ?::int8[])) AS tables(id, bytes), (SELECT ?::int8[], ?::int8[] OFFSET 0) AS known(indexes, owners)
-      """;
-
   private final BaseConnection connection;
-  private final TrialFiles files;
 
-  CatalogWriter(BaseConnection connection, TrialFiles files) {
+  StatisticsWriter(BaseConnection connection) {
     this.connection = connection;
-    this.files = files;
-  }
-
-  /**
-   * Whether planfacts does not know what the index's scans do, and so hides it from the planner.
-   */
-  static boolean isHidden(String method) {
-    return !TAKE_A_FILE.contains(method) && !KEEP_THEIR_FILE.contains(method);
   }
 
   /** Whether the columns' types here take production's values. A type may have changed since. */
@@ -111,69 +70,26 @@ final class CatalogWriter {
         .isPresent();
   }
 
-  void write(List<Layout.Relation> relations, List<Layout.Column> columns, Collection<Long> tables)
-      throws SQLException {
-    Object numbers = array(relations, this::fileOf);
-    files.make();
+  /** Replaces all statistics of the tables, and hides the indexes that can take no size. */
+  void write(List<TestTable> tables, List<Layout.Column> columns) throws SQLException {
+    List<TestTable.Index> indexes =
+        tables.stream().flatMap(table -> table.indexes().stream()).toList();
     Object all =
-        Stream.concat(tables.stream(), relations.stream().map(Layout.Relation::oid))
+        Stream.concat(
+                tables.stream().map(TestTable::oid), indexes.stream().map(TestTable.Index::oid))
             .toArray(Long[]::new);
     Object hidden =
-        array(
-            relations.stream().filter(relation -> isHidden(relation.method())).toList(),
-            Layout.Relation::oid);
+        indexes.stream()
+            .filter(TestTable.Index::isHidden)
+            .map(TestTable.Index::oid)
+            .toArray(Long[]::new);
     List<Object> binds = new ArrayList<>(List.of(hidden, all, all));
     binds.addAll(binds(columns));
-    binds.addAll(
-        List.of(
-            array(relations, Layout.Relation::oid),
-            array(relations, relation -> relation.size().pages()),
-            relations.stream().map(relation -> relation.size().rows()).toArray(Double[]::new),
-            array(relations, relation -> relation.size().allVisible()),
-            numbers));
-    // The files come last, since reading a value may run the check of a domain.
-    Jdbc.texts(connection, String.join(";\n", FORGET, STATISTICS, RELATIONS), binds.toArray());
-    prove(relations);
-  }
-
-  private void prove(List<Layout.Relation> relations) throws SQLException {
-    List<Layout.Relation> tables =
-        relations.stream().filter(relation -> relation.method().isEmpty()).toList();
-    List<Layout.Relation> indexes =
-        relations.stream().filter(relation -> !relation.method().isEmpty()).toList();
-    if (!Jdbc.isTrue(
-        connection,
-        PROOF,
-        array(tables, Layout.Relation::oid),
-        array(tables, table -> table.size().pages() * files.pageBytes()),
-        array(indexes, Layout.Relation::oid),
-        array(indexes, Layout.Relation::table))) {
-      throw new SetupException(
-          "The tables did not take their sizes, so nothing was planned. Their indexes may have changed since this transaction began. Start a new one.");
-    }
-  }
-
-  /** The number 0 stands for the relation's own file. */
-  private long fileOf(Layout.Relation relation) {
-    RelationSize size = relation.size();
-    return switch (relation.method()) {
-      case "" -> files.numberOf(TrialFiles.File.blank(size.pages()));
-      case "btree" -> files.numberOf(TrialFiles.File.btree(size.pages(), size.height().orElse(0)));
-      case "gin" -> files.numberOf(TrialFiles.File.gin(size.pages()));
-      default ->
-          TAKE_A_FILE.contains(relation.method())
-              ? files.numberOf(TrialFiles.File.blank(Math.max(size.pages(), 2)))
-              : 0;
-    };
-  }
-
-  private static Object array(
-      List<Layout.Relation> relations, ToLongFunction<Layout.Relation> figure) {
-    return relations.stream().mapToLong(figure).toArray();
+    Jdbc.texts(connection, FORGET + ";\n" + STATISTICS, binds.toArray());
   }
 
   private static List<Object> binds(List<Layout.Column> columns) {
-    List<List<Object>> rows = columns.stream().map(CatalogWriter::fields).toList();
+    List<List<Object>> rows = columns.stream().map(StatisticsWriter::fields).toList();
     return IntStream.range(0, 13)
         .<Object>mapToObj(
             field ->
