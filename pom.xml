@@ -27,8 +27,8 @@
     <flyway.version>13.13.0</flyway.version>
     <allure.report.version>2.34.0</allure.report.version>
     <allure.home>${project.build.directory}/allure-${allure.report.version}</allure.home>
-    <!-- Later ones merge nested tests that share a method name, as if one were a rerun. -->
-    <surefire.version>3.5.2</surefire.version>
+    <!-- Earlier ones file a test under the wrong class, or merge nested tests that share a name. -->
+    <surefire.version>3.6.1</surefire.version>
     <allure.results>${project.basedir}/allure-results</allure.results>
     <allure.report>${project.build.directory}/allure-report</allure.report>
     <allure.history>${project.build.directory}/allure-history</allure.history>
@@ -462,11 +462,12 @@
           <!-- A mistyped setting should not have to wait for the unit tests. -->
           <execution>
             <id>check-settings</id>
-            <phase>process-classes</phase>
+            <phase>process-test-resources</phase>
             <goals>
               <goal>java</goal>
             </goals>
             <configuration>
+              <classpathScope>test</classpathScope>
               <mainClass>io.github.planfacts.base.config.Configuration</mainClass>
             </configuration>
           </execution>
@@ -628,8 +629,6 @@
           <plugin>
             <artifactId>maven-failsafe-plugin</artifactId>
             <configuration>
-              <!-- Failsafe would count a test under whichever class ends next. -->
-              <printSummary>false</printSummary>
               <properties>
                 <configurationParameters>
                   junit.jupiter.execution.parallel.enabled = true

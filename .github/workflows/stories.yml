@@ -46,11 +46,11 @@ jobs:
       fail-fast: false
       matrix:
         version: [14, 15, 16, 17, 18, 19]
-        story: [ScanMethodsIT, SmallMeasurementsIT, QueryGuardsIT, JooqIT, FindingsIT]
+        story: [ScanMethodsIT, IndexesIT, WritesIT, DurabilityIT, SortsAndWorkersIT, QueryGuardsIT, JooqIT, FindingsIT]
         include:
-          - { version: 17, story: ColdCacheIT }
-          - { version: 18, story: ColdCacheIT }
-          - { version: 19, story: ColdCacheIT }
+          - { version: 17, story: 'ScanChoiceIT,ReadAheadIT,EvictionMatrixIT' }
+          - { version: 18, story: 'ScanChoiceIT,ReadAheadIT,EvictionMatrixIT' }
+          - { version: 19, story: 'ScanChoiceIT,ReadAheadIT,EvictionMatrixIT' }
           - { version: 18, story: BuildComparisonIT }
           - { version: 18, story: StandInIT }
     steps:

@@ -2,16 +2,19 @@ package io.github.planfacts;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
-import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noFields;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.Dependency;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaField;
+import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.lang.reflect.Field;
 import java.util.List;
+import org.apache.commons.lang3.function.Failable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -117,42 +120,48 @@ class ArchitectureTest {
         .check(LIBRARY);
   }
 
-  /**
-   * A constant collection is made by {@code of}, and a class that makes another kind is suspect.
-   */
+  /** Each is private to a class that stands for something of which a JVM has only one. */
   @Test
-  void oneClassHasStaticsThatCanChange() {
+  void staticsThatCanChangeAreFewAndPrivate() {
     fields().that().areStatic().should().beFinal().check(LIBRARY);
-    noFields()
-        .that()
-        .areStatic()
-        .and()
-        .areDeclaredInClassesThat()
-        .haveNameNotMatching(".*\\.(JvmState|CopyOnOwnServer)")
-        .should()
-        .haveRawType(
-            DescribedPredicate.describe(
-                "one that can change",
-                type ->
-                    type.getName()
-                        .matches(
-                            "java\\.util\\.(concurrent\\..*|\\w*(Hash|Tree|Array|Linked|Deque|Queue)\\w*)|java\\.lang\\.StringBu.*")))
-        .check(LIBRARY);
-    noClasses()
-        .that()
-        .haveNameNotMatching(".*\\.(JvmState|CopyOnOwnServer)")
-        .should()
-        .accessTargetWhere(
-            DescribedPredicate.describe(
-                "a static initializer makes a collection that can change",
-                access ->
-                    access.getOrigin().getName().equals("<clinit>")
-                        && access
-                            .getTarget()
-                            .getFullName()
-                            .matches(
-                                "java\\.util\\.(concurrent\\..*|\\w+\\.<init>.*|Collections\\.(synchronized|newSet).*)")))
-        .check(LIBRARY);
+    List<JavaField> changing =
+        LIBRARY.stream()
+            .flatMap(type -> type.getFields().stream())
+            .filter(field -> field.getModifiers().contains(JavaModifier.STATIC) && canChange(field))
+            .toList();
+
+    assertThat(changing).allMatch(field -> field.getModifiers().contains(JavaModifier.PRIVATE));
+    assertThat(changing)
+        .extracting(field -> field.getOwner().getSimpleName() + "." + field.getName())
+        .containsExactlyInAnyOrder(
+            "BaselineFile.WRITTEN",
+            "CopyOnOwnServer.SERVERS",
+            "CurrentTest.BOUND",
+            "CurrentTest.RUNNING",
+            "JvmAudit.STARTED",
+            "Progress.IS_WATCHED",
+            "Progress.STEPS",
+            "ResultsFolder.OPEN",
+            "RunPosition.OPEN",
+            "SparseFiles.FIRST_PAGES",
+            "Stopwatch.DRIVER_IS_WARM");
+  }
+
+  /** The JDK's constant collections are made by {@code of} or {@code toList}. */
+  private static boolean canChange(JavaField field) {
+    if (!field
+        .getRawType()
+        .getName()
+        .matches("java\\.(util\\..*|lang\\.(StringBu.*|ThreadLocal))")) {
+      return false;
+    }
+    Field reflected = field.reflect();
+    reflected.setAccessible(true);
+    return !Failable.call(() -> reflected.get(null))
+        .getClass()
+        .getName()
+        .matches(
+            "java\\.util\\.(ImmutableCollections|Collections.Unmodifiable|regex|Optional|Comparator).*|.*Lambda.*");
   }
 
   /** Behind the public types, the test's context and its settings are parameters. */

@@ -8,7 +8,6 @@ import io.github.planfacts.measure.builds.QueryResult;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.run.CurrentTest;
-import io.github.planfacts.report.run.TimingGate;
 import io.github.planfacts.sql.Instructions;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
@@ -185,7 +184,6 @@ public final class QueryComparison {
               Variant.of(baseline.db(), on(BASELINE), baseline.plan(), false).named(BASELINE),
               Variant.of(candidate.db(), on(CANDIDATE), candidate.plan(), false).named(CANDIDATE),
               Variant.of(twin, on(TWIN)).named(TWIN));
-      TimingGate.beginTiming();
       double roundMillis = variants.stream().mapToDouble(Variant::sample).sum();
       long affordable =
           (long) ((double) FIRST_ROUNDS_BUDGET.toMillis() / roundMillis) / ORDERS * ORDERS;

@@ -3,7 +3,6 @@ package io.github.planfacts.measure;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.report.run.EvidenceListener;
 import io.github.planfacts.report.run.Progress;
-import io.github.planfacts.report.run.TimingGate;
 import io.github.planfacts.report.timing.Ratio;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -109,7 +108,6 @@ final class Rounds {
     return Progress.during(
         "Timing " + prefix + String.join(", ", variants.keySet()),
         () -> {
-          TimingGate.beginTiming();
           runFirstRounds();
           return work.get();
         });

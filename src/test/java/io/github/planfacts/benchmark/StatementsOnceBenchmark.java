@@ -34,10 +34,10 @@ class StatementsOnceBenchmark {
   @Test
   void smallMeasurements() {
     compare(
-        "SmallMeasurementsIT",
+        "thirteen-measurements",
         "orders",
-        Stream.of("indexes", "changes", "durability", "sorts")
-            .map("io.github.planfacts.stories.small.%s.SmallMeasurementsIT"::formatted)
+        Stream.of("IndexesIT", "WritesIT", "DurabilityIT", "SortsAndWorkersIT")
+            .map("io.github.planfacts.stories.small.%s"::formatted)
             .toArray(String[]::new));
   }
 

@@ -2,26 +2,31 @@ package io.github.planfacts.lanes;
 
 import io.github.planfacts.Settings;
 import io.github.planfacts.SetupException;
+import io.github.planfacts.base.config.Configuration;
 import io.github.planfacts.junit.PlanTest;
-import io.github.planfacts.report.run.TimingGate;
+import io.github.planfacts.report.evidence.Journal;
+import io.github.planfacts.report.run.CurrentTest;
 import io.github.planfacts.server.ServerSpec;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
-import org.junit.jupiter.api.extension.AfterEachCallback;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import org.junit.jupiter.api.extension.AfterTestExecutionCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
+import org.junit.jupiter.api.extension.BeforeTestExecutionCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.platform.commons.support.AnnotationSupport;
 import org.junit.platform.commons.support.ReflectionSupport;
 
 /**
  * Runs two story classes at a time, never on the same server: they would share its WAL, its buffers
- * and its crashes. JUnit starts every class at once, and each waits here for its lane. A test that
- * times something has the machine to itself. The profile "lanes" in pom.xml turns this on.
+ * and its crashes. JUnit starts every class at once, and each waits here for its lane. A {@link
+ * Timed} test has the machine to itself. The profile "lanes" in pom.xml turns this on.
  */
-public final class Lanes implements BeforeAllCallback, AfterEachCallback {
+public final class Lanes
+    implements BeforeAllCallback, BeforeTestExecutionCallback, AfterTestExecutionCallback {
   /** The stories on the default version take about as long as all the others. */
   enum Lane {
     DEFAULT_SERVER,
@@ -31,6 +36,9 @@ public final class Lanes implements BeforeAllCallback, AfterEachCallback {
   private static final String DEFAULT_VERSION = "18";
 
   private final Map<Lane, Semaphore> turns = new EnumMap<>(Lane.class);
+
+  /** It is fair, so that a class that gives way queues behind the test that waits to time. */
+  private final ReentrantReadWriteLock machine = new ReentrantReadWriteLock(true);
 
   public Lanes() {
     EnumSet.allOf(Lane.class).forEach(lane -> turns.put(lane, new Semaphore(1, true)));
@@ -43,19 +51,40 @@ public final class Lanes implements BeforeAllCallback, AfterEachCallback {
     }
     Set<Lane> lanes = of(context.getRequiredTestClass());
     lanes.forEach(lane -> turns.get(lane).acquireUninterruptibly());
-    TimingGate.join();
+    machine.readLock().lock();
     // It is stored first, so it is closed last, once the class's database is dropped.
     AutoCloseable release =
         () -> {
-          TimingGate.leave();
+          machine.readLock().unlock();
           lanes.forEach(lane -> turns.get(lane).release());
         };
     context.getStore(ExtensionContext.Namespace.create(Lanes.class)).put(Lanes.class, release);
   }
 
+  /** Here a timed test waits for the other lane to come between two tests, and keeps it there. */
   @Override
-  public void afterEach(ExtensionContext context) {
-    TimingGate.endTiming();
+  public void beforeTestExecution(ExtensionContext context) {
+    machine.readLock().unlock();
+    if (isTimed(context) && !Configuration.read().timingsOff()) {
+      machine.writeLock().lock();
+    }
+    machine.readLock().lock();
+  }
+
+  @Override
+  public void afterTestExecution(ExtensionContext context) {
+    if (machine.isWriteLockedByCurrentThread()) {
+      machine.writeLock().unlock();
+    }
+    if (!isTimed(context)
+        && CurrentTest.listener() instanceof Journal test
+        && !test.samples().isEmpty()) {
+      throw new SetupException("This test took times beside another story. Mark it @Timed.");
+    }
+  }
+
+  private static boolean isTimed(ExtensionContext context) {
+    return context.getRequiredTestMethod().isAnnotationPresent(Timed.class);
   }
 
   /** The lanes of a class and those nested in it. One that cannot be placed takes both. */

@@ -3,34 +3,34 @@ package io.github.planfacts.lanes;
 import static io.github.planfacts.lanes.Lanes.Lane.DEFAULT_SERVER;
 import static io.github.planfacts.lanes.Lanes.Lane.OTHER_SERVERS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.InstanceOfAssertFactories.THROWABLE;
 import static org.junit.platform.engine.discovery.DiscoverySelectors.selectClass;
 
 import io.github.planfacts.junit.PlanTest;
 import io.github.planfacts.measure.Timing;
 import io.github.planfacts.measure.Variant;
-import io.github.planfacts.server.Database;
 import io.github.planfacts.sql.Action;
-import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.support.Eventually;
 import io.github.planfacts.support.Given;
-import io.github.planfacts.support.TestServer;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.testkit.engine.EngineTestKit;
-import org.junit.platform.testkit.engine.Events;
 
 class LanesTest {
-  private static final AtomicInteger STATEMENTS = new AtomicInteger();
+  private static final AtomicInteger STEPS = new AtomicInteger();
   private static final AtomicInteger ON_THE_DEFAULT_SERVER = new AtomicInteger();
   private static final AtomicBoolean TIMED = new AtomicBoolean();
 
@@ -38,17 +38,21 @@ class LanesTest {
 
   @PlanTest
   static class Busy {
-    @Test
-    void runsStatementsUntilTheTimingIsOver() throws InterruptedException {
+    @BeforeAll
+    static void enter() {
       assertThat(ON_THE_DEFAULT_SERVER.incrementAndGet()).as("classes in this lane").isOne();
-      Thread.sleep(100); // Time for a second class to come in, if it could.
-      try (Database database = TestServer.items();
-          PgSession db = PgSession.open(database.dataSource())) {
-        while (!TIMED.get() && STATEMENTS.get() < 5_000) {
-          db.execute("SELECT pg_sleep(0.005)");
-          STATEMENTS.incrementAndGet();
-        }
+    }
+
+    @RepeatedTest(100)
+    void worksUntilTheTimingIsOver() throws InterruptedException {
+      for (int step = 0; step < 10 && !TIMED.get(); step++) {
+        Thread.sleep(5);
+        STEPS.incrementAndGet();
       }
+    }
+
+    @AfterAll
+    static void leave() {
       ON_THE_DEFAULT_SERVER.decrementAndGet();
     }
   }
@@ -56,29 +60,34 @@ class LanesTest {
   static class AlsoBusy extends Busy {}
 
   @PlanTest(version = "16")
-  static class Timed {
+  static class OnAnotherServer {
+    @BeforeAll
+    static void awaitTheOtherLane() {
+      Eventually.holds(() -> STEPS.get() > 0);
+    }
+
     @Test
     @Order(1)
+    @Timed
     void timesAlone() {
-      Eventually.holds(() -> STATEMENTS.get() > 0);
       Set<Integer> seen = new HashSet<>();
       Action watch =
           () -> {
-            seen.add(STATEMENTS.get());
+            seen.add(STEPS.get());
             Thread.sleep(20);
           };
 
       Timing.of(Variant.of("a", watch), Variant.of("b", watch)).median("a");
 
-      assertThat(seen).as("the other lane's count of statements").hasSize(1);
+      assertThat(seen).as("the other lane's count of steps").hasSize(1);
     }
 
     @Test
     @Order(2)
     void thenTheOtherLaneGoesOn() {
-      int before = STATEMENTS.get();
+      int before = STEPS.get();
 
-      Eventually.holds(() -> STATEMENTS.get() > before);
+      Eventually.holds(() -> STEPS.get() > before);
     }
 
     @AfterAll
@@ -94,31 +103,47 @@ class LanesTest {
     class Inner {}
   }
 
+  @PlanTest
+  static class Unmarked {
+    @Test
+    void times() {
+      Timing.of(Variant.of("a", () -> Thread.sleep(1)), Variant.of("b", () -> Thread.sleep(1)))
+          .median("a");
+    }
+  }
+
+  private Stream<TestExecutionResult> inLanes(Class<?>... stories) {
+    EngineTestKit.Builder engine =
+        EngineTestKit.engine("junit-jupiter")
+            .enableImplicitConfigurationParameters(true)
+            .configurationParameters(
+                Map.of(
+                    "junit.jupiter.execution.parallel.enabled", "true",
+                    "junit.jupiter.execution.parallel.mode.classes.default", "concurrent",
+                    "junit.jupiter.execution.parallel.config.strategy", "fixed",
+                    "junit.jupiter.execution.parallel.config.fixed.parallelism", "4",
+                    "junit.jupiter.extensions.autodetection.enabled", "true"));
+    Stream.of(stories).forEach(story -> engine.selectors(selectClass(story)));
+    return Given.settings(
+            Map.of("planfacts.server", "embedded", "planfacts.results", results.toString()),
+            () -> engine.execute())
+        .testEvents()
+        .finished()
+        .map(end -> end.getRequiredPayload(TestExecutionResult.class));
+  }
+
   @Test
   void classesOnDifferentServersOverlapExceptWhileOneTimes() {
-    Events tests =
-        Given.settings(
-            Map.of("planfacts.server", "embedded", "planfacts.results", results.toString()),
-            () ->
-                EngineTestKit.engine("junit-jupiter")
-                    .enableImplicitConfigurationParameters(true)
-                    .configurationParameters(
-                        Map.of(
-                            "junit.jupiter.execution.parallel.enabled", "true",
-                            "junit.jupiter.execution.parallel.mode.classes.default", "concurrent",
-                            "junit.jupiter.execution.parallel.config.strategy", "fixed",
-                            "junit.jupiter.execution.parallel.config.fixed.parallelism", "4",
-                            "junit.jupiter.extensions.autodetection.enabled", "true"))
-                    .selectors(
-                        selectClass(Busy.class),
-                        selectClass(AlsoBusy.class),
-                        selectClass(Timed.class))
-                    .execute()
-                    .testEvents());
-
-    assertThat(tests.finished().map(end -> end.getRequiredPayload(TestExecutionResult.class)))
-        .hasSize(4)
+    assertThat(inLanes(Busy.class, AlsoBusy.class, OnAnotherServer.class))
+        .hasSize(202)
         .containsOnly(TestExecutionResult.successful());
+  }
+
+  @Test
+  void aTestThatTimesWithoutSayingSoFails() {
+    assertThat(inLanes(Unmarked.class).flatMap(result -> result.getThrowable().stream()))
+        .singleElement(THROWABLE)
+        .hasMessageEndingWith("Mark it @Timed.");
   }
 
   private static Set<Lanes.Lane> lanes(Class<?> story, String setting, String value) {
@@ -128,9 +153,10 @@ class LanesTest {
 
   @Test
   void aClassTakesTheLaneOfEveryServerThatItMayUse() {
-    assertThat(lanes(Timed.class, "planfacts.timings", "on")).containsOnly(OTHER_SERVERS);
-    assertThat(lanes(Timed.class, "planfacts.version", "17")).containsOnly(DEFAULT_SERVER);
-    assertThat(lanes(Timed.class, "planfacts.scale", "full")).hasSize(2);
+    assertThat(lanes(OnAnotherServer.class, "planfacts.timings", "on")).containsOnly(OTHER_SERVERS);
+    assertThat(lanes(OnAnotherServer.class, "planfacts.version", "17"))
+        .containsOnly(DEFAULT_SERVER);
+    assertThat(lanes(OnAnotherServer.class, "planfacts.scale", "full")).hasSize(2);
     assertThat(lanes(OnTwoServers.class, "planfacts.timings", "on")).hasSize(2);
     assertThat(lanes(String.class, "planfacts.timings", "on")).hasSize(2);
   }

@@ -7,6 +7,7 @@ import io.github.planfacts.Settings;
 import io.github.planfacts.junit.Claim;
 import io.github.planfacts.junit.PlanTest;
 import io.github.planfacts.junit.Story;
+import io.github.planfacts.lanes.Timed;
 import io.github.planfacts.measure.BuildComparison;
 import io.github.planfacts.measure.QueryComparison;
 import org.junit.jupiter.api.AfterAll;
@@ -14,6 +15,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.DisplayName;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -24,6 +26,7 @@ import org.junit.jupiter.api.Test;
 // It starts its own servers. The version only keeps it out of the busier lane.
 @PlanTest(version = "19", source = Integers.SOURCE)
 @DisplayName("Comparing builds")
+@Tag(Integers.TAG)
 class BuildComparisonIT {
   private static final long RANGE = 1_000_000;
   private static final String WIDE_GATE =
@@ -64,6 +67,7 @@ class BuildComparisonIT {
 
     @Test
     @DisplayName("The candidate is at most a quarter slower")
+    @Timed
     void latency() {
       Story.note(WIDE_GATE);
 
@@ -97,6 +101,7 @@ class BuildComparisonIT {
 
     @Test
     @DisplayName("The candidate is at most a quarter slower")
+    @Timed
     void latency() {
       Story.note(WIDE_GATE);
 
@@ -140,6 +145,7 @@ class BuildComparisonIT {
 
     @Test
     @DisplayName("The candidate is at most a quarter slower")
+    @Timed
     void latency() {
       Story.note(WIDE_GATE);
 

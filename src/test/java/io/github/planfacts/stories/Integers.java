@@ -7,6 +7,7 @@ import javax.sql.DataSource;
 
 /** The table of the mail on index-only scans: five million rows of three integers, vacuumed. */
 final class Integers implements Dataset {
+  static final String TAG = "index-only-scan-patch-mail";
   static final String SOURCE =
       "Matthias Dötsch, \"Perf: Specialize ExecIndexOnlyScan() like ExecSeqScan()\", pgsql-hackers, 14 October 2026";
 

@@ -12,6 +12,7 @@ import io.github.planfacts.junit.Claim;
 import io.github.planfacts.junit.PlanTest;
 import io.github.planfacts.junit.Published;
 import io.github.planfacts.junit.Story;
+import io.github.planfacts.lanes.Timed;
 import io.github.planfacts.measure.BuildComparison;
 import io.github.planfacts.measure.CacheMatrix;
 import io.github.planfacts.measure.Comparison;
@@ -172,6 +173,7 @@ class PatchesIT {
     @Published(
         fact = "forward, evict os, on against forward, evict os, master: speed-up",
         value = "2.6")
+    @Timed
     void time() {
       Talk.timesDependOnTheDisk();
       Timing shuffled =
@@ -219,6 +221,7 @@ class PatchesIT {
 
     @Test
     @DisplayName("The matrix of master, off and on")
+    @Timed
     void matrix() {
       CacheMatrix matrix = CacheMatrix.of("patterns", PREFETCH);
       Patterns table =
@@ -312,6 +315,7 @@ class PatchesIT {
     @Test
     @Order(3)
     @DisplayName("Latency is in the table, and at most a quarter worse")
+    @Timed
     void latency() {
       for (Sql sql : mailsQueries(1_000_000, ", timed")) {
         assertThat(builds.compare(sql)).isNoSlowerThanBy(25);
@@ -353,6 +357,7 @@ class PatchesIT {
     @Test
     @Order(3)
     @DisplayName("Latency is in the table, and at most a quarter worse")
+    @Timed
     void latency() {
       for (Sql sql : mailsQueries(1_000_000, ", timed")) {
         assertThat(builds.compare(sql)).isNoSlowerThanBy(25);

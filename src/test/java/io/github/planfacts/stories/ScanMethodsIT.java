@@ -23,6 +23,7 @@ import io.github.planfacts.junit.Claim;
 import io.github.planfacts.junit.PlanTest;
 import io.github.planfacts.junit.Published;
 import io.github.planfacts.junit.Story;
+import io.github.planfacts.lanes.Timed;
 import io.github.planfacts.measure.Crossing;
 import io.github.planfacts.measure.Sweep;
 import io.github.planfacts.measure.Timing;
@@ -42,6 +43,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.DisplayName;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -62,6 +64,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
     })
 @ExtendWith(ScanMethodFiles.class)
 @DisplayName("Scan methods")
+@Tag("scan-methods")
 class ScanMethodsIT {
 
   @BeforeEach
@@ -118,6 +121,7 @@ class ScanMethodsIT {
     @Published(fact = "b-tree against no index: speed-up", value = "530")
     @Published(fact = "no index: median", value = "134.03")
     @Published(fact = "b-tree: median", value = "0.22")
+    @Timed
     void time(PgSession db) {
       Timing timing = Timing.of(db, indexed, unindexed);
 
@@ -201,6 +205,7 @@ class ScanMethodsIT {
     @DisplayName("Both scans are timed; their ratio is reported, not gated")
     @Published(fact = "plain index: median", value = "1.76")
     @Published(fact = "after VACUUM: median", value = "1.26")
+    @Timed
     void time(PgSession db) {
       db.vacuum("events");
       Timing timing = Timing.of(db, covered.named("after VACUUM"), plain);
@@ -303,6 +308,7 @@ class ScanMethodsIT {
     @Published(fact = "n=1, forced seq: median", value = "149.2")
     @Published(fact = "n=900, forced index: median", value = "1528.6")
     @Published(fact = "n=900, forced seq: median", value = "265.1")
+    @Timed
     void time() {
       Crossing crossing = sweep.crossingByTime(INDEX, SEQ);
       sweep.reportCrossingByTime(PLANNER, SEQ);

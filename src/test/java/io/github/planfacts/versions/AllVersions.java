@@ -27,13 +27,13 @@ class AllVersions {
   private static final List<String> STORIES =
       List.of(
           "ScanMethodsIT",
-          "small.indexes.SmallMeasurementsIT",
-          "small.changes.SmallMeasurementsIT",
-          "small.durability.SmallMeasurementsIT",
-          "small.sorts.SmallMeasurementsIT",
-          "cold.choice.ColdCacheIT",
-          "cold.readahead.ColdCacheIT",
-          "cold.matrix.ColdCacheIT",
+          "small.IndexesIT",
+          "small.WritesIT",
+          "small.DurabilityIT",
+          "small.SortsAndWorkersIT",
+          "cold.ScanChoiceIT",
+          "cold.ReadAheadIT",
+          "cold.EvictionMatrixIT",
           "JooqIT",
           "FindingsIT",
           "QueryGuardsIT",
@@ -60,7 +60,7 @@ class AllVersions {
       }
       table.add(Versions.exact(major), results.resolve("facts.csv"));
       Files.writeString(
-          FOLDER.resolve("table.md"), table.markdown(Configuration.read().experiment()));
+          FOLDER.resolve("table.md"), table.markdown(Configuration.readChecked().experiment()));
     }
     Progress.say("Table:   " + FOLDER.resolve("table.md").toAbsolutePath());
 
@@ -81,7 +81,7 @@ class AllVersions {
   }
 
   private static Map<String, String> settings(String version, Path results) {
-    Map<String, String> settings = new HashMap<>(Configuration.read().shown());
+    Map<String, String> settings = new HashMap<>(Configuration.readChecked().shown());
     settings.put("planfacts.version", version);
     settings.put("planfacts.timings", "off");
     settings.remove("planfacts.guards"); // A false fact must fail its version.

@@ -6,7 +6,6 @@ import io.github.planfacts.SetupException;
 import io.github.planfacts.base.config.Configuration;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
-import io.github.planfacts.report.run.JvmState;
 import io.github.planfacts.report.run.Progress;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -18,9 +17,15 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** The file of a baseline. */
 public record BaselineFile(Path path) {
+  /**
+   * The shapes that this JVM stored in each file, so that two tests cannot overwrite each other's.
+   */
+  private static final Map<Path, Set<String>> WRITTEN = new ConcurrentHashMap<>();
+
   private static final long MOST_BYTES = 20_000_000;
 
   public static BaselineFile named(String name, Configuration configuration) {
@@ -52,7 +57,7 @@ public record BaselineFile(Path path) {
   /** Writes the file unless these plans pass it as it is. One that cannot be read is left alone. */
   public boolean update(List<Plan> plans) {
     Baseline now = Baseline.of(plans, BaselineFormat.NEWEST);
-    Set<String> earlier = JvmState.WRITTEN_BASELINES.putIfAbsent(path, now.byShape().keySet());
+    Set<String> earlier = WRITTEN.putIfAbsent(path, now.byShape().keySet());
     if (earlier != null && !earlier.equals(now.byShape().keySet())) {
       throw new SetupException(
           "This run has already stored other plans in " + path + ". Give each its own name.");

@@ -11,6 +11,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.Strings;
 
 /**
  * The settings at one moment. A public method reads them once and hands this value down, so a
@@ -27,13 +29,13 @@ public final class Configuration {
           Setting.SCALE,
           Setting.LOCALE,
           Setting.UNDER_TEST,
-          Setting.ROWS,
           Setting.REPS,
-          Setting.SWEEP_REPS,
-          Setting.RANGE_WIDTH,
-          Setting.SWEEP);
+          Setting.SWEEP_REPS);
 
   private final Map<Setting, String> given = new EnumMap<>(Setting.class);
+
+  /** The values of the project's own knobs, by name. Only a checked configuration has them. */
+  private final Map<String, String> knobs = new TreeMap<>();
 
   private Configuration() {
     for (Setting setting : ALL) {
@@ -53,18 +55,31 @@ public final class Configuration {
 
   /** Reads the settings, and rejects any unknown {@code planfacts} name and any bad value. */
   public static Configuration readChecked() {
-    Environment.propertyNames().stream()
-        .filter(name -> name.regionMatches(true, 0, Setting.PREFIX, 0, Setting.PREFIX.length()))
-        .forEach(Setting::named);
-    List<String> variables = ALL.stream().map(Setting::variable).toList();
-    for (String name : Environment.variables().keySet()) {
-      if (name.startsWith(Setting.ENVIRONMENT_PREFIX) && !variables.contains(name)) {
-        throw Setting.unknown(name, variables);
-      }
-    }
+    List<Knob> declared = Knob.declared();
+    rejectUnknown(
+        Environment.propertyNames().stream()
+            .filter(name -> Strings.CI.startsWith(name, Setting.PREFIX)),
+        Stream.concat(Setting.properties().stream(), declared.stream().map(Knob::property))
+            .toList());
+    rejectUnknown(
+        Environment.variables().keySet().stream()
+            .filter(name -> name.startsWith(Setting.ENVIRONMENT_PREFIX)),
+        Stream.concat(ALL.stream().map(Setting::variable), declared.stream().map(Knob::variable))
+            .toList());
     Configuration configuration = read();
     configuration.given.forEach(Setting::check);
+    for (Knob knob : declared) {
+      knob.values()
+          .ifPresent(checked -> configuration.knobs.put(knob.name(), knob.given().orElseThrow()));
+    }
     return configuration;
+  }
+
+  private static void rejectUnknown(Stream<String> names, List<String> known) {
+    Optional<String> unknown = names.filter(name -> !known.contains(name)).findFirst();
+    if (unknown.isPresent()) {
+      throw Setting.unknown(unknown.get(), known);
+    }
   }
 
   public Optional<String> value(Setting setting) {
@@ -77,25 +92,26 @@ public final class Configuration {
     return value(setting).map(text -> SettingValues.number(text, 0, Long.MAX_VALUE));
   }
 
-  public Optional<List<Long>> numbers(Setting setting) {
-    return value(setting).map(SettingValues::sweep);
-  }
-
   /** Every setting that was given, by its full name, except the URL, which may hold a password. */
   public Map<String, String> shown() {
     Map<String, String> shown = new TreeMap<>();
     given.forEach((setting, value) -> shown.put(setting.property(), Passwords.masked(value)));
+    knobs.forEach((name, value) -> shown.put(Setting.PREFIX + name, value));
     shown.remove(Setting.URL.property());
     return shown;
   }
 
   /** The given settings that change what a story measures or how it is judged. It may be empty. */
   public String experiment() {
-    return OF_THE_EXPERIMENT.stream()
-        .filter(given::containsKey)
-        .map(
-            setting ->
-                setting.property().substring(Setting.PREFIX.length()) + "=" + given.get(setting))
+    Stream<String> settings =
+        OF_THE_EXPERIMENT.stream()
+            .filter(given::containsKey)
+            .map(
+                setting ->
+                    setting.property().substring(Setting.PREFIX.length())
+                        + "="
+                        + given.get(setting));
+    return Stream.concat(settings, knobs.entrySet().stream().map(Object::toString))
         .map(Passwords::masked)
         .collect(Collectors.joining(", "));
   }

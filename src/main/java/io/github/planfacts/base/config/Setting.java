@@ -32,11 +32,8 @@ public enum Setting {
   SOURCE("source", SettingValues::pathOrUrl),
   CONFIGURE("configure", SettingValues::configureFlags),
   CFLAGS("cflags", value -> {}),
-  ROWS("rows", value -> SettingValues.number(value, 10_000, 2_000_000_000)),
   REPS("reps", value -> SettingValues.number(value, 3, 100_000)),
   SWEEP_REPS("sweepReps", value -> SettingValues.number(value, 3, 100_000)),
-  RANGE_WIDTH("rangeWidth", value -> SettingValues.number(value, 1, 100_000)),
-  SWEEP("sweep", SettingValues::sweep),
   RESULTS("results", SettingValues::path),
   TIMEOUT("timeout", value -> SettingValues.number(value, 1, 1_000_000)),
   LOCALE("locale", SettingValues::locale),
@@ -61,13 +58,8 @@ public enum Setting {
             .findFirst();
   }
 
-  /** The setting with this full name. */
-  public static Setting named(String property) {
-    List<String> known = Arrays.stream(values()).map(Setting::property).toList();
-    if (!known.contains(property)) {
-      throw unknown(property, known);
-    }
-    return values()[known.indexOf(property)];
+  static List<String> properties() {
+    return Arrays.stream(values()).map(Setting::property).toList();
   }
 
   static SetupException unknown(String name, List<String> known) {
@@ -93,9 +85,13 @@ public enum Setting {
     try {
       check.accept(value);
     } catch (SetupException e) {
-      // A server's URL may have been given to the wrong setting.
-      throw new SetupException(
-          "Bad value for " + property + ". " + Passwords.masked(String.valueOf(e.getMessage())));
+      throw badValue(property, e);
     }
+  }
+
+  /** A server's URL may have been given to the wrong setting, so the message is masked. */
+  static SetupException badValue(String property, SetupException cause) {
+    return new SetupException(
+        "Bad value for " + property + ". " + Passwords.masked(String.valueOf(cause.getMessage())));
   }
 }

@@ -171,19 +171,6 @@ public final class SettingValues {
             .formatted(value, Text.grouped(least), Text.grouped(most)));
   }
 
-  static List<Long> sweep(String value) {
-    List<Long> points =
-        Arrays.stream(value.split("[,\\s]+"))
-            .map(point -> number(point, 1, 1_000))
-            .distinct()
-            .sorted()
-            .toList();
-    if (points.size() < 2) {
-      throw new SetupException("A sweep needs two points or more, such as 1,10,900.");
-    }
-    return points;
-  }
-
   /** A setting's name, the value that turns it off, and the value that turns it on. */
   public static List<String> toggle(String value) {
     List<String> parts = Arrays.stream(value.split("[=,]", -1)).map(String::strip).toList();

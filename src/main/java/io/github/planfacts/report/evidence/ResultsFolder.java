@@ -5,7 +5,6 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.report.run.JvmState;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
@@ -14,12 +13,16 @@ import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * The folder for one run's files. The user may have chosen it and keep other files there, so a new
  * run removes only the files that the last run listed as its own, and overwrites no others.
  */
 public final class ResultsFolder implements AutoCloseable {
+  /** The folders that this JVM has open. A file lock keeps out other processes only. */
+  private static final Set<Path> OPEN = ConcurrentHashMap.newKeySet();
+
   private static final String LIST = ".planfacts-files";
   private static final String LOCK = ".planfacts-lock";
 
@@ -38,10 +41,10 @@ public final class ResultsFolder implements AutoCloseable {
     try {
       Files.createDirectories(path);
       // A second channel on the lock file would release this JVM's lock.
-      if (!JvmState.OPEN_RESULTS.contains(path)) {
+      if (!OPEN.contains(path)) {
         FileChannel lock = FileChannel.open(path.resolve(LOCK), CREATE, WRITE);
         if (lock.tryLock() != null) {
-          JvmState.OPEN_RESULTS.add(path);
+          OPEN.add(path);
           clearLastRun(path);
           return new ResultsFolder(path, lock);
         }
@@ -107,7 +110,7 @@ public final class ResultsFolder implements AutoCloseable {
   @Override
   public void close() throws IOException {
     lock.close();
-    JvmState.OPEN_RESULTS.remove(path);
+    OPEN.remove(path);
   }
 
   private static SetupException unwritable(Path path, IOException cause) {

@@ -2,6 +2,7 @@ package io.github.planfacts.report.run;
 
 import io.github.planfacts.base.config.Configuration;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +11,9 @@ import org.jspecify.annotations.Nullable;
  * the library's only thread-local. The JUnit extension sets it, and public methods read it.
  */
 public final class CurrentTest {
+  /** A thread that has no test of its own tells all of these of a false claim. */
+  private static final List<EvidenceListener> RUNNING = new CopyOnWriteArrayList<>();
+
   private static final ThreadLocal<@Nullable TestContext> BOUND = new ThreadLocal<>();
 
   private CurrentTest() {}
@@ -33,9 +37,9 @@ public final class CurrentTest {
     if (bound != null) {
       return bound.listener();
     }
-    return JvmState.RUNNING_TESTS.isEmpty()
+    return RUNNING.isEmpty()
         ? EvidenceListener.NONE
-        : new OtherThreadListener(List.copyOf(JvmState.RUNNING_TESTS));
+        : new OtherThreadListener(List.copyOf(RUNNING));
   }
 
   public static Binding bind(TestContext context) {
@@ -47,11 +51,15 @@ public final class CurrentTest {
   /** Ties this thread to a test, which also hears of false claims on threads that have no test. */
   public static Binding begin(EvidenceListener test) {
     Binding binding = bind(TestContext.of(test));
-    JvmState.RUNNING_TESTS.add(test);
+    RUNNING.add(test);
     return () -> {
-      JvmState.RUNNING_TESTS.remove(test);
+      RUNNING.remove(test);
       binding.close();
     };
+  }
+
+  static boolean isRunning(EvidenceListener test) {
+    return RUNNING.contains(test);
   }
 
   /** Runs code that calls the public API, such as a user's, in this context. */

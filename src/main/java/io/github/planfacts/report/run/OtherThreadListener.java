@@ -40,7 +40,7 @@ record OtherThreadListener(List<EvidenceListener> running) implements EvidenceLi
             .formatted(claim.fact().name());
     Function<Throwable, Throwable> ending =
         error ->
-            running.stream().anyMatch(JvmState.RUNNING_TESTS::contains)
+            running.stream().anyMatch(CurrentTest::isRunning)
                 ? TestSignals.skip("Inconclusive: " + reason)
                 : new SetupException(reason + "\n" + error.getMessage());
     return new UnraisedClaim(

@@ -1,9 +1,12 @@
 package io.github.planfacts.report.run;
 
 import java.time.Duration;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 
@@ -13,9 +16,14 @@ public final class Progress {
   private static final int NEXT_LINE_SECONDS = 10;
   private static final Duration TICK = Duration.ofMillis(250);
 
+  /** The steps under way, oldest first. There is one console for all of them. */
+  private static final Deque<Step> STEPS = new ConcurrentLinkedDeque<>();
+
+  private static final AtomicBoolean IS_WATCHED = new AtomicBoolean();
+
   private Progress() {}
 
-  static final class Step {
+  private static final class Step {
     private final Supplier<String> label;
     private final Thread thread = Thread.currentThread();
     private final long start = System.nanoTime();
@@ -28,9 +36,9 @@ public final class Progress {
     private void tellIfDue() {
       long seconds = TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - start);
       if (seconds >= nextLine) {
-        RunPosition position = JvmState.RUNS.peek();
+
         say(
-            (position == null ? "" : position.prefix(thread))
+            RunPosition.prefixFor(thread)
                 + label.get()
                 + (nextLine == FIRST_LINE_SECONDS ? "" : " (for " + seconds + " s now)"));
         nextLine = seconds + NEXT_LINE_SECONDS;
@@ -49,17 +57,17 @@ public final class Progress {
 
   /** The same, with a label that is written only if the step turns out long. */
   public static <T> T during(Supplier<String> label, Supplier<T> work) {
-    if (!JvmState.PROGRESS_IS_WATCHED.getAndSet(true)) {
+    if (!IS_WATCHED.getAndSet(true)) {
       Thread watcher = new Thread(Progress::watch, "planfacts-progress");
       watcher.setDaemon(true);
       watcher.start();
     }
     Step step = new Step(label);
-    JvmState.STEPS.add(step);
+    STEPS.add(step);
     try {
       return work.get();
     } finally {
-      JvmState.STEPS.remove(step);
+      STEPS.remove(step);
     }
   }
 
@@ -67,7 +75,7 @@ public final class Progress {
     while (!Thread.currentThread().isInterrupted()) {
       LockSupport.parkNanos(TICK.toNanos());
       Set<Thread> covered = new HashSet<>();
-      for (Step step : JvmState.STEPS) {
+      for (Step step : STEPS) {
         if (covered.add(step.thread)) {
           step.tellIfDue();
         }

@@ -1,14 +1,19 @@
 package io.github.planfacts.report.run;
 
+import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** How far a run of tests has come, for the console. */
 public final class RunPosition implements AutoCloseable {
+  /** The runs under way, newest first. A test may start a run of its own. */
+  private static final Deque<RunPosition> OPEN = new ConcurrentLinkedDeque<>();
+
   private final long start = System.nanoTime();
   private final AtomicLong planned;
   private final AtomicLong ended = new AtomicLong();
@@ -17,7 +22,7 @@ public final class RunPosition implements AutoCloseable {
   /** The console tells of this run until it is closed. */
   public RunPosition(long planned) {
     this.planned = new AtomicLong(planned);
-    JvmState.RUNS.push(this);
+    OPEN.push(this);
   }
 
   public void planOneMore() {
@@ -33,7 +38,12 @@ public final class RunPosition implements AutoCloseable {
   }
 
   /** Such as {@code [12/78 1:32] ScanMethodsIT.Crossover: }, for a step on this thread. */
-  String prefix(Thread thread) {
+  static String prefixFor(Thread thread) {
+    RunPosition newest = OPEN.peek();
+    return newest == null ? "" : newest.prefix(thread);
+  }
+
+  private String prefix(Thread thread) {
     // A thread that a test started has no class of its own, and belongs to the only one running.
     List<String> running = List.copyOf(runningByThread.values());
     String name = runningByThread.getOrDefault(thread, running.size() == 1 ? running.get(0) : "");
@@ -50,6 +60,6 @@ public final class RunPosition implements AutoCloseable {
 
   @Override
   public void close() {
-    JvmState.RUNS.remove(this);
+    OPEN.remove(this);
   }
 }

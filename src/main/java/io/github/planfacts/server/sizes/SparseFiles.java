@@ -4,7 +4,6 @@ import io.github.planfacts.SetupException;
 import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.base.jdbc.Subtransaction;
 import io.github.planfacts.base.text.Quoting;
-import io.github.planfacts.report.run.JvmState;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -12,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.postgresql.core.BaseConnection;
 
@@ -23,6 +23,9 @@ import org.postgresql.core.BaseConnection;
  * to the data directory.
  */
 public final class SparseFiles {
+  /** The first pages of an empty index, by its kind or height and the server's format. */
+  private static final Map<List<Object>, byte[]> FIRST_PAGES = new ConcurrentHashMap<>();
+
   private static final int FILES_PER_COMMAND = 500;
   private static final String SHELL_FAILED = "38000";
 
@@ -150,12 +153,12 @@ public final class SparseFiles {
 
   private Optional<byte[]> start(int start) throws SQLException {
     List<Object> kind = List.of(start, format);
-    if (!JvmState.INDEX_SKELETONS.containsKey(kind)) {
+    if (!FIRST_PAGES.containsKey(kind)) {
       byte[][] pages = SparseFile.firstPages(start, format.pageBytes());
       (format.hasChecksums() ? withChecksums(pages) : Optional.of(joined(pages)))
-          .ifPresent(bytes -> JvmState.INDEX_SKELETONS.put(kind, bytes));
+          .ifPresent(bytes -> FIRST_PAGES.put(kind, bytes));
     }
-    return Optional.ofNullable(JvmState.INDEX_SKELETONS.get(kind));
+    return Optional.ofNullable(FIRST_PAGES.get(kind));
   }
 
   private byte[] joined(byte[][] pages) {

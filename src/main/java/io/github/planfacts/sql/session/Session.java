@@ -13,7 +13,6 @@ import io.github.planfacts.plan.catalog.TableContent;
 import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.run.EvidenceListener;
 import io.github.planfacts.report.run.Progress;
-import io.github.planfacts.report.run.TimingGate;
 import io.github.planfacts.server.standin.StandIn;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.sql.catalog.Catalog;
@@ -152,8 +151,7 @@ public final class Session implements AutoCloseable {
 
   public Callgrind.Counts instructions(Sql sql) {
     requireRows(sql, "Counting instructions");
-    // The other build may be counting already, and would go on beside a timing.
-    return unpausedStep(sql, () -> new Callgrind(physical).count(sql));
+    return step(sql, () -> new Callgrind(physical).count(sql));
   }
 
   public void vacuum(String table) {
@@ -262,11 +260,6 @@ public final class Session implements AutoCloseable {
   }
 
   private <T> T step(Sql sql, Jdbc.Call<T> call) {
-    TimingGate.giveWay();
-    return unpausedStep(sql, call);
-  }
-
-  private <T> T unpausedStep(Sql sql, Jdbc.Call<T> call) {
     return Progress.during(() -> label(sql), () -> inTurn(sql, call));
   }
 

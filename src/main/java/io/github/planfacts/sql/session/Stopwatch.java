@@ -1,16 +1,17 @@
 package io.github.planfacts.sql.session;
 
-import io.github.planfacts.report.run.JvmState;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.sql.trial.Trial;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Times one execution as a client sees it: from sending it to having its last row. */
 final class Stopwatch {
+  private static final AtomicBoolean DRIVER_IS_WARM = new AtomicBoolean();
   private static final int DRIVER_WARM_UP_RUNS = 20_000;
   private static final Duration DRIVER_WARM_UP_LIMIT = Duration.ofSeconds(1);
 
@@ -18,7 +19,7 @@ final class Stopwatch {
 
   /** Until the JVM has compiled the driver, a short statement's time is mostly the driver's. */
   static void warmDriver(Connection connection) throws SQLException {
-    if (JvmState.DRIVER_IS_WARM.getAndSet(true)) {
+    if (DRIVER_IS_WARM.getAndSet(true)) {
       return;
     }
     Sql trivial = Sql.of("SELECT 1");

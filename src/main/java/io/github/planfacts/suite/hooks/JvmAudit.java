@@ -3,7 +3,6 @@ package io.github.planfacts.suite.hooks;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.base.config.Configuration;
 import io.github.planfacts.base.jdbc.PgDriver;
-import io.github.planfacts.report.run.JvmState;
 import io.github.planfacts.suite.judging.SuiteAudit;
 import io.github.planfacts.suite.recording.Login;
 import io.github.planfacts.suite.recording.RecordedDatabase;
@@ -15,9 +14,14 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /** The one audit of this JVM, which the launcher, the driver and Spring's contexts share. */
 public final class JvmAudit {
+  /** JUnit, JDBC and Spring each make their own hook, and pass it nothing. */
+  private static final AtomicReference<@Nullable JvmAudit> STARTED = new AtomicReference<>();
+
   private final SuiteAudit audit;
   private final TestTally tally;
   private int openSessions;
@@ -39,10 +43,9 @@ public final class JvmAudit {
   static JvmAudit enter() {
     synchronized (JvmAudit.class) {
       JvmAudit current =
-          JvmState.SUITE_AUDIT.get() instanceof JvmAudit known
-              ? known
-              : new JvmAudit(Configuration.readChecked());
-      JvmState.SUITE_AUDIT.set(current);
+          Objects.requireNonNullElseGet(
+              STARTED.get(), () -> new JvmAudit(Configuration.readChecked()));
+      STARTED.set(current);
       current.openSessions++;
       return current;
     }
@@ -61,7 +64,8 @@ public final class JvmAudit {
    * @throws SetupException if it is on, and nothing would ever give its verdict
    */
   static Optional<SuiteAudit> running() {
-    if (JvmState.SUITE_AUDIT.get() instanceof JvmAudit current) {
+    JvmAudit current = STARTED.get();
+    if (current != null) {
       return PgDriver.isPresent() ? Optional.of(current.audit) : Optional.empty();
     }
     if (isWanted()) {

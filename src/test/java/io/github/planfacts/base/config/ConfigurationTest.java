@@ -49,7 +49,7 @@ class ConfigurationTest {
 
     assertThat(Given.settings(typed, () -> Settings.number("planfacts.rows", 1)))
         .isEqualTo(500_000);
-    assertThat(Given.settings(typed, () -> Settings.number("planfacts.reps", 7))).isEqualTo(7);
+    assertThat(Given.settings(typed, () -> Configuration.read().number(Setting.REPS))).isEmpty();
     assertThat(Given.settings(typed, () -> Settings.numbers("planfacts.sweep", List.of())))
         .containsExactly(1L, 10L, 900L);
     assertThat(Given.settings(typed, () -> Configuration.read().sessionSettings()))
@@ -60,30 +60,39 @@ class ConfigurationTest {
   void aPropertyWinsOverTheEnvironment() throws InterruptedException {
     Map<String, String> settings =
         Map.of(
-            "PLANFACTS_SWEEP_REPS", "11",
-            "PLANFACTS_REPS", "12",
-            "planfacts.reps", "13",
-            "RESULTS_DIR", "elsewhere");
+            "PLANFACTS_SWEEP_REPS",
+            "11",
+            "PLANFACTS_REPS",
+            "12",
+            "PLANFACTS_RANGE_WIDTH",
+            "5",
+            "planfacts.reps",
+            "13",
+            "RESULTS_DIR",
+            "elsewhere");
     try (ChildJvm child = ChildJvm.start(settings, PrintSettings.class)) {
       assertThat(child.awaitExit()).isZero();
-      assertThat(child.output()).contains("11 13 elsewhere");
+      assertThat(child.output()).contains("11 5 13 elsewhere");
     }
   }
 
-  @Test
-  void rejectsAnUnknownVariable() throws InterruptedException {
-    try (ChildJvm child = ChildJvm.start(Map.of("PLANFACTS_SERVR", "auto"), Configuration.class)) {
+  @ParameterizedTest
+  @CsvSource({"PLANFACTS_SERVR, PLANFACTS_SERVER", "PLANFACTS_WORKDIR, PLANFACTS_WORK_DIR"})
+  void rejectsAnUnknownVariable(String given, String meant) throws InterruptedException {
+    try (ChildJvm child = ChildJvm.start(Map.of(given, "auto"), Configuration.class)) {
       assertThat(child.awaitExit()).isNotZero();
-      assertThat(child.output()).contains("Did you mean PLANFACTS_SERVER?");
+      assertThat(child.output()).contains("Did you mean " + meant + "?");
     }
   }
 
   static final class PrintSettings {
     public static void main(String[] args) {
       System.out.println(
-          Settings.number("planfacts.sweepReps", 0)
+          Configuration.read().number(Setting.SWEEP_REPS).orElseThrow()
               + " "
-              + Settings.number("planfacts.reps", 0)
+              + Settings.number("planfacts.rangeWidth", 0)
+              + " "
+              + Configuration.read().number(Setting.REPS).orElseThrow()
               + " "
               + Configuration.read().results());
     }

@@ -11,6 +11,7 @@ import javax.sql.DataSource;
  * or is random. The mail gives neither its query nor its period, so both are ours.
  */
 public record Patterns(long rows, int fillfactor) implements Dataset {
+  public static final String TAG = "eviction-matrix-mail";
   public static final String SOURCE =
       "Tomas Vondra, \"Re: index prefetching\", pgsql-hackers, 15 February 2026";
   public static final String LEGEND =

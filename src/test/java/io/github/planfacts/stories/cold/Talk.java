@@ -6,12 +6,10 @@ import io.github.planfacts.measure.Toggle;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
 
-/**
- * What the stories of the talk share. They have the name {@code ColdCacheIT} in common, so that one
- * name runs them all, and a package for each subject.
- */
+/** What the stories of the talk share. */
 public final class Talk {
   public static final String VERSION = "19";
+  public static final String TAG = "index-prefetching-talk";
   public static final String SOURCE =
       "Peter Geoghegan, \"An Overview of Index Prefetching\", on PostgreSQL 19";
   private static final String SMALLER = "1/32 of the table and of the range";

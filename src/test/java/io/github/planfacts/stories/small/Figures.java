@@ -6,12 +6,10 @@ import io.github.planfacts.plan.Plan;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
 
-/**
- * What the small measurements have in common. They share the name {@code SmallMeasurementsIT}, so
- * that one name runs them all, and have a package for each subject.
- */
+/** What the small measurements have in common. */
 public final class Figures {
   public static final String VERSION = "18.6";
+  public static final String TAG = "thirteen-measurements";
   public static final String SOURCE =
       "Hollis Varden, \"Thirteen small measurements on PostgreSQL 18\"";
 

@@ -1,4 +1,4 @@
-package io.github.planfacts.stories.small.sorts;
+package io.github.planfacts.stories.small;
 
 import static io.github.planfacts.assertions.PlanAssertions.assertThat;
 import static io.github.planfacts.assertions.PlanAssertions.assertThatFigure;
@@ -7,28 +7,29 @@ import io.github.planfacts.junit.Claim;
 import io.github.planfacts.junit.PlanTest;
 import io.github.planfacts.junit.Published;
 import io.github.planfacts.junit.Story;
+import io.github.planfacts.lanes.Timed;
 import io.github.planfacts.measure.Timing;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.server.Capability;
 import io.github.planfacts.server.PostgresServer;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
-import io.github.planfacts.stories.small.Figures;
-import io.github.planfacts.stories.small.Orders;
 import java.util.List;
 import org.junit.jupiter.api.DisplayName;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
  * Short lessons on sorts and parallel workers, under PostgreSQL's default planner settings. Run one
- * with {@code ./mvnw verify -DskipUnitTests -Dit.test='SmallMeasurementsIT$TopN'}.
+ * with {@code ./mvnw verify -DskipUnitTests -Dit.test='SortsAndWorkersIT$TopN'}.
  */
 // These stories sort text, and their memory and times are those of comparing bytes.
 @PlanTest(dataset = Orders.class, version = Figures.VERSION, locale = "C", source = Figures.SOURCE)
 @DisplayName("Small measurements: sorts and workers")
-class SmallMeasurementsIT {
+@Tag(Figures.TAG)
+class SortsAndWorkersIT {
   @Nested
   @Order(1)
   @Claim(
@@ -72,6 +73,7 @@ class SmallMeasurementsIT {
     @Published(fact = "top ten against whole sort: speed-up", value = "4.8")
     @Published(fact = "top ten: median", value = "119")
     @Published(fact = "whole sort: median", value = "571")
+    @Timed
     void time(PgSession db) {
       assertThat(Timing.of(db, topTen, whole).faster("top ten", "whole sort")).holds();
     }

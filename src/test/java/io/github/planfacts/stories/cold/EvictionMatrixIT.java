@@ -1,4 +1,4 @@
-package io.github.planfacts.stories.cold.matrix;
+package io.github.planfacts.stories.cold;
 
 import static io.github.planfacts.assertions.PlanAssertions.assertSoftly;
 import static io.github.planfacts.assertions.PlanAssertions.assertThat;
@@ -11,6 +11,7 @@ import io.github.planfacts.junit.Claim;
 import io.github.planfacts.junit.PlanTest;
 import io.github.planfacts.junit.Published;
 import io.github.planfacts.junit.Story;
+import io.github.planfacts.lanes.Timed;
 import io.github.planfacts.measure.CacheMatrix;
 import io.github.planfacts.measure.Comparison;
 import io.github.planfacts.measure.Timing;
@@ -22,10 +23,6 @@ import io.github.planfacts.server.ServerSpec;
 import io.github.planfacts.sql.Eviction;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
-import io.github.planfacts.stories.cold.IoMethods;
-import io.github.planfacts.stories.cold.Patterns;
-import io.github.planfacts.stories.cold.Scans;
-import io.github.planfacts.stories.cold.Talk;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -37,16 +34,18 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.DisplayName;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
  * The mail's matrix: a plain Index Scan of a whole table in three orders, in each cache state,
  * under each {@code io_method}. Run one story with {@code ./mvnw verify -DskipUnitTests
- * -Dit.test='ColdCacheIT$SmallMatrix'}.
+ * -Dit.test='EvictionMatrixIT$SmallMatrix'}.
  */
 @PlanTest(version = Talk.VERSION, source = Patterns.SOURCE)
 @DisplayName("Cold caches: the eviction matrix")
-class ColdCacheIT {
+@Tag(Patterns.TAG)
+class EvictionMatrixIT {
   @BeforeAll
   static void needsEviction(PostgresServer server) {
     server.require(Capability.EVICTION);
@@ -106,6 +105,7 @@ class ColdCacheIT {
 
     @Test
     @DisplayName("The matrix of pattern, cache state and io_method")
+    @Timed
     void matrix() {
       assertColdIsSlowerUnderEveryMethod(servers);
     }
@@ -157,6 +157,7 @@ class ColdCacheIT {
 
     @Test
     @DisplayName("The matrix of pattern, cache state and io_method")
+    @Timed
     void matrix() {
       assumeTrue(
           Settings.isFullScale(), "The large matrix is timed only under -Dplanfacts.scale=full.");

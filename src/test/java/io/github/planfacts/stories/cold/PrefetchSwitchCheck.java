@@ -1,4 +1,4 @@
-package io.github.planfacts.stories.cold.readahead;
+package io.github.planfacts.stories.cold;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

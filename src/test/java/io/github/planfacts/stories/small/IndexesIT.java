@@ -1,4 +1,4 @@
-package io.github.planfacts.stories.small.indexes;
+package io.github.planfacts.stories.small;
 
 import static io.github.planfacts.assertions.PlanAssertions.assertThat;
 import static io.github.planfacts.assertions.PlanAssertions.assertThatFigure;
@@ -9,6 +9,7 @@ import io.github.planfacts.junit.Claim;
 import io.github.planfacts.junit.PlanTest;
 import io.github.planfacts.junit.Published;
 import io.github.planfacts.junit.Story;
+import io.github.planfacts.lanes.Timed;
 import io.github.planfacts.measure.Timing;
 import io.github.planfacts.measure.Variant;
 import io.github.planfacts.plan.Plan;
@@ -17,21 +18,21 @@ import io.github.planfacts.sql.Action;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.stories.VisibilityMap;
-import io.github.planfacts.stories.small.Figures;
-import io.github.planfacts.stories.small.Orders;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.DisplayName;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
  * Short lessons on kinds of index, under PostgreSQL's default planner settings. Run one with {@code
- * ./mvnw verify -DskipUnitTests -Dit.test='SmallMeasurementsIT$Brin'}.
+ * ./mvnw verify -DskipUnitTests -Dit.test='IndexesIT$Brin'}.
  */
 @PlanTest(dataset = Orders.class, version = Figures.VERSION, source = Figures.SOURCE)
 @DisplayName("Small measurements: indexes")
-class SmallMeasurementsIT {
+@Tag(Figures.TAG)
+class IndexesIT {
   @Nested
   @Order(1)
   @Claim(
@@ -172,6 +173,7 @@ class SmallMeasurementsIT {
     @DisplayName("Both are timed; their ratio is reported, not gated")
     @Published(fact = "b-tree: median", value = "0.55")
     @Published(fact = "BRIN: median", value = "0.63")
+    @Timed
     void time(PgSession db) {
       Timing timing = Timing.of(db, btree, brin);
 
@@ -219,6 +221,7 @@ class SmallMeasurementsIT {
     @DisplayName("Both are timed; their ratio is reported, not gated")
     @Published(fact = "plain: median", value = "0.073")
     @Published(fact = "INCLUDE: median", value = "0.038")
+    @Timed
     void time(PgSession db) {
       Timing timing = Timing.of(db, including, plain);
 
@@ -300,6 +303,7 @@ class SmallMeasurementsIT {
     @DisplayName("Both are timed; their ratio is reported, not gated")
     @Published(fact = "before VACUUM: median", value = "7.1")
     @Published(fact = "after VACUUM: median", value = "4.4")
+    @Timed
     void time(PgSession db, PostgresServer server) throws Exception {
       Action unmark = () -> VisibilityMap.clear(db, server, "orders");
       Timing timing =

@@ -1,4 +1,4 @@
-package io.github.planfacts.stories.cold.choice;
+package io.github.planfacts.stories.cold;
 
 import static io.github.planfacts.assertions.PlanAssertions.assertThat;
 import static io.github.planfacts.assertions.PlanAssertions.assertThatFigure;
@@ -14,6 +14,7 @@ import io.github.planfacts.junit.Claim;
 import io.github.planfacts.junit.PlanTest;
 import io.github.planfacts.junit.Published;
 import io.github.planfacts.junit.Story;
+import io.github.planfacts.lanes.Timed;
 import io.github.planfacts.measure.CacheMatrix;
 import io.github.planfacts.measure.Timing;
 import io.github.planfacts.plan.Plan;
@@ -23,21 +24,19 @@ import io.github.planfacts.server.PostgresServer;
 import io.github.planfacts.sql.Eviction;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
-import io.github.planfacts.stories.cold.Keys;
-import io.github.planfacts.stories.cold.Scans;
-import io.github.planfacts.stories.cold.Talk;
 import java.util.List;
 import java.util.stream.DoubleStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.DisplayName;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
  * When a plain Index Scan beats a bitmap scan, if its pages may not be in memory. Every sample's
  * cache state is proved, and the proofs are attached. Run one story with {@code ./mvnw verify
- * -DskipUnitTests -Dit.test='ColdCacheIT$PlainOrBitmap'}.
+ * -DskipUnitTests -Dit.test='ScanChoiceIT$PlainOrBitmap'}.
  */
 @PlanTest(
     dataset = Keys.class,
@@ -50,7 +49,8 @@ import org.junit.jupiter.api.Test;
       "jit=off"
     })
 @DisplayName("Cold caches: plain or bitmap scan")
-class ColdCacheIT {
+@Tag(Talk.TAG)
+class ScanChoiceIT {
   @BeforeAll
   static void needsEviction(PostgresServer server) {
     server.require(Capability.EVICTION);
@@ -106,6 +106,7 @@ class ColdCacheIT {
     @Test
     @DisplayName("Cached, the plain scan is faster")
     @Published(fact = "plain against bitmap + sort: speed-up", value = "2.05")
+    @Timed
     void cached(PgSession db) {
       Timing timing = Timing.of(db, warm(plain(db)), warm(bitmap));
 
@@ -119,6 +120,7 @@ class ColdCacheIT {
     @Published(fact = "plain, evict os: slowdown", value = "69")
     @Published(fact = "bitmap + sort, evict os: slowdown", value = "1.5")
     @Published(fact = "bitmap + sort, evict os against plain, evict os: speed-up", value = "22.7")
+    @Timed
     void cold(PgSession db) {
       Timing timing = CacheMatrix.of(Keys.RANDOMIZED).measure("", db, plain(db), bitmap);
 
@@ -162,6 +164,7 @@ class ColdCacheIT {
 
     @Test
     @DisplayName("So it is faster even when cold")
+    @Timed
     void time(PgSession db) {
       timesDependOnTheDisk();
 
@@ -255,6 +258,7 @@ class ColdCacheIT {
     @DisplayName("Cold, the plan that cost 1 chooses is the slower one")
     @Published(fact = "cost 4, evict os against cost 1, evict os: speed-up", value = "22.7")
     @Published(fact = "cost 1, evict off against cost 4, evict off: speed-up", value = "2.05")
+    @Timed
     void time(PgSession db) {
       Timing warm = Timing.of(db, atCost(db, "1", Eviction.OFF), atCost(db, "4", Eviction.OFF));
       Timing cold = Timing.of(db, atCost(db, "1", Eviction.OS), atCost(db, "4", Eviction.OS));

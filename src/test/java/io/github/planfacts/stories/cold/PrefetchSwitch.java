@@ -1,4 +1,4 @@
-package io.github.planfacts.stories.cold.readahead;
+package io.github.planfacts.stories.cold;
 
 import static io.github.planfacts.assertions.PlanAssertions.assertThat;
 import static io.github.planfacts.assertions.PlanAssertions.assertThatFigure;
@@ -12,7 +12,6 @@ import io.github.planfacts.measure.Toggle;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
-import io.github.planfacts.stories.cold.Scans;
 
 /**
  * What must be true of a setting that turns a scan's prefetching off and on. The patch's story and

@@ -1,4 +1,4 @@
-package io.github.planfacts.stories.cold.readahead;
+package io.github.planfacts.stories.cold;
 
 import static io.github.planfacts.assertions.PlanAssertions.assertThat;
 import static io.github.planfacts.assertions.PlanAssertions.assertThatFigure;
@@ -14,6 +14,7 @@ import io.github.planfacts.junit.Claim;
 import io.github.planfacts.junit.PlanTest;
 import io.github.planfacts.junit.Published;
 import io.github.planfacts.junit.Story;
+import io.github.planfacts.lanes.Timed;
 import io.github.planfacts.measure.Timing;
 import io.github.planfacts.measure.Toggle;
 import io.github.planfacts.plan.Plan;
@@ -22,20 +23,18 @@ import io.github.planfacts.server.PostgresServer;
 import io.github.planfacts.sql.Eviction;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
-import io.github.planfacts.stories.cold.Keys;
-import io.github.planfacts.stories.cold.Scans;
-import io.github.planfacts.stories.cold.Talk;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.DisplayName;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.opentest4j.TestAbortedException;
 
 /**
  * Who reads ahead of a scan, and what that saves. Every sample's cache state is proved, and the
  * proofs are attached. Run one story with {@code ./mvnw verify -DskipUnitTests
- * -Dit.test='ColdCacheIT$ScanDirection'}.
+ * -Dit.test='ReadAheadIT$ScanDirection'}.
  */
 @PlanTest(
     dataset = Keys.class,
@@ -48,7 +47,8 @@ import org.opentest4j.TestAbortedException;
       "jit=off"
     })
 @DisplayName("Cold caches: reading ahead")
-class ColdCacheIT {
+@Tag(Talk.TAG)
+class ReadAheadIT {
   static final String IN_ORDER =
       "SELECT * FROM t WHERE a BETWEEN %s AND %s ORDER BY a %s OFFSET %s";
   static final Sql FORWARD =
@@ -100,6 +100,7 @@ class ColdCacheIT {
     @DisplayName("Cold, forwards is faster than backwards and than random order")
     @Published(fact = "forward against backward: speed-up", value = "21.6")
     @Published(fact = "forward against randomized: speed-up", value = "27.4")
+    @Timed
     void time(PgSession db) {
       Timing timing =
           Timing.of(db, unpatched(db, FORWARD), unpatched(db, BACKWARD), unpatched(db, RANDOMIZED));
@@ -214,6 +215,7 @@ class ColdCacheIT {
 
     @Test
     @DisplayName("With effective_io_concurrency at 16, not 0, a cold bitmap scan is faster")
+    @Timed
     void time(PgSession db) {
       timesDependOnTheDisk();
 
@@ -252,6 +254,7 @@ class ColdCacheIT {
 
     @Test
     @DisplayName("Without prefetching, a cold lookup is not much slower")
+    @Timed
     void time(PgSession db) {
       Timing timing = Timing.of(db, off, on);
 
@@ -292,6 +295,7 @@ class ColdCacheIT {
     @Published(
         fact = "randomized, evict os, on against randomized, evict os, off: speed-up",
         value = "32.9")
+    @Timed
     void randomized(PgSession db) {
       timesDependOnTheDisk();
 
@@ -306,6 +310,7 @@ class ColdCacheIT {
     @Published(
         fact = "forward, evict os, on against forward, evict os, off: speed-up",
         value = "2.6")
+    @Timed
     void ordered(PgSession db) {
       PrefetchSwitch patch = patch(db);
       Keys.createOrdered(db);

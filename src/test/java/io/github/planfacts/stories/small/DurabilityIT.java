@@ -1,4 +1,4 @@
-package io.github.planfacts.stories.small.durability;
+package io.github.planfacts.stories.small;
 
 import static io.github.planfacts.assertions.PlanAssertions.assertThat;
 import static io.github.planfacts.assertions.PlanAssertions.assertThatFigure;
@@ -8,6 +8,7 @@ import io.github.planfacts.junit.Claim;
 import io.github.planfacts.junit.PlanTest;
 import io.github.planfacts.junit.Published;
 import io.github.planfacts.junit.Story;
+import io.github.planfacts.lanes.Timed;
 import io.github.planfacts.measure.Timing;
 import io.github.planfacts.measure.Variant;
 import io.github.planfacts.server.Capability;
@@ -18,22 +19,23 @@ import io.github.planfacts.server.ServerSpec;
 import io.github.planfacts.sql.Action;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Work;
-import io.github.planfacts.stories.small.Figures;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.DisplayName;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
  * Short lessons on what the WAL costs, and what a crash takes without it, under PostgreSQL's
  * default planner settings. Run one with {@code ./mvnw verify -DskipUnitTests
- * -Dit.test='SmallMeasurementsIT$Unlogged'}.
+ * -Dit.test='DurabilityIT$Unlogged'}.
  */
 @PlanTest(version = Figures.VERSION, source = Figures.SOURCE)
 @DisplayName("Small measurements: durability")
-class SmallMeasurementsIT {
+@Tag(Figures.TAG)
+class DurabilityIT {
   @Nested
   @Order(1)
   @Claim(
@@ -77,6 +79,7 @@ class SmallMeasurementsIT {
     @Order(3)
     @DisplayName("The unlogged load is faster")
     @Published(fact = "unlogged against logged: speed-up", value = "1.78")
+    @Timed
     void time(PgSession db) {
       Action empty = () -> db.execute("TRUNCATE logged, not_logged");
       Timing timing =
@@ -150,6 +153,7 @@ class SmallMeasurementsIT {
     @Test
     @DisplayName("Commits that do not wait are faster")
     @Published(fact = "off against on: speed-up", value = "2.3")
+    @Timed
     void time(PgSession db) {
       Timing timing =
           Timing.of(

@@ -1,4 +1,4 @@
-package io.github.planfacts.stories.small.changes;
+package io.github.planfacts.stories.small;
 
 import static io.github.planfacts.assertions.PlanAssertions.assertThat;
 import static io.github.planfacts.assertions.PlanAssertions.assertThatFigure;
@@ -8,6 +8,7 @@ import io.github.planfacts.junit.Claim;
 import io.github.planfacts.junit.PlanTest;
 import io.github.planfacts.junit.Published;
 import io.github.planfacts.junit.Story;
+import io.github.planfacts.lanes.Timed;
 import io.github.planfacts.measure.Timing;
 import io.github.planfacts.measure.Variant;
 import io.github.planfacts.plan.Plan;
@@ -16,8 +17,6 @@ import io.github.planfacts.sql.Action;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.sql.Work;
-import io.github.planfacts.stories.small.Figures;
-import io.github.planfacts.stories.small.Orders;
 import java.io.StringReader;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -31,17 +30,18 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.DisplayName;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.postgresql.PGConnection;
 
 /**
  * Short lessons on what deletes, loads and updates cost, under PostgreSQL's default planner
- * settings. Run one with {@code ./mvnw verify -DskipUnitTests
- * -Dit.test='SmallMeasurementsIT$ForeignKey'}.
+ * settings. Run one with {@code ./mvnw verify -DskipUnitTests -Dit.test='WritesIT$ForeignKey'}.
  */
 @PlanTest(dataset = Orders.class, version = Figures.VERSION, source = Figures.SOURCE)
 @DisplayName("Small measurements: changes")
-class SmallMeasurementsIT {
+@Tag(Figures.TAG)
+class WritesIT {
   @Nested
   @Order(1)
   @PlanTest(dataset = ForeignKey.Families.class, version = Figures.VERSION, source = Figures.SOURCE)
@@ -103,6 +103,7 @@ class SmallMeasurementsIT {
     @Test
     @DisplayName("With the index, the delete is far faster")
     @Published(fact = "index against no index: speed-up", value = "277")
+    @Timed
     void time(PgSession db) {
       Timing timing = Timing.of(db, indexed(20), unindexed(20));
 
@@ -162,6 +163,7 @@ class SmallMeasurementsIT {
     @DisplayName("COPY is faster than batches, and batches than single rows")
     @Published(fact = "COPY against 1,000 rows an INSERT: speed-up", value = "3.4")
     @Published(fact = "COPY against 1 row an INSERT: speed-up", value = "54")
+    @Timed
     void time(PgSession db, DataSource database) throws SQLException {
       try (Connection connection = database.getConnection()) {
         Timing timing =
