@@ -95,7 +95,9 @@ record AttachedCode(Kind kind, long function, String expression, List<String> co
       case MOVED -> change.assignsAny(columns);
       case CHECK -> concernsIt && change.kind() != Change.Kind.DELETE;
       case DEFAULT ->
-          (change.kind() != Change.Kind.DELETE && concernsIt && change.code().has("\\bDEFAULT\\b"))
+          (change.kind() != Change.Kind.DELETE
+                  && concernsIt
+                  && change.code().tokens().has("default"))
               || (inserts && !change.code().inserts(columns.get(0)));
     };
   }

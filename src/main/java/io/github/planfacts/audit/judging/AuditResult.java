@@ -41,7 +41,7 @@ public record AuditResult(
   }
 
   /** Of findings with one cause on one table, it keeps the first. */
-  AuditResult plus(AuditResult other) {
+  public AuditResult plus(AuditResult other) {
     Map<List<String>, Item> distinct = new LinkedHashMap<>();
     Stream.concat(findings.stream(), other.findings.stream())
         .forEach(item -> distinct.putIfAbsent(List.of(item.cause(), item.table()), item));
@@ -52,11 +52,11 @@ public record AuditResult(
         readRows || other.readRows);
   }
 
-  static AuditResult blindTo(Optional<String> blindSpot) {
+  public static AuditResult blindTo(Optional<String> blindSpot) {
     return new AuditResult(List.of(), blindSpot.stream().toList(), false, false);
   }
 
-  static AuditResult none() {
+  public static AuditResult none() {
     return new AuditResult(List.of(), List.of(), false, false);
   }
 

@@ -1,154 +1,205 @@
 package io.github.planfacts.audit.judging;
 
+import io.github.planfacts.base.lexer.Token;
+import io.github.planfacts.base.lexer.Token.Kind;
+import io.github.planfacts.base.lexer.Tokens;
+import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.catalog.Name;
-import io.github.planfacts.sql.statement.SqlText;
+import io.github.planfacts.plan.nodes.ExpressionList;
+import io.github.planfacts.sql.statement.BuiltIn;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
-import java.util.Objects;
-import java.util.regex.MatchResult;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
  * A text of SQL or PL/pgSQL, read for the names in it. It cannot tell a table from a variable, so
  * the catalog decides what they are. A name without a schema has an empty one.
- *
- * @param text without comments and the content of literals
  */
-record Code(String text) {
-  private static final String PART = "\"(?:[^\"]|\"\")++\"|(?<![\\w$])[\\p{L}_][\\p{L}\\d_$]*+";
-  private static final String NAME = "(?:(" + PART + ")\\s*\\.\\s*)?+(" + PART + ")";
-  private static final String ONLY = "[\\s(]*+(?:ONLY\\b[\\s(]*+)?+";
-  private static final Pattern WORD = pattern(NAME);
-  private static final Pattern CALL = pattern(NAME + "\\s*\\(");
-  private static final Pattern CAST = pattern("(?:::|\\bAS\\b)\\s*" + NAME);
-  private static final Pattern OPERATOR = pattern("[-+*/<>=~!@#%^&|`?]++");
-  private static final Pattern INSERT = pattern("\\bINSERT\\s+INTO\\b\\s*" + NAME);
-  private static final Pattern READ =
-      pattern(
-          "\\b(?:FROM|JOIN|UPDATE|TABLE|USING|TRUNCATE|COPY|VIEW|MERGE\\s+INTO)\\b"
-              + ONLY
-              + NAME
-              + "(?!\\s*\\()");
-  private static final Pattern LISTED = pattern("," + ONLY + NAME + "(?!\\s*[(.])");
-  private static final Pattern LIST_OF_TABLES =
-      pattern("\\b(?:FROM|USING)\\b(.*?)(?=;|\\bLOOP\\b|$)");
+record Code(Tokens tokens) {
+  private static final Set<String> BEFORE_A_TABLE =
+      Set.of("from", "join", "update", "table", "using", "truncate", "copy", "view");
+  private static final Set<String> WRITES = Set.of("insert", "update", "delete", "merge");
 
-  /** FROM in these introduces no table. */
-  private static final Pattern OTHER_FROM =
-      pattern(
-          "\\bDISTINCT\\s+FROM\\b|\\b(?:extract|substring|trim|overlay)\\s*\\([^();]*?\\bFROM\\b");
+  /** These run a statement that they are given as a text. */
+  private static final Pattern DYNAMIC_FUNCTION =
+      Pattern.compile(
+          "(query|table|schema|database)_to_xml\\w*|ts_stat|dblink\\w*|crosstab\\d?|connectby");
 
-  /** These run a statement that is put together as they run. */
-  private static final Pattern DYNAMIC =
-      pattern(
-          "\\bEXECUTE\\b|\\b(?:(?:query|table|schema|database)_to_xml\\w*|ts_stat|dblink\\w*|crosstab\\d?|connectby)\\s*\\(");
+  private static final Pattern COMMON_OPERATOR = Pattern.compile("[-+*/<>=!]{1,2}|\\?|!?~~\\*?");
+  private static final Pattern QUOTE_OR_COMMENT = Pattern.compile("'|--|/\\*|\\$\\w*\\$");
 
-  private static final Pattern UPSERT = pattern("\\bDO\\s+UPDATE\\b");
-
-  private static final Pattern BUILT_IN =
-      pattern(
-          "select|from|where|and|or|not|in|any|all|on|join|exists|count|sum|min|max|avg|coalesce|lower|upper|text|int|integer|bigint|smallint|numeric|date|timestamp|uuid|boolean|character|double|[-+*/<>=!]{1,2}\\??|\\?|!?~~\\*?");
-  private static final Pattern WRITE = pattern("\\b(?:INSERT|UPDATE|DELETE|MERGE)\\b");
-
-  static Code of(String source) {
-    return new Code(
-        SqlText.tokens(source).stream()
-            .map(token -> SqlText.isComment(token) ? " " : SqlText.isLiteral(token) ? "''" : token)
-            .collect(Collectors.joining()));
+  /** Of a statement as the driver takes it. */
+  static Code of(String statement) {
+    return new Code(Tokens.of(statement));
   }
 
-  private static Pattern pattern(String regex) {
-    return Pattern.compile(regex, Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
+  /** Of a function's body, or of what the server prints. */
+  static Code ofServer(String source) {
+    return new Code(Tokens.ofServer(source));
   }
 
-  List<Name> words() {
-    return names(WORD, text);
+  /** Of the expressions in a plan. */
+  static Code of(Plan plan) {
+    return ofServer(
+        plan.nodes().stream()
+            .flatMap(node -> ExpressionList.allOf(node).stream())
+            .collect(Collectors.joining(";")));
   }
 
-  List<Name> calls() {
-    return names(CALL, text);
+  /** All that may be a name, also in the strings and comments of a source in any language. */
+  static List<Name> wordsIn(String source) {
+    String open = QUOTE_OR_COMMENT.matcher(source).replaceAll(" ");
+    return Stream.of(open, open.replace('"', ' '))
+        .map(Code::ofServer)
+        .flatMap(
+            code ->
+                code
+                    .names(code.tokens.positions().filter(at -> !code.tokens.is(at - 1, ".")))
+                    .stream())
+        .distinct()
+        .toList();
   }
 
-  List<Name> casts() {
-    return names(CAST, text);
+  List<String> calls() {
+    return values(
+        tokens
+            .positions()
+            .filter(
+                at ->
+                    tokens.isCall(at)
+                        && !BuiltIn.isAt(tokens, at, BuiltIn.GROUPING, BuiltIn.KEYWORD)));
+  }
+
+  List<String> casts() {
+    return values(afterCasts());
   }
 
   List<String> operators() {
-    return OPERATOR.matcher(text).results().map(MatchResult::group).distinct().toList();
+    return tokens.stream()
+        .filter(token -> token.is(Kind.OPERATOR))
+        .map(token -> token.text().replace("??", "?"))
+        .distinct()
+        .toList();
   }
 
   List<Name> inserts() {
-    return names(INSERT, text);
+    return names(tokens.positions().filter(at -> tokens.is(at - 2, "insert", "into")));
   }
 
   /** What stands where a table is searched, for reading or for a change. */
   List<Name> reads() {
-    String plain = OTHER_FROM.matcher(text).replaceAll(" ");
-    List<Name> all = new ArrayList<>(names(READ, plain));
-    LIST_OF_TABLES
-        .matcher(plain)
-        .results()
-        .forEach(list -> all.addAll(names(LISTED, list.group(1))));
-    if (UPSERT.matcher(text).find()) {
-      all.addAll(inserts());
+    IntStream.Builder tables = IntStream.builder();
+    boolean isInList = false;
+    for (int at = 0; at < tokens.size(); at++) {
+      boolean introduces =
+          (BEFORE_A_TABLE.contains(tokens.word(at)) && !isOtherFrom(at))
+              || tokens.is(at - 1, "merge", "into");
+      isInList =
+          (introduces && tokens.isAny(at, "from", "using"))
+              || (isInList && !tokens.isAny(at, ";", "loop"));
+      int name =
+          introduces || (isInList && tokens.is(at, ",")) ? tokens.skip(at + 1, "(", "only") : -1;
+      if (name > 0 && !tokens.is(tokens.afterName(name), "(")) {
+        tables.add(name);
+      }
     }
+    List<Name> all = new ArrayList<>(names(tables.build()));
+    all.addAll(tokens.has("do", "update") ? inserts() : List.of());
     return all;
   }
 
   /** Whether it only reads, with PostgreSQL's commonest functions, casts and operators. */
   boolean isPlainQuery() {
-    return !WRITE.matcher(text).find()
-        && operators().stream().allMatch(BUILT_IN.asMatchPredicate())
-        && Stream.concat(calls().stream(), casts().stream())
-            .allMatch(name -> name.schema().isEmpty() && BUILT_IN.matcher(name.name()).matches());
+    return !mayWrite()
+        && operators().stream().allMatch(COMMON_OPERATOR.asMatchPredicate())
+        && afterCasts()
+            .allMatch(
+                at -> BuiltIn.isAt(tokens, at, BuiltIn.GROUPING, BuiltIn.TYPE, BuiltIn.AGGREGATE))
+        && BuiltIn.areAllCalls(
+            tokens,
+            0,
+            BuiltIn.GROUPING,
+            BuiltIn.KEYWORD,
+            BuiltIn.TYPE,
+            BuiltIn.AGGREGATE,
+            BuiltIn.SCALAR);
   }
 
+  boolean mayWrite() {
+    return tokens.hasAny(WRITES);
+  }
+
+  /** Whether it runs a statement that is put together as it runs. */
   boolean isDynamic() {
-    return DYNAMIC.matcher(text).find();
+    return tokens.has("execute") || calls().stream().anyMatch(DYNAMIC_FUNCTION.asMatchPredicate());
   }
 
   boolean has(String regex) {
-    return pattern(regex).matcher(text).find();
+    return Pattern.compile(regex, Pattern.CASE_INSENSITIVE)
+        .matcher(tokens.stream().map(Token::word).collect(Collectors.joining(" ")))
+        .find();
   }
 
   /** Whether an UPDATE in it may set the column. A plan does not tell. */
   boolean assigns(String column) {
-    String name = "\"?" + Pattern.quote(column) + "\"?";
-    return has(
-        "(\\bSET\\b|,)\\s*("
-            + name
-            + "\\s*[=\\[.]|\\(([^()]*,)?\\s*"
-            + name
-            + "\\s*(,[^()]*)?\\)\\s*=)");
+    return tokens
+        .positions()
+        .filter(at -> isName(at, column))
+        .anyMatch(
+            at -> {
+              int open = tokens.opening(at);
+              return (tokens.isAny(at - 1, "set", ",") && tokens.isAny(at + 1, "=", "[", "."))
+                  || (tokens.isAny(open - 1, "set", ",") && tokens.is(tokens.after(open), "="));
+            });
   }
 
   /** Whether every INSERT in it lists the column. */
   boolean inserts(String column) {
-    return pattern("\\bINSERT\\b[^(;]*+(?:\\(([^()]*+)\\))?")
-        .matcher(text)
-        .results()
+    return tokens
+        .positions()
+        .filter(at -> tokens.is(at, "insert"))
+        .map(at -> tokens.find(at, Set.of("(", "values", "select", ";")))
         .allMatch(
-            list ->
-                names(WORD, Objects.toString(list.group(1), "")).contains(new Name("", column)));
+            open ->
+                IntStream.range(open + 1, tokens.after(open)).anyMatch(at -> isName(at, column)));
   }
 
-  private static List<Name> names(Pattern pattern, String text) {
-    return pattern
-        .matcher(text)
-        .results()
-        .map(
-            name ->
-                new Name(unquoted(Objects.toString(name.group(1), "")), unquoted(name.group(2))))
+  /** FROM in these introduces no table. */
+  private boolean isOtherFrom(int at) {
+    return tokens.is(at, "from")
+        && (tokens.is(at - 1, "distinct")
+            || tokens.isAny(tokens.opening(at) - 1, "extract", "substring", "trim", "overlay"));
+  }
+
+  /** The last part of each name that may be the type of a cast. */
+  private IntStream afterCasts() {
+    return tokens
+        .positions()
+        .filter(at -> tokens.isAny(at - 1, "::", "as") && tokens.get(at).isName())
+        .map(at -> tokens.afterName(at) - 1);
+  }
+
+  private boolean isName(int at, String name) {
+    return tokens.get(at).isName() && tokens.get(at).value().equals(name);
+  }
+
+  private List<String> values(IntStream positions) {
+    return positions.mapToObj(at -> tokens.get(at).value()).distinct().toList();
+  }
+
+  private List<Name> names(IntStream starts) {
+    return starts
+        .filter(at -> tokens.get(at).isName())
+        .mapToObj(
+            at ->
+                tokens.afterName(at) > at + 1
+                    ? new Name(tokens.get(at).value(), tokens.get(at + 2).value())
+                    : new Name("", tokens.get(at).value()))
         .distinct()
         .toList();
-  }
-
-  private static String unquoted(String part) {
-    return part.startsWith("\"")
-        ? part.substring(1, part.length() - 1).replace("\"\"", "\"")
-        : part.toLowerCase(Locale.ROOT);
   }
 }

@@ -6,12 +6,17 @@ import io.github.planfacts.base.text.Quoting;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.catalog.PlanOrigin;
+import io.github.planfacts.plan.json.Json;
 import io.github.planfacts.plan.nodes.Write;
 import io.github.planfacts.sql.Sql;
 import java.sql.SQLException;
-import java.util.Objects;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
 
 /**
@@ -22,9 +27,6 @@ final class HiddenWork {
   /** Deferred triggers wait for a commit, so a plan does not even name them. */
   static final String ANY_DEFERRED_TRIGGER =
       "SELECT EXISTS (SELECT FROM pg_trigger WHERE tginitdeferred)::text";
-
-  private static final Pattern CALL =
-      Pattern.compile("(?:\\\\\"([^\"\\\\]++)\\\\\"|(?<![\\w$])([\\w$\\P{ASCII}]++))\\(");
 
   /** Languages 12 and 13 are internal and C. */
   private static final String HAS_OWN_FUNCTION =
@@ -47,13 +49,10 @@ final class HiddenWork {
   /** The check that a row's parent exists, which always has the parent's key to go by. */
   private static final String CHECK_OF_A_PARENT = "RI_ConstraintTrigger_c_";
 
-  private static final Pattern MAY_WRITE =
-      Pattern.compile("(?i)\\b(INSERT|UPDATE|DELETE|MERGE)\\b");
-
   private HiddenWork() {}
 
   static boolean mayWrite(Sql sql) {
-    return MAY_WRITE.matcher(sql.text()).find();
+    return Code.of(sql.text()).mayWrite();
   }
 
   static boolean isPossible(Plan plan, String json, BaseConnection connection) throws SQLException {
@@ -96,12 +95,24 @@ final class HiddenWork {
             connection, () -> Jdbc.isTrue(connection, HAS_OWN_FUNCTION, (Object) names));
   }
 
-  /** The names of all that looks like a function's call in a plan. */
+  /** The names of all that looks like a function's call, in plans that follow each other. */
   private static String[] calledIn(String json) {
-    return CALL.matcher(json)
-        .results()
-        .map(call -> Objects.requireNonNullElse(call.group(1), call.group(2)))
-        .distinct()
-        .toArray(String[]::new);
+    List<@Nullable Object> values = new ArrayList<>();
+    for (String rest = json; !rest.isBlank(); ) {
+      Json.Parsed plan = Json.read(rest);
+      values.add(plan.value());
+      rest = plan.rest();
+    }
+    Set<String> names = new HashSet<>();
+    for (int at = 0; at < values.size(); at++) {
+      if (values.get(at) instanceof Map<?, ?> object) {
+        values.addAll(object.values());
+      } else if (values.get(at) instanceof List<?> list) {
+        values.addAll(list);
+      } else if (values.get(at) instanceof String text) {
+        names.addAll(Code.ofServer(text).calls());
+      }
+    }
+    return names.toArray(String[]::new);
   }
 }

@@ -4,16 +4,15 @@ import io.github.planfacts.audit.rules.WasteFinder;
 import io.github.planfacts.audit.waste.Cost;
 import io.github.planfacts.audit.waste.DatabaseQuestions;
 import io.github.planfacts.audit.waste.Waste;
+import io.github.planfacts.base.lexer.Tokens;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.sql.Sql;
-import io.github.planfacts.sql.statement.SqlText;
 import java.sql.SQLException;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -56,11 +55,17 @@ record NestedStatement(String text, Plan plan, double calls) {
 
   /** Whether it is the statement itself, which a capture keeps among those that it set off. */
   boolean isOf(Sql sql) {
-    return text.isEmpty()
-        || SqlText.tokens(sql.text()).stream()
-            .map(token -> token.equals("?") ? "$" : token)
-            .collect(Collectors.joining())
-            .contains(text.strip().replaceAll("\\$\\d+", "\\$"));
+    return withUnnumberedBinds(Tokens.of(sql.text()))
+        .contains(withUnnumberedBinds(Tokens.ofServer(text.strip())));
+  }
+
+  private static String withUnnumberedBinds(Tokens tokens) {
+    return tokens.rewrite(
+        at ->
+            switch (tokens.get(at).kind()) {
+              case PLACEHOLDER, PARAMETER -> "$";
+              default -> tokens.get(at).text().replace("??", "?");
+            });
   }
 
   NestedStatement times(double factor) {

@@ -3,15 +3,16 @@ package io.github.planfacts.audit.judging;
 import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.catalog.Name;
-import io.github.planfacts.plan.nodes.ExpressionList;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Follows all the ways by which a statement runs a user's code, to the code that may search a
@@ -73,7 +74,7 @@ final class UserCode {
 
   /** Whether the catalog has to be asked at all. That would cost more than the usual lookup. */
   static boolean mayBeBehind(String statement, Plan plan) {
-    return !Code.of(statement + "\n;" + String.join(";", texts(plan))).isPlainQuery();
+    return !Code.of(statement).isPlainQuery() || !Code.of(plan).isPlainQuery();
   }
 
   /** The readers that the statement runs, and whose statements are not in its plan. */
@@ -82,14 +83,14 @@ final class UserCode {
     UserCode walk = new UserCode(connection);
     Code own = Code.of(statement);
     // A plan leaves out some expressions, such as those of VALUES, and adds those of views.
-    Code planned = Code.of(String.join("\n", texts(plan)));
-    List<String> shown = planned.calls().stream().map(Name::name).toList();
-    for (Function function : walk.functions(0, new Code(own.text() + "\n" + planned.text()))) {
+    Code planned = Code.of(plan);
+    List<String> shown = planned.calls();
+    for (Function function : walk.functions(0, own, planned)) {
       if (!function.mayBeInlined() || shown.contains(function.name())) {
         walk.follow(function);
       }
     }
-    if (own.isDynamic() && !own.has("\\bEXECUTE\\b")) {
+    if (own.isDynamic() && !own.tokens().has("execute")) {
       walk.readers.add(
           new Reader("a function that is given a statement as a text", List.of(), true));
     }
@@ -108,14 +109,16 @@ final class UserCode {
   /** The names of the sequences that the statement may advance, without their schemas. */
   static Set<String> sequencesOf(Connection connection, String statement) throws SQLException {
     UserCode walk = new UserCode(connection);
-    Code own = walk.read(statement);
+    walk.noteSequences(statement);
+    Code own = Code.of(statement);
     for (Function function : walk.functions(0, own)) {
       walk.follow(function);
     }
     for (Change.Kind kind : Change.Kind.values()) {
       List<Name> tables =
-          kind == Change.Kind.INSERT && !own.has("\\bMERGE\\b") ? own.inserts() : own.reads();
-      for (Name table : own.has("\\b" + kind + "\\b") ? tables : List.<Name>of()) {
+          kind == Change.Kind.INSERT && !own.tokens().has("merge") ? own.inserts() : own.reads();
+      for (Name table :
+          own.tokens().has(kind.name().toLowerCase(Locale.ROOT)) ? tables : List.<Name>of()) {
         walk.follow(new Change(table, kind, own), Optional.empty(), true);
       }
     }
@@ -123,22 +126,24 @@ final class UserCode {
   }
 
   private Code read(String source) throws SQLException {
+    noteSequences(source);
+    return Code.ofServer(source);
+  }
+
+  /**
+   * It searches strings too, since a call there may run, and one sequence too many does no harm.
+   */
+  private void noteSequences(String source) throws SQLException {
     if (OF_AN_UNKNOWN_SEQUENCE.matcher(source).find()) {
       sequences.addAll(Jdbc.texts(connection, "SELECT relname FROM pg_class WHERE relkind = 'S'"));
     }
     NEXT_VALUE
         .matcher(source)
         .results()
-        .forEach(
-            call -> Code.of(call.group(1)).words().forEach(name -> sequences.add(name.name())));
-    return Code.of(source);
+        .forEach(call -> Code.wordsIn(call.group(1)).forEach(name -> sequences.add(name.name())));
   }
 
-  private static List<String> texts(Plan plan) {
-    return plan.nodes().stream().flatMap(node -> ExpressionList.allOf(node).stream()).toList();
-  }
-
-  private List<Function> functions(long oid, Code code) throws SQLException {
+  private List<Function> functions(long oid, Code... codes) throws SQLException {
     return Jdbc.list(
         connection,
         row ->
@@ -151,9 +156,9 @@ final class UserCode {
                 row.getBoolean(6)),
         FUNCTIONS,
         oid,
-        code.calls().stream().map(Name::name).toArray(String[]::new),
-        code.operators().toArray(String[]::new),
-        code.casts().stream().map(Name::name).toArray(String[]::new));
+        Stream.of(codes).flatMap(code -> code.calls().stream()).toArray(String[]::new),
+        Stream.of(codes).flatMap(code -> code.operators().stream()).toArray(String[]::new),
+        Stream.of(codes).flatMap(code -> code.casts().stream()).toArray(String[]::new));
   }
 
   private void follow(Function function) throws SQLException {
@@ -162,7 +167,7 @@ final class UserCode {
     }
     Code code = read(function.source());
     boolean isOpaque = !function.isReadable() || code.isDynamic();
-    add(function.title(), isOpaque ? new Code(function.source()).words() : code.reads(), isOpaque);
+    add(function.title(), isOpaque ? Code.wordsIn(function.source()) : code.reads(), isOpaque);
     for (Function called : functions(0, code)) {
       follow(called);
     }

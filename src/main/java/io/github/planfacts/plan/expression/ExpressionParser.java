@@ -1,5 +1,8 @@
 package io.github.planfacts.plan.expression;
 
+import io.github.planfacts.base.lexer.Token;
+import io.github.planfacts.base.lexer.Token.Kind;
+import io.github.planfacts.base.lexer.Tokens;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -36,12 +39,12 @@ public final class ExpressionParser {
   private static final Pattern NAMED_VALUE =
       Pattern.compile("CURRENT_\\w+|LOCALTIME\\w*|(\\w+_)?USER");
 
-  private final List<Token> tokens;
+  private final Tokens tokens;
   private final int[] closers;
   private final Optional<String> alias;
 
   ExpressionParser(String text, Optional<String> alias) {
-    this.tokens = Token.in(text);
+    this.tokens = Tokens.ofServer(text);
     this.alias = alias;
     this.closers = new int[tokens.size()];
     Arrays.fill(closers, tokens.size());
@@ -130,8 +133,7 @@ public final class ExpressionParser {
       return new Expression.Parameter("...");
     }
     for (int at = from; at < Math.min(from + 2, to - 1); at++) { // The first word may be "hashed".
-      if ((at == from || tokens.get(from).isName())
-          && (tokens.get(at).is("SubPlan") || tokens.get(at).is("InitPlan"))) {
+      if ((at == from || isName(from)) && (is(at, "SubPlan") || is(at, "InitPlan"))) {
         return new Expression.Subplan(tokens.get(at + 1).text());
       }
     }
@@ -143,10 +145,7 @@ public final class ExpressionParser {
       if (operand.isPresent()) {
         operands.add(operand.get().tree());
       } else {
-        words.add(
-            tokens.get(at).is("OPERATOR")
-                ? tokens.get(Math.max(at, end - 2)).text()
-                : sql(at, end));
+        words.add(is(at, "OPERATOR") ? tokens.get(Math.max(at, end - 2)).text() : sql(at, end));
       }
       at = end;
     }
@@ -156,10 +155,10 @@ public final class ExpressionParser {
   }
 
   private int wordEnd(int at, int to) {
-    if (tokens.get(at).is("OPERATOR") && is(at + 1, "(")) {
+    if (is(at, "OPERATOR") && is(at + 1, "(")) {
       return Math.min(closers[at + 1] + 1, to);
     }
-    return tokens.get(at).is("COLLATE") && at + 1 < to ? nameEnd(at + 1, to) : at + 1;
+    return is(at, "COLLATE") && at + 1 < to ? nameEnd(at + 1, to) : at + 1;
   }
 
   /** Empty where an operator or a key word stands. */
@@ -168,19 +167,19 @@ public final class ExpressionParser {
     Operand bare;
     if (first.opens()) {
       bare = new Operand(sequence(at + 1, closers[at], depth + 1), closers[at] + 1);
-    } else if (first.is("CASE")) {
+    } else if (is(at, "CASE")) {
       bare =
           new Operand(
               new Expression.Call("CASE", List.of(sequence(at + 1, closers[at], depth + 1))),
               closers[at] + 1);
-    } else if (first.isLiteral() || (first.is("NULL") && is(at + 1, "::"))) {
+    } else if (first.isLiteral() && (!is(at, "NULL") || is(at + 1, "::"))) {
       bare = new Operand(new Expression.Constant(first.text()), at + 1);
-    } else if (first.isBind()) {
+    } else if (first.is(Kind.PARAMETER)) {
       bare = new Operand(new Expression.Parameter(first.text()), at + 1);
-    } else if (first.isName()
-        || (first.isKeyword() && !first.is("OPERATOR") && isAttachedGroup(at + 1, to))) {
+    } else if (isName(at)
+        || (isKeyword(at) && !is(at, "OPERATOR") && isAttachedGroup(at + 1, to))) {
       bare = named(at, to, depth);
-    } else if (first.isKeyword() && NAMED_VALUE.matcher(first.text()).matches()) {
+    } else if (isKeyword(at) && NAMED_VALUE.matcher(first.text()).matches()) {
       bare = new Operand(new Expression.Constant(first.text()), at + 1);
     } else {
       return Optional.empty();
@@ -190,18 +189,19 @@ public final class ExpressionParser {
 
   private Operand named(int at, int to, int depth) {
     int end = nameEnd(at, to);
-    if (isAttachedGroup(end, to) && (is(end, "(") || tokens.get(at).isKeyword())) {
+    if (isAttachedGroup(end, to) && (is(end, "(") || isKeyword(at))) {
       Expression inside = sequence(end + 1, closers[end], depth + 1);
       boolean several = inside instanceof Expression.Operation list && list.operator().equals(",");
       return new Operand(
           new Expression.Call(
-              tokens.get(end - 1).unquoted(), several ? inside.children() : List.of(inside)),
+              isKeyword(end - 1) ? tokens.get(end - 1).text() : tokens.get(end - 1).value(),
+              several ? inside.children() : List.of(inside)),
           closers[end] + 1);
     }
     boolean own = end == at + 1 || alias.isEmpty() || isOwnAlias(at);
     return new Operand(
         own
-            ? new Expression.Column(tokens.get(end - 1).unquoted())
+            ? new Expression.Column(tokens.get(end - 1).value())
             : new Expression.Parameter(sql(at, end)),
         end);
   }
@@ -249,25 +249,34 @@ public final class ExpressionParser {
   }
 
   private boolean isAttachedGroup(int at, int to) {
-    return at < to && tokens.get(at).opens() && tokens.get(at).attached();
+    return at < to && tokens.get(at).opens() && tokens.spaceBefore(at).isEmpty();
   }
 
   /** A schema may have the alias's name too, but it stands before a function or after a cast. */
   private boolean isOwnAlias(int at) {
     return is(at + 1, ".")
-        && alias.filter(tokens.get(at).unquoted()::equals).isPresent()
+        && alias.filter(tokens.get(at).value()::equals).isPresent()
         && !is(at - 1, "::")
         && !is(at + 3, "(");
   }
 
   private boolean is(int at, String text) {
-    return at >= 0 && at < tokens.size() && tokens.get(at).is(text);
+    return tokens.get(at).text().equals(text);
+  }
+
+  /** PostgreSQL prints key words in upper case, and quotes any name that has a capital. */
+  private boolean isKeyword(int at) {
+    return tokens.get(at).is(Kind.WORD) && Character.isUpperCase(tokens.get(at).text().charAt(0));
+  }
+
+  private boolean isName(int at) {
+    return tokens.get(at).isName() && !isKeyword(at) && !tokens.get(at).isLiteral();
   }
 
   String sql(int from, int to) {
     StringBuilder sql = new StringBuilder();
     for (int at = from; at < to; at++) {
-      if (at > from && !tokens.get(at).attached()) {
+      if (at > from && !tokens.spaceBefore(at).isEmpty()) {
         sql.append(' ');
       }
       at += isOwnAlias(at) && at + 2 < to ? 2 : 0;

@@ -1,6 +1,7 @@
 package io.github.planfacts.server.script;
 
 import io.github.planfacts.SetupException;
+import io.github.planfacts.base.lexer.Tokens;
 import io.github.planfacts.base.text.Passwords;
 import io.github.planfacts.base.text.Text;
 import java.util.List;
@@ -44,7 +45,7 @@ public record ScriptStatement(String text, List<String> tokens, String outline, 
           unquoted(tokens.get(sets.group(1) == null ? 1 : 2)).toLowerCase(Locale.ROOT));
     }
     return is(SET_CONFIG)
-        ? Optional.of(last().replaceFirst("(?s)\\W*([\\w.]*).*", "$1").toLowerCase(Locale.ROOT))
+        ? Optional.of(Tokens.ofServer(last()).get(1).value().toLowerCase(Locale.ROOT))
         : Optional.empty();
   }
 
@@ -52,12 +53,9 @@ public record ScriptStatement(String text, List<String> tokens, String outline, 
     return tokens.get(tokens.size() - 1);
   }
 
-  /** Removes the quotes from a name or plain string. An unquoted token is folded to lower case. */
+  /** Removes the quotes from a name or string. A bare word is folded to lower case. */
   public static String unquoted(String token) {
-    String quote = token.isEmpty() ? "" : token.substring(0, 1);
-    return token.length() > 1 && (quote.equals("'") || quote.equals("\""))
-        ? token.substring(1, token.length() - 1).replace(quote + quote, quote)
-        : token.toLowerCase(Locale.ROOT);
+    return Tokens.ofServer(token).get(0).value();
   }
 
   public SetupException error(String causeAndRemedy) {

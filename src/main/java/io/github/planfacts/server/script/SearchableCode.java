@@ -1,11 +1,11 @@
 package io.github.planfacts.server.script;
 
-import io.github.planfacts.SetupException;
+import io.github.planfacts.base.lexer.Token;
+import io.github.planfacts.base.lexer.Token.Kind;
+import io.github.planfacts.base.lexer.Tokens;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
-import java.util.regex.Pattern;
 
 /**
  * Turns a statement, including its procedural body, into text that patterns can search. Each step
@@ -13,26 +13,21 @@ import java.util.regex.Pattern;
  * data or messages are emptied.
  */
 final class SearchableCode {
-  private static final Set<String> ENDS_A_STEP = Set.of(";", "BEGIN", "THEN", "ELSE", "LOOP");
-  private static final Pattern RUNS_ITS_STRINGS = Pattern.compile("EXECUTE|DBLINK\\w*");
-
   private final List<String> steps = new ArrayList<>();
-  private final SourceLine location;
   private final boolean everyString;
 
-  private SearchableCode(SourceLine location, boolean everyString) {
-    this.location = location;
+  private SearchableCode(boolean everyString) {
     this.everyString = everyString;
   }
 
   /** Returns the steps, keeping only the strings that are executed or assigned. */
   static List<String> steps(ScriptStatement statement) {
-    return new SearchableCode(statement.place(), false).of(statement);
+    return new SearchableCode(false).of(statement);
   }
 
   /** Returns the steps, keeping all strings except those in RAISE. */
   static List<String> stepsWithStrings(ScriptStatement statement) {
-    return new SearchableCode(statement.place(), true).of(statement);
+    return new SearchableCode(true).of(statement);
   }
 
   private List<String> of(ScriptStatement statement) {
@@ -41,43 +36,30 @@ final class SearchableCode {
   }
 
   private void read(String text, boolean hasBody) {
-    Lexer lexer = new Lexer(Lines.of(text, location), () -> true);
+    Tokens tokens = Tokens.ofServer(text);
     StringBuilder step = new StringBuilder();
-    StringBuilder read = new StringBuilder();
     boolean keepsStrings = everyString;
-    String previous = "";
-    try {
-      for (Lexer.Kind kind = lexer.next(read); kind != Lexer.Kind.END; kind = lexer.next(read)) {
-        String token = read.toString().toUpperCase(Locale.ROOT);
-        boolean isString = kind == Lexer.Kind.QUOTED && !token.startsWith("\"");
-        if (isString && hasBody && (previous.equals("AS") || step.indexOf("DO ") == 0)) {
-          read(content(read.toString()), false);
-        } else if (isString) {
-          step.append(" '").append(keepsStrings ? content(token) : "").append("' ");
-        } else if (ENDS_A_STEP.contains(token)) {
-          steps.add(step.toString().strip());
-          step.setLength(0);
-          keepsStrings = everyString;
-        } else {
-          step.append(kind == Lexer.Kind.SPACE ? " " : token.replace("\"", ""));
-          boolean runs =
-              RUNS_ITS_STRINGS.matcher(token).matches() || (previous + token).equals(":=");
-          keepsStrings = !token.equals("RAISE") && (keepsStrings || runs);
-        }
-        previous = kind == Lexer.Kind.SPACE ? previous : token;
-        read.setLength(0);
+    for (int at = 0; at < tokens.size(); at++) {
+      Token token = tokens.get(at);
+      step.append(tokens.spaceBefore(at).isEmpty() ? "" : " ");
+      if (token.is(Kind.STRING) && hasBody && (tokens.is(at - 1, "as") || tokens.is(0, "do"))) {
+        read(token.value(), false);
+      } else if (token.is(Kind.STRING)) {
+        step.append(" '").append(keepsStrings ? token.value() : "").append("' ");
+      } else if (tokens.isAny(at, ";", "begin", "then", "else", "loop")) {
+        steps.add(step.toString().strip().toUpperCase(Locale.ROOT));
+        step.setLength(0);
+        keepsStrings = everyString;
+      } else {
+        step.append(token.value());
+        boolean runs =
+            tokens.is(at, "execute")
+                || token.word().startsWith("dblink")
+                || tokens.is(at - 1, ":", "=");
+        keepsStrings = !tokens.is(at, "raise") && (keepsStrings || runs);
       }
-      steps.add(step.toString().strip());
-    } catch (SetupException anotherLanguage) {
-      steps.add(text.toUpperCase(Locale.ROOT));
     }
-  }
-
-  private static String content(String quoted) {
-    if (quoted.startsWith("$")) {
-      int tag = quoted.indexOf('$', 1) + 1;
-      return quoted.substring(tag, quoted.length() - tag);
-    }
-    return quoted.substring(quoted.indexOf('\'') + 1, quoted.length() - 1).replace("''", "'");
+    // A quote that is never closed shows another language, whose text is searched as it is.
+    steps.add((tokens.endsOpen() ? text : step.toString().strip()).toUpperCase(Locale.ROOT));
   }
 }

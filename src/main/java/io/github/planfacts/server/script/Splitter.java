@@ -1,5 +1,6 @@
 package io.github.planfacts.server.script;
 
+import io.github.planfacts.base.lexer.Token.Kind;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.regex.Matcher;
@@ -15,7 +16,7 @@ final class Splitter {
   private static final Pattern WHOLE_LINE_COMMAND = Pattern.compile("(?i)(!|copy\\b)(.*)");
 
   private final Lines lines;
-  private final Lexer lexer;
+  private final ScriptLexer lexer;
   private final Variables variables;
   private StatementBuffer buffer;
   private int substitutableTail = Integer.MAX_VALUE;
@@ -23,7 +24,7 @@ final class Splitter {
 
   Splitter(Lines lines, BooleanSupplier standardStrings, Variables variables) {
     this.lines = lines;
-    this.lexer = new Lexer(lines, standardStrings);
+    this.lexer = new ScriptLexer(lines, standardStrings);
     this.variables = variables;
     this.buffer = new StatementBuffer(lines);
   }
@@ -36,12 +37,11 @@ final class Splitter {
     while (true) {
       StringBuilder text = buffer.text();
       int start = text.length();
-      Lexer.Kind kind = lexer.next(text);
-      char symbol =
-          kind == Lexer.Kind.SYMBOL && text.length() == start + 1 ? text.charAt(start) : 0;
-      if (kind == Lexer.Kind.END) {
+      Kind kind = lexer.next(text);
+      char symbol = kind == Kind.PUNCTUATION && text.length() == start + 1 ? text.charAt(start) : 0;
+      if (kind == Kind.END) {
         return pending().map(Part.class::cast);
-      } else if (kind == Lexer.Kind.SPACE) {
+      } else if (kind == Kind.SPACE) {
         text.setLength(start == 0 ? 0 : text.length());
       } else if (symbol == ';' && buffer.canEnd()) {
         text.setLength(start);

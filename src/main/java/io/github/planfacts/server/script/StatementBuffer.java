@@ -1,5 +1,6 @@
 package io.github.planfacts.server.script;
 
+import io.github.planfacts.base.lexer.Token.Kind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -39,7 +40,7 @@ final class StatementBuffer {
   }
 
   /** Records the token that runs from {@code start} to the end of the text. */
-  void add(Lexer.Kind kind, char symbol, int start) {
+  void add(Kind kind, char symbol, int start) {
     if (start == 0) {
       location = lines.place();
     }
@@ -50,10 +51,13 @@ final class StatementBuffer {
         addToken(parenthesisStart, "()");
       }
     } else if (parentheses == 0 && !isInsert) {
-      String quote = text.charAt(start) == '"' ? "\"" : "'";
       addToken(
           start,
-          kind == Lexer.Kind.QUOTED ? quote : text.substring(start).toUpperCase(Locale.ROOT));
+          switch (kind) {
+            case QUOTED_NAME -> "\"";
+            case STRING -> "'";
+            default -> text.substring(start).toUpperCase(Locale.ROOT);
+          });
     }
   }
 

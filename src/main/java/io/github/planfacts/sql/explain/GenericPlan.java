@@ -2,6 +2,7 @@ package io.github.planfacts.sql.explain;
 
 import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.base.jdbc.Subtransaction;
+import io.github.planfacts.base.lexer.Tokens;
 import io.github.planfacts.base.text.Quoting;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.nodes.Counter;
@@ -53,14 +54,12 @@ public final class GenericPlan {
   static Sql unpruned(Trial trial, Sql sql) throws SQLException {
     List<String> types = types(trial, sql);
     Iterator<String> next = types.iterator();
-    StringBuilder hidden = new StringBuilder();
-    SqlText.tokens(sql.text())
-        .forEach(
-            token ->
-                hidden.append(token.equals("?") ? "((SELECT ?)::" + next.next() + ")" : token));
+    Tokens tokens = Tokens.of(sql.text());
+    String hidden =
+        tokens.rewrite(
+            at -> tokens.is(at, "?") ? "((SELECT ?)::" + next.next() + ")" : tokens.get(at).text());
     return execution(
-        prepare(
-            trial, "planfacts_unpruned", Sql.of(hidden.toString(), sql.binds().toArray()), types),
+        prepare(trial, "planfacts_unpruned", Sql.of(hidden, sql.binds().toArray()), types),
         literals(trial, sql));
   }
 

@@ -1,80 +1,105 @@
 package io.github.planfacts.sql.statement;
 
+import io.github.planfacts.base.lexer.Token;
+import io.github.planfacts.base.lexer.Token.Kind;
+import io.github.planfacts.base.lexer.Tokens;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.Set;
 
 /**
  * Finds the query in a statement that cannot be planned a second time, such as CREATE TABLE AS, or
  * that EXPLAIN does not take, such as COPY.
  */
 public final class InnerQuery {
-  private static final String QUERY = "[\\s(]*+(?:select|with|values|table|execute)\\b";
-  private static final Pattern WRAPPED =
-      Pattern.compile(
-          "(?is)\\s*+(?:copy\\s*+\\((.*)\\)\\s*+to\\b.*"
-              + "|create\\s++(?:\\w++\\s++){0,2}(?:table|materialized\\s++view)\\b.*?\\bas\\b("
-              + QUERY
-              + ".*?)(?:\\bwith\\s++data)?[\\s;]*+"
-              + "|declare\\b.*?\\bcursor\\b.*?\\bfor\\b(.*)"
-              + "|explain\\s*+(?:\\([^)]*\\banaly[sz]e\\b[^)]*+\\)|analy[sz]e(?:\\s++verbose)?)(.*))");
-  private static final Pattern WITHOUT_DATA =
-      Pattern.compile("(?i)\\bwith\\s++no\\s++data[\\s;]*+$");
-  private static final Pattern INTO =
-      Pattern.compile(
-          "(?i)\\b(insert\\s++|merge\\s++)?into\\s++(?:(?:global|local|temp|temporary|unlogged|table)\\s++)*+[^\\s(;]++");
-  private static final Pattern COPY_IN =
-      Pattern.compile(
-          "(?is)\\s*+copy\\s++(?:binary\\s++)?([^\\s(]++)\\s*+(?:\\([^)]*+\\)\\s*+)?from\\b.*");
-  private static final Pattern REFRESH =
-      Pattern.compile(
-          "(?is)\\s*+refresh\\s++materialized\\s++view\\s++(?:concurrently\\s++)?([^\\s;]++).*");
-
   private InnerQuery() {}
 
   /** The query, with all of the statement's placeholders. It is the statement if none is inside. */
-  public static String of(String text) {
-    String code = code(text);
-    Matcher wrapped = WRAPPED.matcher(code);
-    if (wrapped.matches() && !WITHOUT_DATA.matcher(code).find()) {
-      int group = 1;
-      while (wrapped.start(group) < 0) {
-        group++;
-      }
-      return of(text.substring(wrapped.start(group), wrapped.end(group)));
+  public static Tokens of(Tokens tokens) {
+    int end = tokens.endOfStatement();
+    if (isWithoutData(tokens)) {
+      return tokens;
     }
-    Matcher copy = COPY_IN.matcher(code);
-    if (copy.matches()) {
-      // It searches nothing itself, and sets off what an INSERT does.
-      return "INSERT INTO " + text.substring(copy.start(1), copy.end(1)) + " DEFAULT VALUES";
-    }
-    for (Matcher into = INTO.matcher(code); into.find(); ) {
-      if (into.group(1) == null && code.matches("(?is)" + QUERY + ".*")) {
-        return text.substring(0, into.start()) + text.substring(into.end());
-      }
-    }
-    return text;
+    return switch (tokens.word(0)) {
+      case "copy" -> tokens.is(1, "(") ? part(tokens, 2, tokens.after(1) - 1) : ofCopyIn(tokens);
+      case "create" ->
+          part(tokens, ofCreate(tokens), tokens.is(end - 2, "with", "data") ? end - 2 : end);
+      case "declare" -> part(tokens, tokens.find(0, Set.of("for")) + 1, end);
+      case "explain" -> part(tokens, ofExplainAnalyze(tokens), end);
+      default -> startsAQuery(tokens, 0) ? withoutInto(tokens) : tokens;
+    };
   }
 
   /** The materialized view that a REFRESH fills. Only the catalog has its query. */
-  public static Optional<String> refreshedView(String text) {
-    String code = code(text);
-    Matcher refresh = REFRESH.matcher(code);
-    return refresh.matches() && !WITHOUT_DATA.matcher(code).find()
-        ? Optional.of(text.substring(refresh.start(1), refresh.end(1)))
+  public static Optional<String> refreshedView(Tokens tokens) {
+    int name = tokens.skip(3, "concurrently");
+    return tokens.is(0, "refresh", "materialized", "view") && !isWithoutData(tokens)
+        ? Optional.of(tokens.text(name, tokens.afterName(name)))
         : Optional.empty();
   }
 
-  /** The text with its comments and quotes blanked out, and each character in its place. */
-  private static String code(String text) {
-    StringBuilder code = new StringBuilder();
-    for (String token : SqlText.tokens(text)) {
-      boolean isQuoted = SqlText.isLiteral(token) || token.startsWith("\"");
-      code.append(
-          SqlText.isComment(token) || isQuoted
-              ? (isQuoted ? "'" : " ").repeat(token.length())
-              : token);
+  /** The code of a DO, if it is written in dollar quotes. */
+  public static Optional<String> block(Tokens tokens) {
+    return tokens.is(0, "do")
+        ? tokens.stream()
+            .filter(token -> token.is(Kind.STRING) && token.text().startsWith("$"))
+            .findFirst()
+            .map(Token::content)
+        : Optional.empty();
+  }
+
+  /** Where the query of a CREATE TABLE AS or a materialized view starts, or else the end. */
+  static int ofCreate(Tokens tokens) {
+    if (tokens.isAny(
+        tokens.skip(1, "global", "local", "temp", "temporary", "unlogged"),
+        "table",
+        "materialized")) {
+      for (int at = 0; at < tokens.size(); at = tokens.after(at)) {
+        if (tokens.is(at, "as") && startsAQuery(tokens, at + 1)) {
+          return at + 1;
+        }
+      }
     }
-    return code.toString();
+    return tokens.size();
+  }
+
+  private static int ofExplainAnalyze(Tokens tokens) {
+    int options = tokens.after(1);
+    return tokens.find(1, Set.of("analyze", "analyse")) < options
+        ? tokens.skip(options, "verbose")
+        : tokens.size();
+  }
+
+  /** It searches nothing itself, and sets off what an INSERT does. */
+  private static Tokens ofCopyIn(Tokens tokens) {
+    int name = tokens.skip(1, "binary");
+    int end = tokens.afterName(name);
+    return tokens.is(tokens.is(end, "(") ? tokens.after(end) : end, "from")
+        ? Tokens.of("INSERT INTO " + tokens.text(name, end) + " DEFAULT VALUES")
+        : tokens;
+  }
+
+  private static Tokens withoutInto(Tokens tokens) {
+    for (int at = 0; at < tokens.size(); at++) {
+      if (tokens.is(at, "into") && !tokens.isAny(at - 1, "insert", "merge", "as", ".")) {
+        int name = tokens.skip(at + 1, "global", "local", "temp", "temporary", "unlogged", "table");
+        // A table may itself be called temp.
+        int end =
+            tokens.isAny(name, "from", ".") ? tokens.afterName(name - 1) : tokens.afterName(name);
+        return Tokens.of(tokens.text(0, at) + " " + tokens.text(end, tokens.size()));
+      }
+    }
+    return tokens;
+  }
+
+  private static Tokens part(Tokens tokens, int from, int to) {
+    return from < to ? of(Tokens.of(tokens.spaceBefore(from) + tokens.text(from, to))) : tokens;
+  }
+
+  private static boolean startsAQuery(Tokens tokens, int at) {
+    return tokens.isAny(tokens.skip(at, "("), "select", "with", "values", "table", "execute");
+  }
+
+  private static boolean isWithoutData(Tokens tokens) {
+    return tokens.is(tokens.endOfStatement() - 3, "with", "no", "data");
   }
 }

@@ -1,60 +1,113 @@
 package io.github.planfacts.sql.statement;
 
-import java.util.List;
+import io.github.planfacts.base.lexer.Token;
+import io.github.planfacts.base.lexer.Token.Kind;
+import io.github.planfacts.base.lexer.Tokens;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.apache.commons.lang3.StringUtils;
 
-/** A literal key of JSON, as in {@code meta ->> 'sku'}, is more like a column than a value. */
+/**
+ * A literal key of JSON, as in {@code meta ->> 'sku'}, is more like a column than a value. The
+ * accepted findings store such keys, so what counts as one must not change.
+ */
 public final class JsonKeys {
   private static final Pattern KEY = Pattern.compile("'[\\w{},. -]{1,100}'");
-  private static final Pattern ARROW = Pattern.compile("(?<!<)[-#]>>?\\s*+$");
 
   /** A path with a filter has values, and so is none of these. */
   private static final Pattern KEY_OR_PATH = Pattern.compile("'[\\w{},. $\"*\\[\\]-]{1,100}'");
 
-  private static final Pattern SUBSCRIPT_OR_ARGUMENT =
-      Pattern.compile(
-          "(?i)(?:(?<!\\barray)(?<=[\\w)\\]\"])\\s*+\\["
-              + "|(?<!<)[-#]>>?\\s*+(?:cast|array)?\\s*+[(\\[](?:\\s*+'[^']*+'\\s*+,)*+"
-              + "|\\bjson(?:b?_extract_path(?:_text)?|b_path_\\w++|_value|_query|b?_exists)\\s*+\\((?:[^()]|\\([^()]*+\\))*,)\\s*+$");
+  private static final Pattern FUNCTION =
+      Pattern.compile("json(b?_extract_path(_text)?|b_path_\\w+|_value|_query|b?_exists)");
 
-  /** How many tokens a function's name may stand before its key. */
-  private static final int REACH = 16;
+  /** A key is at most so many of these pieces, and so many characters, away from its function. */
+  private static final Pattern PIECE = Pattern.compile("[^-$/?();]+|.");
 
+  private static final int MOST_PIECES = 16;
   private static final int MOST_CHARACTERS = 400;
 
   private JsonKeys() {}
 
-  /** Whether the token at this index is a key, in any of the ways to write one. */
-  public static boolean isAt(List<String> tokens, int index) {
-    return followsAnArrow(tokens, index)
-        || (isWhole(tokens, index, KEY_OR_PATH)
-            && SUBSCRIPT_OR_ARGUMENT.matcher(before(tokens, index, REACH)).find());
+  /** Whether this token is a key, in any of the ways to write one. */
+  public static boolean isAt(Tokens tokens, int at) {
+    return followsAnArrow(tokens, at)
+        || ((isSubscript(tokens, at) || isInAPath(tokens, at) || isArgument(tokens, at))
+            && isLiteral(tokens, at, KEY_OR_PATH));
   }
 
   /** These are the only keys that format 1 of the accepted findings has. */
-  public static boolean followsAnArrow(List<String> tokens, int index) {
-    // The minus of an arrow is a token by itself. A distance, <->, is no arrow.
-    return isWhole(tokens, index, KEY) && ARROW.matcher(before(tokens, index, 3)).find();
+  public static boolean followsAnArrow(Tokens tokens, int at) {
+    return isArrow(tokens, at - 1) && isLiteral(tokens, at, KEY);
   }
 
-  /** A doubled quote ends one token and begins the next. */
-  private static boolean isWhole(List<String> tokens, int index, Pattern literal) {
-    return literal.matcher(tokens.get(index)).matches()
-        && (index + 1 == tokens.size() || !SqlText.isLiteral(tokens.get(index + 1)));
+  private static boolean isSubscript(Tokens tokens, int at) {
+    Token before = tokens.get(at - 2);
+    return tokens.is(at - 1, "[")
+        && ((before.isName() && !before.word().equals("array"))
+            || before.closes()
+            || before.is(Kind.PARAMETER))
+        && tokens.spaceBefore(at - 1).isBlank();
   }
 
-  private static String before(List<String> tokens, int index, int count) {
-    return StringUtils.right(
-        String.join("", tokens.subList(Math.max(0, index - count), index)), MOST_CHARACTERS);
+  /** As in {@code meta #> ARRAY['a', 'b']}. */
+  private static boolean isInAPath(Tokens tokens, int at) {
+    int open = tokens.opening(at);
+    int arrow = tokens.isAny(open - 1, "cast", "array") ? open - 2 : open - 1;
+    return isArrow(tokens, arrow)
+        && isNear(tokens, arrow, at)
+        && IntStream.rangeClosed(arrow + 1, at).allMatch(next -> tokens.spaceBefore(next).isBlank())
+        && IntStream.rangeClosed(open + 1, at)
+            .allMatch(
+                next ->
+                    (next - open) % 2 == 0
+                        ? tokens.is(next, ",")
+                        : tokens.get(next).text().startsWith("'"));
   }
 
-  static String in(List<String> tokens) {
-    return IntStream.range(0, tokens.size())
-        .filter(index -> isAt(tokens, index))
-        .mapToObj(tokens::get)
+  private static boolean isArgument(Tokens tokens, int at) {
+    int inner = tokens.opening(at);
+    int open = tokens.is(inner, "[") ? tokens.opening(inner) : inner;
+    return tokens.is(at - 1, ",")
+        && tokens.word(open - 1).startsWith("json")
+        && FUNCTION.matcher(tokens.word(open - 1)).matches()
+        && tokens.spaceBefore(open).isBlank()
+        && isNear(tokens, open - 1, at)
+        && IntStream.range(open + 1, at)
+            .noneMatch(
+                next ->
+                    tokens.is(next, "(")
+                        && tokens.opening(next) != open
+                        && tokens.is(tokens.opening(next), "("));
+  }
+
+  private static boolean isArrow(Tokens tokens, int at) {
+    return tokens.isAny(at, "->", "->>", "#>", "#>>");
+  }
+
+  private static boolean isLiteral(Tokens tokens, int at, Pattern literal) {
+    return literal.matcher(tokens.get(at).text()).matches() && tokens.spaceBefore(at).isBlank();
+  }
+
+  private static boolean isNear(Tokens tokens, int from, int key) {
+    if (tokens.get(key).start() - tokens.get(from).start() > MOST_CHARACTERS) {
+      return false;
+    }
+    // A slash stands for what is quoted and for comments, which are one piece each.
+    StringBuilder between = new StringBuilder();
+    for (int at = from; at < key; at++) {
+      Token token = tokens.get(at);
+      boolean isQuoted = token.is(Kind.STRING) || token.is(Kind.QUOTED_NAME);
+      between.append(isQuoted ? token.prefix() + "/" : token.text());
+      between.append(tokens.spaceBefore(at + 1).replaceAll("(?s)\\S.*\\S", "/"));
+    }
+    return PIECE.matcher(between).results().count() <= MOST_PIECES;
+  }
+
+  static String in(Tokens tokens) {
+    return tokens
+        .positions()
+        .filter(at -> tokens.get(at).is(Kind.STRING) && isAt(tokens, at))
+        .mapToObj(at -> tokens.get(at).text())
         .collect(Collectors.joining());
   }
 }

@@ -1,9 +1,12 @@
 package io.github.planfacts.sql.statement;
 
+import io.github.planfacts.base.lexer.Token;
+import io.github.planfacts.base.lexer.Token.Kind;
+import io.github.planfacts.base.lexer.Tokens;
 import java.util.BitSet;
 import java.util.Collection;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
+import java.util.Set;
+import org.apache.commons.lang3.math.NumberUtils;
 
 /**
  * The numbers in a statement's OFFSET clauses. An offset may be a sum or a product, such as a page
@@ -13,22 +16,21 @@ import java.util.regex.Pattern;
  * @param literalDepth the depth of the others
  */
 public record Offsets(BitSet binds, double literalDepth) {
-  private static final Pattern CLAUSE =
-      Pattern.compile(
-          "(?s)\\boffset\\b.*?(?=\\b(limit|fetch|for|select|where|join|order|group)\\b|$)");
-  private static final Pattern NUMBER = Pattern.compile("\\b\\d++\\b");
+  private static final Set<String> ENDS_THE_CLAUSE =
+      Set.of("limit", "fetch", "for", "select", "where", "join", "order", "group");
 
-  static Offsets none() {
-    return new Offsets(new BitSet(0), 1);
-  }
-
-  static Offsets of(MaskedText text) {
-    BitSet binds = new BitSet();
+  static Offsets of(Tokens tokens) {
+    BitSet binds = new BitSet(0);
     double depth = 1;
-    for (MatchResult clause : CLAUSE.matcher(text.code()).results().toList()) {
-      text.bindAt().subMap(clause.start(), clause.end()).values().forEach(binds::set);
-      for (MatchResult number : NUMBER.matcher(clause.group()).results().toList()) {
-        depth *= 1 + Double.parseDouble(number.group());
+    boolean isInClause = false;
+    for (int at = 0; at < tokens.size(); at++) {
+      Token token = tokens.get(at);
+      isInClause =
+          token.word().equals("offset") || (isInClause && !ENDS_THE_CLAUSE.contains(token.word()));
+      if (isInClause && token.is(Kind.PLACEHOLDER)) {
+        binds.set(tokens.placeholdersBefore(at));
+      } else if (isInClause && token.is(Kind.NUMBER)) {
+        depth *= 1 + NumberUtils.toDouble(token.text().replace("_", ""));
       }
     }
     return new Offsets(binds, depth);

@@ -1,10 +1,14 @@
 package io.github.planfacts.sql.statement;
 
+import io.github.planfacts.base.lexer.Token;
+import io.github.planfacts.base.lexer.Token.Kind;
+import io.github.planfacts.base.lexer.Tokens;
 import io.github.planfacts.sql.Sql;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What a judge has to mind about the binds that a test happened to use. */
@@ -20,7 +24,7 @@ public final class SampleBinds {
   /** Whether a value that it searches by was a stream, which cannot be read again. */
   public static boolean lacksFilterValue(Sql sql) {
     return sql.binds().stream()
-        .skip(StatementForm.of(sql.text()).firstFilterBind())
+        .skip(StatementShape.of(sql.text()).values().firstFilterBind())
         .anyMatch(
             bind ->
                 bind instanceof RecordedBind recorded && recorded.isLost() && !recorded.isOutput());
@@ -29,10 +33,16 @@ public final class SampleBinds {
   /** The same statement for its first page. */
   public static Sql withoutOffsets(Sql sql) {
     List<@Nullable Object> binds = new ArrayList<>(sql.binds());
-    StatementForm.of(sql.text()).offsets().binds().stream()
+    Tokens tokens = Tokens.of(sql.text());
+    Offsets.of(tokens).binds().stream()
         .filter(index -> index < binds.size())
         .forEach(index -> binds.set(index, 0));
-    String text = sql.text().replaceAll("(?i)(\\boffset\\s++)\\d++", "$10");
+    String text =
+        tokens.rewrite(
+            at ->
+                tokens.is(at - 1, "offset") && tokens.get(at).is(Kind.NUMBER)
+                    ? "0"
+                    : tokens.get(at).text());
     return Sql.of(text, binds.toArray()).under(sql.conditions());
   }
 
@@ -42,7 +52,7 @@ public final class SampleBinds {
    */
   public static Sql withSelectivePatterns(Sql sql) {
     List<@Nullable Object> binds = new ArrayList<>(sql.binds());
-    StatementForm.of(sql.text()).places().patterns().stream()
+    patternBinds(Tokens.of(sql.text()))
         .filter(index -> index < binds.size())
         .forEach(
             index -> {
@@ -58,15 +68,37 @@ public final class SampleBinds {
 
   /** The same for the patterns in the text of a statement that a test has written. */
   public static Sql withSelectiveLiterals(Sql sql) {
-    StringBuilder text = new StringBuilder();
-    String before = "";
-    for (String token : SqlText.tokens(sql.text())) {
-      boolean isPattern = token.matches("'.*%.*'") && before.matches("(?is).*like\\s*");
-      text.append(
-          isPattern ? "'" + selective(token.substring(1, token.length() - 1)) + "'" : token);
-      before = token;
-    }
-    return Sql.of(text.toString(), sql.binds().toArray()).under(sql.conditions());
+    Tokens tokens = Tokens.of(sql.text());
+    String text =
+        tokens.rewrite(
+            at -> {
+              Token token = tokens.get(at);
+              boolean isPattern =
+                  tokens.isAny(at - 1, "like", "ilike")
+                      && token.text().startsWith("'")
+                      && token.text().contains("%");
+              return isPattern ? "'" + selective(token.content()) + "'" : token.text();
+            });
+    return Sql.of(text, sql.binds().toArray()).under(sql.conditions());
+  }
+
+  /** The binds that a LIKE matches with, also inside a call or after a string that is put first. */
+  private static IntStream patternBinds(Tokens tokens) {
+    return tokens
+        .positions()
+        .filter(at -> ValuePlaces.isLike(tokens.get(at)))
+        .map(
+            like -> {
+              int at = like + 1;
+              while (tokens.isCall(at)
+                  || tokens.isAny(at, "(", ",", "||")
+                  || (tokens.get(at).is(Kind.STRING) && tokens.isAny(at + 1, ",", "||"))) {
+                at++;
+              }
+              return at;
+            })
+        .filter(at -> tokens.is(at, "?"))
+        .map(tokens::placeholdersBefore);
   }
 
   private static String selective(String text) {

@@ -1,36 +1,58 @@
 package io.github.planfacts.sql.statement;
 
+import io.github.planfacts.base.lexer.Tokens;
 import io.github.planfacts.sql.Sql;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
-/** What a capture can do about a statement, by its first words. */
+/** What kind of statement it is, by its first words. */
 public enum StatementKind {
   /** EXPLAIN gives its plan, even after it has run. */
-  QUERY("SELECT|INSERT|UPDATE|DELETE|MERGE|WITH|VALUES|TABLE|EXECUTE|DECLARE"),
+  QUERY,
   /** It has a plan, which only its execution tells. */
-  FILL(
-      "REFRESH|COPY(?=\\s*\\()|CREATE\\s+(\\w+\\s+){0,2}(TABLE|MATERIALIZED)\\b.*\\bAS[\\s(]+(SELECT|WITH|VALUES|TABLE|EXECUTE)"),
+  FILL,
   /** It has no plan, but may run statements that have. */
-  CALL("CALL|DO|\\{[\\s?=]*CALL"),
+  CALL,
   /** A query of ours, before or after it, would change what it does or be undone by it. */
-  TRANSACTION(
-      "BEGIN|START|COMMIT|END|ROLLBACK|ABORT|SAVEPOINT|RELEASE|LOCK|DISCARD|RESET\\s+ALL|(SET|PREPARE)\\s+(\\w+\\s+)?TRANSACTION\\w*"),
-  OTHER("");
-
-  private final Pattern start;
-
-  StatementKind(String firstWords) {
-    this.start =
-        Pattern.compile("(?is)[\\s(]*(" + firstWords + (firstWords.isEmpty() ? ")" : ")\\b"));
-  }
+  TRANSACTION,
+  OTHER;
 
   public static StatementKind of(Sql sql) {
-    String code = SqlText.uncommented(sql.text());
-    return Stream.of(values())
-        .filter(kind -> kind.start.matcher(code).lookingAt())
-        .findFirst()
-        .orElse(OTHER);
+    Tokens tokens = Tokens.of(sql.text());
+    int at = tokens.skip(0, "(");
+    return switch (tokens.word(at)) {
+      case "select",
+          "insert",
+          "update",
+          "delete",
+          "merge",
+          "with",
+          "values",
+          "table",
+          "execute",
+          "declare" ->
+          QUERY;
+      case "refresh" -> FILL;
+      case "copy" -> tokens.is(at + 1, "(") ? FILL : OTHER;
+      case "create" -> InnerQuery.ofCreate(tokens) < tokens.size() ? FILL : OTHER;
+      case "call", "do" -> CALL;
+      case "{" -> tokens.is(tokens.skip(at + 1, "?", "="), "call") ? CALL : OTHER;
+      case "begin",
+          "start",
+          "commit",
+          "end",
+          "rollback",
+          "abort",
+          "savepoint",
+          "release",
+          "lock",
+          "discard" ->
+          TRANSACTION;
+      case "reset" -> tokens.is(at + 1, "all") ? TRANSACTION : OTHER;
+      case "set", "prepare" ->
+          tokens.word(tokens.skip(at + 1, "local", "session")).startsWith("transaction")
+              ? TRANSACTION
+              : OTHER;
+      default -> OTHER;
+    };
   }
 
   public boolean mayHavePlan() {

@@ -3,6 +3,9 @@ package io.github.planfacts.suite.judging;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.audit.judging.AuditResult;
 import io.github.planfacts.base.jdbc.SetupErrors;
+import io.github.planfacts.base.lexer.Token;
+import io.github.planfacts.base.lexer.Token.Kind;
+import io.github.planfacts.base.lexer.Tokens;
 import io.github.planfacts.base.text.Passwords;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
@@ -11,10 +14,8 @@ import io.github.planfacts.plan.nodes.PlanText;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.sql.statement.PatternShape;
 import io.github.planfacts.sql.statement.RecordedBind;
-import io.github.planfacts.sql.statement.SqlText;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -135,21 +136,35 @@ record Masking(boolean showsValues) {
     if (showsValues || sql.binds().isEmpty()) {
       return Passwords.masked(fix);
     }
-    Set<String> written = new HashSet<>(StatementText.words(SqlText.uncommented(sql.text())));
-    StringBuilder text = new StringBuilder();
-    for (String token : SqlText.tokens(fix)) {
-      if (!SqlText.isLiteral(token)) {
-        text.append(withoutNumbers(token, IN_SQL, written::contains));
-      } else {
-        String value = StringUtils.strip(token, "'");
-        boolean isWritten =
-            written.contains(token)
-                || Stream.of(StringUtils.strip(value, "{}").split(",", -1))
-                    .allMatch(item -> written.contains(item) || written.contains("'" + item + "'"));
-        text.append(isWritten ? token : "'" + HIDDEN + "'");
-      }
-    }
-    return Passwords.masked(text.toString());
+    Set<String> written =
+        Tokens.of(sql.text()).stream()
+            .filter(token -> !token.value().contains("'"))
+            .map(
+                token ->
+                    token.is(Kind.WORD)
+                        ? token.value()
+                        : token.text().substring(token.prefix().length()))
+            .collect(Collectors.toSet());
+    Tokens tokens = Tokens.ofServer(fix);
+    return Passwords.masked(
+        tokens.rewrite(
+            at -> {
+              Token token = tokens.get(at);
+              if (!token.is(Kind.STRING)) {
+                return withoutNumbers(token.text(), IN_SQL, written::contains);
+              }
+              return isWritten(token.content(), written)
+                  ? token.text()
+                  : token.prefix() + "'" + HIDDEN + "'";
+            },
+            comment -> withoutNumbers(comment, IN_SQL, written::contains)));
+  }
+
+  /** A plan has a number as a string, and a list as an array. */
+  private static boolean isWritten(String value, Set<String> written) {
+    return written.contains("'" + value + "'")
+        || Stream.of(StringUtils.strip(value, "{}").split(",", -1))
+            .allMatch(item -> written.contains(item) || written.contains("'" + item + "'"));
   }
 
   private static String withoutNumbers(String text, Pattern numbers, Predicate<String> isKept) {

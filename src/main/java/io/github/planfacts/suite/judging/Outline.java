@@ -1,12 +1,14 @@
 package io.github.planfacts.suite.judging;
 
+import io.github.planfacts.base.lexer.Token;
+import io.github.planfacts.base.lexer.Token.Kind;
+import io.github.planfacts.base.lexer.Tokens;
 import io.github.planfacts.sql.Sql;
+import io.github.planfacts.sql.statement.InnerQuery;
 import io.github.planfacts.sql.statement.JsonKeys;
 import io.github.planfacts.sql.statement.PatternShape;
 import io.github.planfacts.sql.statement.RecordedBind;
-import io.github.planfacts.sql.statement.SqlText;
 import java.util.BitSet;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -47,11 +49,12 @@ final class Outline {
   }
 
   static String of(Sql sql) {
-    Optional<String> block = StatementText.blockOf(sql.text());
+    Tokens tokens = Tokens.of(sql.text());
+    Optional<String> block = InnerQuery.block(tokens);
     if (block.isPresent()) {
       return "do " + withoutValues(block.get());
     }
-    Outline outline = new Outline(new Words(StatementText.words(marked(sql))));
+    Outline outline = new Outline(new Words(StatementText.words(marked(tokens, sql.binds()))));
     new Aliases(outline.words).resolve();
     outline.keepTellingValues();
     outline.dropColumns();
@@ -68,26 +71,17 @@ final class Outline {
   }
 
   /** The text with each literal and bind as its shape. */
-  private static String marked(Sql sql) {
-    StringBuilder text = new StringBuilder();
-    Iterator<@Nullable Object> binds = sql.binds().iterator();
-    List<String> tokens = SqlText.tokens(sql.text());
-    for (int at = 0; at < tokens.size(); at++) {
-      String token = tokens.get(at);
-      if (token.equals("?") && binds.hasNext()) {
-        text.append(mark(binds.next()));
-      } else if (SqlText.isLiteral(token) && !JsonKeys.isAt(tokens, at)) {
-        // A doubled quote ends one token and begins the next.
-        StringBuilder whole = new StringBuilder(token);
-        while (at + 1 < tokens.size() && SqlText.isLiteral(tokens.get(at + 1))) {
-          whole.append(tokens.get(++at));
-        }
-        text.append(mark(whole.toString().replaceAll("^('|\\$\\w*+\\$)|('|\\$\\w*+\\$)$", "")));
-      } else {
-        text.append(SqlText.isComment(token) ? " " : token);
-      }
-    }
-    return text.toString();
+  private static String marked(Tokens tokens, List<@Nullable Object> binds) {
+    return tokens.rewriteUncommented(
+        at -> {
+          Token token = tokens.get(at);
+          if (token.is(Kind.PLACEHOLDER) && tokens.placeholdersBefore(at) < binds.size()) {
+            return mark(binds.get(tokens.placeholdersBefore(at)));
+          }
+          return token.is(Kind.STRING) && !JsonKeys.isAt(tokens, at)
+              ? token.prefix() + mark(token.content())
+              : token.text();
+        });
   }
 
   private static String mark(@Nullable Object bind) {

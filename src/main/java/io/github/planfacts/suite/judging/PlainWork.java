@@ -1,6 +1,8 @@
 package io.github.planfacts.suite.judging;
 
 import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.base.lexer.Token;
+import io.github.planfacts.base.lexer.Tokens;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.catalog.Name;
@@ -12,13 +14,12 @@ import io.github.planfacts.plan.nodes.Qual;
 import io.github.planfacts.plan.nodes.Write;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.sql.session.Session;
-import io.github.planfacts.sql.statement.StatementPattern;
+import io.github.planfacts.sql.statement.BuiltIn;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -27,15 +28,6 @@ import java.util.stream.Stream;
  * size.
  */
 final class PlainWork {
-  /** A bind may fold a condition away that the generic plan keeps, and a function may hide work. */
-  private static final Pattern NOT_PLAIN =
-      Pattern.compile(
-          "\\b(or|case|between|in|any)\\b|\"\\(|\\b(?!(select|where|and|count|max|min|cast)\\()\\w+\\(");
-
-  /** A view or a virtual column may call a function that the statement does not name. */
-  private static final Pattern CALL =
-      Pattern.compile("\"\\(|\\b(?!(count|max|min|nextval|now)\\()\\w+\\(");
-
   /** The ways in which a change of the table {@code tab} may run the user's code. */
   private static final String RUNS_CODE =
       """
@@ -97,19 +89,43 @@ final class PlainWork {
   }
 
   static boolean isKeyLookup(Session session, Sql sql, Plan plan) {
-    String shown = StatementText.shown(sql.text());
-    return shown.matches("(?i)(select|update|delete) .*")
-        && !NOT_PLAIN.matcher(StatementPattern.of(sql.text())).find()
+    Tokens tokens = Tokens.of(sql.text());
+    return isPlainText(tokens)
         && plan.nodes().stream().noneMatch(PlainWork::callsAFunction)
-        && session.lend(
-            sql, connection -> isOneRow(connection, plan, StatementText.assigned(shown)));
+        && session.lend(sql, connection -> isOneRow(connection, plan, assigned(tokens)));
   }
 
+  /** A bind may fold a condition away that the generic plan keeps, and a function may hide work. */
+  private static boolean isPlainText(Tokens tokens) {
+    return tokens.isAny(0, "select", "update", "delete")
+        && !tokens.hasAny(Set.of("or", "case", "between", "in", "any"))
+        && BuiltIn.areAllCalls(tokens, 0, BuiltIn.GROUPING, BuiltIn.AGGREGATE);
+  }
+
+  /** A view or a virtual column may call a function that the statement does not name. */
   private static boolean callsAFunction(PlanNode node) {
     return Stream.concat(
             ExpressionList.OUTPUT.of(node).stream(),
             node.conditions(Qual.FILTER, Qual.INDEX_COND).stream())
-        .anyMatch(text -> CALL.matcher(text).find());
+        .map(Tokens::ofServer)
+        .anyMatch(
+            tokens ->
+                !BuiltIn.areAllCalls(
+                    tokens,
+                    0,
+                    BuiltIn.GROUPING,
+                    BuiltIn.KEYWORD,
+                    BuiltIn.AGGREGATE,
+                    BuiltIn.DEFAULT));
+  }
+
+  /** Every name before the WHERE of an UPDATE, so at least the columns that it sets. */
+  private static List<String> assigned(Tokens tokens) {
+    return tokens.stream()
+        .limit(tokens.find(0, Set.of("where")))
+        .filter(Token::isName)
+        .map(Token::value)
+        .toList();
   }
 
   private static boolean isOneRow(Connection connection, Plan plan, List<String> assigned)

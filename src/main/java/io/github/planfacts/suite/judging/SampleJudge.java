@@ -6,6 +6,7 @@ import io.github.planfacts.audit.rules.Cause;
 import io.github.planfacts.base.config.Configuration;
 import io.github.planfacts.base.config.SettingValues;
 import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.base.lexer.Tokens;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.report.run.EvidenceListener;
 import io.github.planfacts.sql.Sizes;
@@ -23,11 +24,9 @@ import io.github.planfacts.suite.recording.RecordedStatement;
 import io.github.planfacts.suite.recording.Sample;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** Judges one execution. It either gives a verdict or throws. */
 final class SampleJudge {
@@ -54,20 +53,6 @@ final class SampleJudge {
   private final Optional<SizeSource> sizes;
   private final Map<RecordedStatement, Set<String>> probedPlans = new HashMap<>();
   private final Map<RecordedStatement, String> tables = new HashMap<>();
-
-  /** What came of a sample. The blind spots are work of its own that cannot be judged. */
-  record Verdict(List<AuditResult.Item> findings, List<String> blindSpots) {
-    static final Verdict HEALTHY = new Verdict(List.of(), List.of());
-
-    Verdict plus(Verdict other) {
-      return new Verdict(
-          Stream.concat(findings.stream(), other.findings.stream()).toList(), blindSpots);
-    }
-
-    static Verdict blind(String why) {
-      return new Verdict(List.of(), List.of(why));
-    }
-  }
 
   SampleJudge(Configuration configuration) {
     this.sizes =
@@ -99,33 +84,32 @@ final class SampleJudge {
     return Optional.ofNullable(tables.get(statement));
   }
 
-  Verdict judge(Session session, Sample sample) {
+  AuditResult judge(Session session, Sample sample) {
     if (sample.novelty() != Sample.Novelty.SHAPE && !valuesMatter(session, sample)) {
-      return Verdict.HEALTHY;
+      return AuditResult.none();
     }
     if (StatementKind.of(sample.sql()) == StatementKind.CALL) {
-      return Verdict.blind(
-          "A CALL or a DO has no plan, and the statements inside it are not seen.");
+      return blind("A CALL or a DO has no plan, and the statements inside it are not seen.");
     }
     if (hasAnUnseenRole(session, sample)) {
-      return Verdict.blind(
+      return blind(
           "Its session has taken a role by other means than SET ROLE or set_config, so the audit does not know which.");
     }
     Sql sql = query(session, sample.sql());
     Plan probe = probe(session, sql);
     Set<String> plans = probedPlans.computeIfAbsent(sample.statement(), any -> new HashSet<>());
     if (sample.novelty() == Sample.Novelty.LATE_VALUE && plans.contains(probe.shape())) {
-      return Verdict.HEALTHY;
+      return AuditResult.none();
     }
     if (mayMeanOtherTables(session, sql, probe)) {
-      return Verdict.blind(
+      return blind(
           "A function of this database sets the search path, so the audit cannot tell which schema's table it means. Use SET search_path, or PostgreSQL 18.");
     }
     // It is asked for now, since a later test may turn the statement into an N+1.
     StatementText.firstTable(StatementText.shown(sql.text()))
         .flatMap(written -> answer(session, sql, IDENTITY, written))
         .ifPresent(table -> tables.put(sample.statement(), table));
-    Verdict verdict = examine(session, sql, probe, sample.isPlainInsert());
+    AuditResult verdict = examine(session, sql, probe, sample.isPlainInsert());
     if (verdict.findings().stream()
         .anyMatch(item -> item.cause().equals(Cause.DEEP_OFFSET.label()))) {
       // Whoever accepts the offset has not accepted that the first page is slow as well.
@@ -135,29 +119,31 @@ final class SampleJudge {
     return verdict;
   }
 
-  private Verdict examine(Session session, Sql sql, Plan probe, boolean isPlainInsert) {
+  private AuditResult examine(Session session, Sql sql, Plan probe, boolean isPlainInsert) {
     if (isPlainInsert
         ? PlainWork.isInsert(session, probe)
         : PlainWork.isKeyLookup(session, sql, probe)) {
-      return Verdict.HEALTHY;
+      return AuditResult.none();
     }
     if (SampleBinds.lacksFilterValue(sql)) {
-      return Verdict.blind(
+      return blind(
           "It searches by a value that was bound as a stream or a large object, which cannot be read again.");
     }
     // A row that is inserted a second time would collide with itself.
     Optional<SizeSource> at =
         isPlainInsert ? sizes.or(() -> Optional.of(source(Sizes.assumed()))) : sizes;
-    AuditResult result =
-        StatementAudit.of(
-            session,
-            at.map(
-                    source ->
-                        SampleBinds.withSelectivePatterns(sql)
-                            .under(sql.conditions().withSizes(source)))
-                .orElse(sql),
-            StatementAudit.LIMIT);
-    return new Verdict(result.findings(), result.blindSpots());
+    return StatementAudit.of(
+        session,
+        at.map(
+                source ->
+                    SampleBinds.withSelectivePatterns(sql)
+                        .under(sql.conditions().withSizes(source)))
+            .orElse(sql),
+        StatementAudit.LIMIT);
+  }
+
+  private static AuditResult blind(String why) {
+    return AuditResult.blindTo(Optional.of(why));
   }
 
   private static boolean hasAnUnseenRole(Session session, Sample sample) {
@@ -175,11 +161,12 @@ final class SampleJudge {
 
   /** The part of the statement that has a plan. */
   private static Sql query(Session session, Sql sql) {
+    Tokens tokens = Tokens.of(sql.text());
     String text =
-        InnerQuery.refreshedView(sql.text())
+        InnerQuery.refreshedView(tokens)
             .flatMap(view -> answer(session, sql, "SELECT pg_get_viewdef(?::regclass)", view))
             .map(SqlText::withoutPlaceholders)
-            .orElseGet(() -> InnerQuery.of(sql.text()));
+            .orElseGet(() -> InnerQuery.of(tokens).text());
     return Sql.of(text, sql.binds().toArray()).under(sql.conditions());
   }
 

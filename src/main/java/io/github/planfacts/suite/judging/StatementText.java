@@ -1,8 +1,10 @@
 package io.github.planfacts.suite.judging;
 
+import io.github.planfacts.base.lexer.Token;
+import io.github.planfacts.base.lexer.Tokens;
 import io.github.planfacts.base.text.Text;
+import io.github.planfacts.sql.statement.InnerQuery;
 import io.github.planfacts.sql.statement.JsonKeys;
-import io.github.planfacts.sql.statement.SqlText;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -12,12 +14,19 @@ import java.util.regex.Pattern;
 
 /** A statement without its values, as a report shows it. */
 final class StatementText {
-  private static final Pattern NUMBER =
-      Pattern.compile("(?i)(?<![\\w$])\\d++(?:\\.\\d*+)?(?:e[+-]?\\d++)?");
+  /**
+   * The digits in a number or a parameter. The accepted findings store what this leaves of them.
+   */
+  private static final Pattern DIGITS =
+      Pattern.compile("(?i)(?<!\\w)\\d++(?:\\.\\d*+)?(?:e\\+?\\d++)?");
+
   private static final Pattern LIST = Pattern.compile("\\?(?:\\s*+,\\s*+\\?){3,}+");
+
+  /** How the accepted findings space a text that has no comments or values left. */
   private static final Pattern WORD =
       Pattern.compile(
           "\"(?:[^\"]|\"\")*+\"|'[^']*+'|\\d++(?:\\.\\d*+)?(?:[eE][+-]?\\d++)?|[\\p{L}_][\\p{L}\\w$]*+|[-+*/<>=~!@#%^&|:]++|\\S");
+
   static final Pattern NAME = Pattern.compile("[\\p{L}_\"].*");
   private static final Set<String> KEYWORDS =
       Set.of(
@@ -35,38 +44,23 @@ final class StatementText {
 
   /** On one line, with a question mark for each literal but a JSON key after an arrow. */
   static String shown(String sql) {
-    Optional<String> block = blockOf(sql);
+    Tokens tokens = Tokens.of(sql);
+    Optional<String> block = InnerQuery.block(tokens);
     if (block.isPresent()) {
       return "DO " + shown(block.get());
     }
-    StringBuilder text = new StringBuilder();
-    boolean afterLiteral = false;
-    List<String> tokens = SqlText.tokens(sql);
-    for (int index = 0; index < tokens.size(); index++) {
-      String token = tokens.get(index);
-      if (JsonKeys.followsAnArrow(tokens, index)) {
-        text.append(token);
-      } else if (SqlText.isLiteral(token)) {
-        // A doubled quote ends one token and begins the next.
-        text.append(afterLiteral ? "" : "?");
-      } else if (SqlText.isComment(token)) {
-        text.append(' ');
-      } else {
-        text.append(token.startsWith("\"") ? token : NUMBER.matcher(token).replaceAll("?"));
-      }
-      afterLiteral = SqlText.isLiteral(token);
-    }
+    String text =
+        tokens.rewriteUncommented(
+            at -> {
+              Token token = tokens.get(at);
+              return switch (token.kind()) {
+                case STRING ->
+                    JsonKeys.followsAnArrow(tokens, at) ? token.text() : token.prefix() + "?";
+                case WORD, NUMBER, PARAMETER -> DIGITS.matcher(token.text()).replaceAll("?");
+                default -> token.text();
+              };
+            });
     return Text.brief(LIST.matcher(text).replaceAll("?, ?, ?"), Integer.MAX_VALUE);
-  }
-
-  /** The code of a DO, which is written as a literal. */
-  static Optional<String> blockOf(String sql) {
-    return SqlText.uncommented(sql).strip().matches("(?is)do\\b.*")
-        ? SqlText.tokens(sql).stream()
-            .filter(token -> token.startsWith("$") && token.length() > 1)
-            .findFirst()
-            .map(token -> token.replaceAll("^\\$[^$]*+\\$|\\$[^$]*+\\$$", ""))
-        : Optional.empty();
   }
 
   /** Joins words into a line, with one value for each list. */
@@ -97,14 +91,6 @@ final class StatementText {
         : Optional.of(
             words.get(best)
                 + (word(words, best + 1).equals(".") ? "." + word(words, best + 2) : ""));
-  }
-
-  /** Every name before the WHERE of an UPDATE, so at least the columns that it sets. */
-  static List<String> assigned(String shown) {
-    return words(shown).stream()
-        .takeWhile(word -> !word.equals("where"))
-        .map(word -> word.replaceAll("^\"|\"$", "").replace("\"\"", "\""))
-        .toList();
   }
 
   static List<String> words(String shown) {

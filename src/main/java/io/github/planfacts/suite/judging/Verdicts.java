@@ -30,7 +30,7 @@ final class Verdicts {
     this.firstTable = firstTable;
   }
 
-  void add(Sample sample, SampleJudge.Verdict verdict) {
+  void add(Sample sample, AuditResult verdict) {
     Map<Entry, Found> known = found.computeIfAbsent(sample.statement(), any -> new HashMap<>(0));
     for (AuditResult.Item item : verdict.findings()) {
       Entry entry = new Entry(item.cause(), item.table(), Outline.of(sample.sql()), "");

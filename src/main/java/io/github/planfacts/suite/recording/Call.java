@@ -1,6 +1,6 @@
 package io.github.planfacts.suite.recording;
 
-import io.github.planfacts.sql.statement.StatementForm;
+import io.github.planfacts.sql.statement.StatementShape;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -44,8 +44,8 @@ final class Call {
    * @param values a hash of its binds and literals
    */
   Optional<Repeat> note(
-      Object runningTest, Caller caller, StatementForm form, Object unit, int values) {
-    long statement = Callers.mix(caller.path(), form.pattern().hashCode());
+      Object runningTest, Caller caller, StatementShape shape, Object unit, int values) {
+    long statement = Callers.mix(caller.path(), shape.pattern().hashCode());
     boolean isUnseen = caller.entrance() == Caller.Entrance.UNSEEN;
     // Where the caller may be in a loop, its next call shows by beginning as this one did.
     boolean goesOn =
@@ -62,7 +62,7 @@ final class Call {
     }
     lastUnit = unit;
     lastSite = caller.site().equals(Site.UNKNOWN) ? lastSite : caller.site();
-    if (!form.isSingleFetch()
+    if (!shape.isSingleFetch()
         || !caller.isOwnCode()
         || caller.entrance() == Caller.Entrance.PARALLEL) {
       return Optional.empty();

@@ -1,8 +1,7 @@
 package io.github.planfacts.suite.recording;
 
 import io.github.planfacts.sql.Sql;
-import io.github.planfacts.sql.statement.Handling;
-import io.github.planfacts.sql.statement.StatementForm;
+import io.github.planfacts.sql.statement.StatementShape;
 
 /**
  * An execution to judge.
@@ -31,7 +30,7 @@ public record Sample(
   }
 
   public boolean isPlainInsert() {
-    return StatementForm.of(text).handling() == Handling.PLAIN_INSERT;
+    return StatementShape.of(text).isPlainInsert();
   }
 
   /** Whether the planner rewrites it by its values, whatever its tables are. */

@@ -1,19 +1,22 @@
 package io.github.planfacts.suite.recording;
 
+import io.github.planfacts.base.lexer.Token;
+import io.github.planfacts.base.lexer.Token.Kind;
+import io.github.planfacts.base.lexer.Tokens;
 import io.github.planfacts.base.text.Quoting;
+import io.github.planfacts.sql.statement.InnerQuery;
 import io.github.planfacts.sql.statement.RecordedBind;
-import io.github.planfacts.sql.statement.SqlText;
+import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.HashMap;
-import java.util.Iterator;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
-import java.util.function.Consumer;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
@@ -23,20 +26,7 @@ import org.postgresql.core.BaseConnection;
  * rollback undoes them, as it does on the server.
  */
 final class SessionState {
-  private static final Pattern SET =
-      Pattern.compile(
-          "(?is)\\s*SET\\s+(?:(LOCAL)\\s+|SESSION\\s+)?(?:(ROLE|SCHEMA|(?:SESSION\\s+)?AUTHORIZATION)\\s+(?:TO\\s+|=\\s*)?|([\\w.]+)\\s*(?:=|\\sTO\\s))\\s*(.*?)[\\s;]*");
-  private static final Pattern RESET =
-      Pattern.compile("(?is)\\s*(?:RESET(?:\\s+SESSION)?|DISCARD(?=\\s+ALL))\\s+([\\w.]+)[\\s;]*");
-  private static final Pattern SAVEPOINT =
-      Pattern.compile(
-          "(?is)\\s*(?:SAVEPOINT|(ROLLBACK)\\b.*?\\bTO(?:\\s+SAVEPOINT)?)\\s+(.*?)[\\s;]*");
-  private static final Pattern ENDING =
-      Pattern.compile("(?is)\\s*(?:COMMIT|END|PREPARE|(ROLLBACK|ABORT))\\b(?!\\s+PREPARED).*");
   private static final String DEFAULT_PATH = "\"$user\", public";
-  private static final String ARGUMENT = "\\s*('(?:[^']|'')*+'|\\?|\\w+)(?:::\\w+)?\\s*";
-  private static final Pattern SET_CONFIG =
-      Pattern.compile("(?i)set_config\\(" + ARGUMENT + "," + ARGUMENT + "," + ARGUMENT + "\\)");
 
   /** Limits and transaction modes are left out: they would only get in the way of a trial. */
   private static final Pattern AFFECTS_PLANS =
@@ -64,36 +54,50 @@ final class SessionState {
 
   /** Follows a statement that has run. */
   synchronized void apply(String statement, Collection<RecordedBind> binds) {
-    String text = SqlText.uncommented(statement);
-    Matcher set = SET.matcher(text);
-    Matcher reset = RESET.matcher(text);
-    Matcher savepoint = SAVEPOINT.matcher(text);
-    Matcher ending = ENDING.matcher(text);
-    if (set.matches()) {
-      String name = name(set.group(2) == null ? set.group(3) : set.group(2));
-      put(name, value(name, set.group(4)), set.group(1) != null);
-    } else if (reset.matches()) {
-      String name = name(reset.group(1));
-      boolean keepsRole = lower(text).strip().startsWith("reset");
-      Stream.concat(current.session.keySet().stream(), current.local.keySet().stream())
-          .filter(
-              next ->
-                  next.equals(name) || (name.equals("all") && !(keepsRole && next.equals("role"))))
-          .forEach(next -> put(next, null, false));
-    } else if (savepoint.matches()) {
-      Consumer<Object> step = savepoint.group(1) == null ? this::savepoint : this::rollbackTo;
-      step.accept(lower(savepoint.group(2)).replace("\"", ""));
-    } else if (ending.matches()) {
-      hasFailed |= ending.group(1) != null;
-      commit();
-    } else {
-      for (Matcher call = SET_CONFIG.matcher(text); call.find(); ) {
-        long earlier = Collections.frequency(SqlText.tokens(text.substring(0, call.start())), "?");
-        Iterator<RecordedBind> values = binds.stream().skip(earlier).iterator();
-        put(
-            lower(argument(call.group(1), values)),
-            argument(call.group(2), values),
-            lower(argument(call.group(3), values)).startsWith("t"));
+    Tokens tokens = Tokens.of(statement);
+    int end = tokens.endOfStatement();
+    switch (tokens.word(0)) {
+      case "set" -> set(tokens, end);
+      case "reset", "discard" -> reset(name(tokens, startOfName(tokens)), tokens.is(0, "reset"));
+      case "savepoint" -> savepoint(tokens.get(end - 1).value());
+      case "commit", "end", "prepare", "rollback", "abort" -> {
+        if (tokens.has("to")) {
+          rollbackTo(tokens.get(end - 1).value());
+        } else if (!tokens.is(1, "prepared")) {
+          hasFailed |= tokens.isAny(0, "rollback", "abort");
+          commit();
+        }
+      }
+      default -> setConfig(InnerQuery.block(tokens).map(Tokens::ofServer).orElse(tokens), binds);
+    }
+  }
+
+  private void set(Tokens tokens, int end) {
+    int at = startOfName(tokens);
+    String name = name(tokens, at);
+    int value = tokens.skip(tokens.afterName(at), "to", "=");
+    put(name, value(name, tokens, value, end), tokens.is(1, "local"));
+  }
+
+  private void reset(String name, boolean keepsRole) {
+    Stream.concat(current.session.keySet().stream(), current.local.keySet().stream())
+        .filter(
+            next ->
+                next.equals(name) || (name.equals("all") && !(keepsRole && next.equals("role"))))
+        .forEach(next -> put(next, null, false));
+  }
+
+  /** Follows each call of set_config whose arguments are plain values. */
+  private void setConfig(Tokens tokens, Collection<RecordedBind> binds) {
+    for (int call : tokens.positions().filter(at -> tokens.is(at, "set_config", "(")).toArray()) {
+      List<String> arguments = new ArrayList<>();
+      int at = call + 1;
+      do {
+        arguments.add(argument(tokens, at + 1, binds));
+        at += tokens.is(at + 2, "::") ? 4 : 2;
+      } while (tokens.is(at, ","));
+      if (arguments.size() == 3 && tokens.is(at, ")")) {
+        put(lower(arguments.get(0)), arguments.get(1), lower(arguments.get(2)).startsWith("t"));
       }
     }
   }
@@ -136,31 +140,48 @@ final class SessionState {
     }
   }
 
-  private static String name(String written) {
-    String name = lower(written);
-    return name.equals("schema") ? "search_path" : name.endsWith("authorization") ? "role" : name;
+  private static int startOfName(Tokens tokens) {
+    return tokens.is(2, ".") ? 1 : tokens.skip(1, "local", "session");
   }
 
-  private static @Nullable String value(String name, String written) {
-    if (written.equalsIgnoreCase("default")) {
+  private static String name(Tokens tokens, int at) {
+    String name =
+        lower(
+            String.join(
+                "",
+                IntStream.range(at, tokens.afterName(at))
+                    .mapToObj(part -> tokens.get(part).value())
+                    .toList()));
+    return name.equals("schema")
+        ? "search_path"
+        : name.endsWith("authorization") && !name.contains(".") ? "role" : name;
+  }
+
+  private static @Nullable String value(String name, Tokens tokens, int from, int to) {
+    if (tokens.is(from, "default")) {
       return null;
     }
-    if (name.equals("search_path")) {
-      return written.replace('\'', '"');
-    }
-    return written.matches("(?s)['\"].*") ? unquoted(written) : lower(written);
+    return IntStream.range(from, to)
+        .mapToObj(tokens::get)
+        .map(token -> name.equals("search_path") ? inAPath(token) : token.value())
+        .collect(Collectors.joining());
   }
 
-  private static String argument(String written, Iterator<RecordedBind> values) {
-    if (written.equals("?") && values.hasNext()) {
-      return Objects.toString(values.next().value(), "");
-    }
-    return written.startsWith("'") ? unquoted(written) : written;
+  /** In a search path, a string is one schema's name. */
+  private static String inAPath(Token token) {
+    return token.is(Kind.STRING)
+        ? Quoting.identifier(token.value())
+        : token.word().equals(",") ? ", " : token.text();
   }
 
-  private static String unquoted(String text) {
-    String quote = text.substring(0, 1);
-    return text.substring(1, text.length() - 1).replace(quote + quote, quote);
+  private static String argument(Tokens tokens, int at, Collection<RecordedBind> binds) {
+    return tokens.is(at, "?")
+        ? binds.stream()
+            .skip(tokens.placeholdersBefore(at))
+            .findFirst()
+            .map(bind -> Objects.toString(bind.value(), ""))
+            .orElse("?")
+        : tokens.get(at).value();
   }
 
   private static String lower(String text) {

@@ -3,10 +3,9 @@ package io.github.planfacts.suite.recording;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.sql.capture.Proxies;
 import io.github.planfacts.sql.explain.AutoExplain;
-import io.github.planfacts.sql.statement.Handling;
 import io.github.planfacts.sql.statement.RecordedBind;
 import io.github.planfacts.sql.statement.SqlText;
-import io.github.planfacts.sql.statement.StatementForm;
+import io.github.planfacts.sql.statement.StatementShape;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
@@ -35,7 +34,7 @@ public final class SuiteRecorder {
   private final Proxies proxies = new Proxies(RecordingConnection.Recorded.class);
   private final Callers callers = new Callers();
   private final RunningTests tests = new RunningTests();
-  private final Map<String, StatementForm> forms = new ConcurrentHashMap<>();
+  private final Map<String, StatementShape> forms = new ConcurrentHashMap<>();
   private final AtomicLong cachedCharacters = new AtomicLong();
   private final Map<List<Object>, RecordedStatement> statements = new ConcurrentHashMap<>();
   private final Queue<Sample> waiting = new ConcurrentLinkedQueue<>();
@@ -143,7 +142,7 @@ public final class SuiteRecorder {
 
   void beforeExecution(String text) {
     try {
-      if (parts(text).anyMatch(part -> part == Handling.SCHEMA_CHANGE)) {
+      if (parts(text).anyMatch(StatementShape::changesSchema)) {
         judge.run();
       }
     } catch (RuntimeException | LinkageError | StackOverflowError ignored) {
@@ -151,26 +150,26 @@ public final class SuiteRecorder {
     }
   }
 
-  private Stream<Handling> parts(String text) {
-    Handling handling = form(text).handling();
-    return handling == Handling.SEVERAL
-        ? SqlText.split(Sql.of(text)).stream().map(part -> form(part.text()).handling())
-        : Stream.of(handling);
+  private Stream<StatementShape> parts(String text) {
+    StatementShape whole = form(text);
+    return whole.isSeveral()
+        ? SqlText.split(Sql.of(text)).stream().map(part -> form(part.text()))
+        : Stream.of(whole);
   }
 
   /** It never throws, since the application must not notice the audit. */
   void executed(Execution execution) {
     try {
       RecordedSession.Sent sent = execution.sent;
-      StatementForm form = form(sent.text());
-      switch (form.handling()) {
-        case READING, PLAIN_INSERT -> note(execution, form);
-        case SEVERAL -> {
-          for (Sql part : SqlText.split(Sql.of(sent.text(), sent.binds().toArray()))) {
-            executed(partOf(execution, part));
-          }
+      StatementShape form = form(sent.text());
+      if (form.isSeveral()) {
+        for (Sql part : SqlText.split(Sql.of(sent.text(), sent.binds().toArray()))) {
+          executed(partOf(execution, part));
         }
-        case SESSION, SCHEMA_CHANGE, PLANLESS -> {}
+        return;
+      }
+      if (form.isJudged()) {
+        note(execution, form);
       }
       if (execution.succeeded && form.changesSession()) {
         execution.state.apply(sent.text(), sent.binds());
@@ -193,7 +192,7 @@ public final class SuiteRecorder {
         whole.succeeded);
   }
 
-  private void note(Execution execution, StatementForm form) {
+  private void note(Execution execution, StatementShape form) {
     Caller caller = callers.current();
     if (!caller.isApplication()) {
       others.increment();
@@ -221,13 +220,13 @@ public final class SuiteRecorder {
             caller,
             form,
             execution.unit,
-            form.isSingleFetch() ? form.values(text, binds) : 0);
+            form.isSingleFetch() ? form.values().hash(text, binds) : 0);
     Site site = call.site(caller);
     if (repeat.isPresent()) {
       statement.addRepeat(
           site, caller.callers(), caller.loop().orElse(site), test.name(), repeat.get());
     }
-    String shape = form.shape(binds);
+    String shape = form.values().shape(binds);
     boolean hasNewShape = statement.add(site, caller.callers(), test.name(), shape);
     Optional<Sample.Novelty> novelty = novelty(statement, form, binds, hasNewShape);
     if (novelty.isPresent()) {
@@ -243,15 +242,15 @@ public final class SuiteRecorder {
 
   private Optional<Sample.Novelty> novelty(
       RecordedStatement statement,
-      StatementForm form,
+      StatementShape form,
       Collection<RecordedBind> binds,
       boolean hasNewShape) {
-    boolean isNew = statement.addOffset(form.offsets().depth(binds)) || hasNewShape;
+    boolean isNew = statement.addOffset(form.values().offsets().depth(binds)) || hasNewShape;
     Optional<Sample.Novelty> ofValues = Optional.empty();
-    if (form.handling() == Handling.READING && statement.valuesMayMatter()) {
+    if (!form.isPlainInsert() && statement.valuesMayMatter()) {
       // Values get only half of the memory, so that they never crowd out a new statement.
       if (bytes.get() < MOST_BYTES / 2) {
-        ofValues = statement.addValues(form.valuesByPlace(binds));
+        ofValues = statement.addValues(form.values().hashesByPlace(binds));
       } else if (!isNew) {
         statement.missValues();
       }
@@ -298,14 +297,14 @@ public final class SuiteRecorder {
     return false;
   }
 
-  private StatementForm form(String text) {
-    StatementForm form = forms.get(text);
+  private StatementShape form(String text) {
+    StatementShape form = forms.get(text);
     if (form == null) {
       if (cachedCharacters.addAndGet(text.length() + 100L) > MOST_CACHED_CHARACTERS) {
         forms.clear();
         cachedCharacters.set(0);
       }
-      form = StatementForm.of(text);
+      form = StatementShape.of(text);
       forms.put(text, form);
     }
     return form;
