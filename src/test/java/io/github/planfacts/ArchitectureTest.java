@@ -69,6 +69,24 @@ class ArchitectureTest {
         && LAYERS.indexOf(layerOf(target)) > LAYERS.indexOf(layerOf(dependency.getOriginClass()));
   }
 
+  /** A node's keys and types are spelt where they become types, and nowhere else. */
+  @Test
+  void onlyThePlanReadsExplainsKeys() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(ROOT + ".plan", ROOT + ".plan.nodes")
+        .should()
+        .accessTargetWhere(
+            DescribedPredicate.describe(
+                "it takes a key",
+                access ->
+                    access
+                        .getTarget()
+                        .getFullName()
+                        .matches(".*\\.Plan(Node)?\\.(text|number|total|properties)\\(.*")))
+        .check(LIBRARY);
+  }
+
   @Test
   void junitStaysAtTheEdge() {
     noClasses()
@@ -223,15 +241,5 @@ class ArchitectureTest {
         .dependOnClassesThat()
         .haveNameMatching("java\\.(sql|net)\\..*|java\\.nio\\.file\\.Files")
         .check(LIBRARY);
-  }
-
-  @Test
-  void theStoriesUseThePublicApiOnly() {
-    noClasses()
-        .should()
-        .dependOnClassesThat()
-        .resideInAnyPackage(
-            LAYERS.stream().map(top -> ROOT + "." + top + ".*..").toArray(String[]::new))
-        .check(new ClassFileImporter().importPackages(ROOT + ".stories"));
   }
 }

@@ -31,11 +31,6 @@ public final class FigureAssert extends ClaimAssert<FigureAssert, Number> {
     return check(compareTo(expected) == 0, shown(expected));
   }
 
-  /** Passes if the figure is anything but this. */
-  public FigureAssert isNotEqualTo(Number other) {
-    return check(compareTo(other) != 0, "not to be equal to " + shown(other));
-  }
-
   /** Passes if the figure is from {@code least} to {@code most}, both included. */
   public FigureAssert isBetween(Number least, Number most) {
     if (exact(least).compareTo(exact(most)) > 0) {

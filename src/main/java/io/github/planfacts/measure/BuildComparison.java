@@ -124,7 +124,7 @@ public final class BuildComparison implements AutoCloseable {
   }
 
   /** What may make the builds differ beside their source: another compiler, or other flags. */
-  public Optional<String> warning() {
+  Optional<String> warning() {
     return report.warning();
   }
 

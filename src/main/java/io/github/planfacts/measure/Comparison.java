@@ -1,5 +1,6 @@
 package io.github.planfacts.measure;
 
+import io.github.planfacts.Internal;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.report.judgement.Fact;
@@ -27,6 +28,7 @@ public final class Comparison {
   }
 
   /** The two variants: {@code b-tree against no index}. */
+  @Internal
   public String name() {
     return name;
   }
@@ -47,11 +49,13 @@ public final class Comparison {
   }
 
   /** How many rounds it took. */
+  @Internal
   public int rounds() {
     return ratio.rounds();
   }
 
   /** The speed-up that the whole interval has to reach for the claim to hold. */
+  @Internal
   public double claimed() {
     return claimed;
   }

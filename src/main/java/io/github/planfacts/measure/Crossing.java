@@ -1,5 +1,6 @@
 package io.github.planfacts.measure;
 
+import io.github.planfacts.Internal;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.report.run.CurrentTest;
 import java.util.OptionalLong;
@@ -22,6 +23,7 @@ public final class Crossing {
   }
 
   /** The two variants and the measure: {@code index against seq, by time}. */
+  @Internal
   public String name() {
     return name;
   }

@@ -1,5 +1,6 @@
 package io.github.planfacts.measure;
 
+import io.github.planfacts.Internal;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.base.config.Configuration;
 import io.github.planfacts.base.config.Setting;
@@ -92,6 +93,7 @@ public final class QueryComparison {
    *
    * @throws SetupException if two servers of the baseline disagree too
    */
+  @Internal
   public Optional<String> resultDifference() {
     if (!repeatable) {
       throw new SetupException(
@@ -105,6 +107,7 @@ public final class QueryComparison {
    * The plans' shapes with - before the baseline's lines and + before the candidate's; empty if
    * equal.
    */
+  @Internal
   public Optional<String> planDifference() {
     return Differences.ofShapes(baseline.plan(), candidate.plan());
   }
@@ -115,7 +118,7 @@ public final class QueryComparison {
   }
 
   /** The A/A control: the speed-up of a second server of the baseline, in the same rounds. */
-  public Comparison noiseFloor() {
+  Comparison noiseFloor() {
     return measuredLatency().control();
   }
 

@@ -4,19 +4,11 @@ import io.github.planfacts.SetupException;
 import io.github.planfacts.base.config.Configuration;
 import io.github.planfacts.base.config.Setting;
 import io.github.planfacts.base.config.SettingValues;
-import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
-import java.util.List;
 import java.util.Optional;
 
 /** A setting under test, with the values that turn it off and on. */
 public final class Toggle {
-  // The patch renamed its switch, and turned its sense around.
-  private static final List<Toggle> INDEX_PREFETCH =
-      List.of(
-          new Toggle("enable_indexscan_prefetch", "off", "on"),
-          new Toggle("debug_disable_indexscan_prefetch", "on", "off"));
-
   private final String setting;
   private final String off;
   private final String on;
@@ -42,17 +34,6 @@ public final class Toggle {
         .value(Setting.UNDER_TEST)
         .map(SettingValues::toggle)
         .map(parts -> of(parts.get(0), parts.get(1), parts.get(2)));
-  }
-
-  /** The switch of the index prefetching patch, on a server that has it under either name. */
-  public static Optional<Toggle> indexPrefetch(PgSession db) {
-    return firstKnown(db, INDEX_PREFETCH);
-  }
-
-  static Optional<Toggle> firstKnown(PgSession db, List<Toggle> candidates) {
-    return candidates.stream()
-        .filter(next -> db.number("SELECT count(current_setting(?, true))", next.setting) == 1)
-        .findFirst();
   }
 
   /** The statement with the setting off. */

@@ -70,6 +70,7 @@ public final class Plan {
   }
 
   /** The server's own measure of the execution, where it gave one. */
+  @Internal
   public OptionalDouble executionMillis() {
     for (String key :
         List.of("Execution Time", "Execution time", "Total runtime", "Total Runtime")) {
@@ -81,6 +82,7 @@ public final class Plan {
   }
 
   /** Every key beside {@code Plan}, with values as in {@link PlanNode#properties()}. */
+  @Internal
   public Map<String, Object> properties() {
     return properties;
   }

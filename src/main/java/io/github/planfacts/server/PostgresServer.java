@@ -1,5 +1,6 @@
 package io.github.planfacts.server;
 
+import io.github.planfacts.Internal;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.base.config.Configuration;
 import io.github.planfacts.base.config.Versions;
@@ -136,6 +137,7 @@ public final class PostgresServer implements AutoCloseable {
   }
 
   /** What a reader needs to repeat a run: version, digest and server settings. No credentials. */
+  @Internal
   public Map<String, String> metadata() {
     return Collections.unmodifiableMap(metadata);
   }

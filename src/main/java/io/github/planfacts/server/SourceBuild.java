@@ -1,5 +1,6 @@
 package io.github.planfacts.server;
 
+import io.github.planfacts.Internal;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.base.config.Configuration;
 import io.github.planfacts.base.config.Setting;
@@ -67,6 +68,7 @@ public final class SourceBuild {
   /**
    * A build as the settings name it: {@code source:PATH} or {@code source:PATH+A.patch+B.patch}.
    */
+  @Internal
   public static SourceBuild parse(String setting) {
     if (!setting.startsWith(SettingValues.SOURCE)) {
       throw new SetupException(

@@ -4,7 +4,6 @@ import io.github.planfacts.Internal;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.sql.capture.Captured;
 import java.util.List;
-import java.util.Map;
 
 /** What a block of code ran through a {@link CapturingDataSource}, and the plans that it got. */
 public final class Capture {
@@ -42,14 +41,9 @@ public final class Capture {
     return captured.blindSpots();
   }
 
-  /** How often each statement's text was run, in the order of first runs. */
-  public Map<String, Long> counts() {
-    return captured.countsByText();
-  }
-
   @Override
   public String toString() {
-    return counts().toString();
+    return captured.countsByText().toString();
   }
 
   @Internal

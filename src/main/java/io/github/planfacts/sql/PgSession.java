@@ -52,6 +52,7 @@ public final class PgSession implements AutoCloseable {
    * The rows as the server writes them, which tells apart values that Java's types would not. A
    * change without RETURNING gives one row, with the number of rows that it changed.
    */
+  @Internal
   public List<List<@Nullable String>> rowsAsText(Sql sql) {
     return session.rowsAsText(sql, CurrentTest.listener());
   }
@@ -105,6 +106,7 @@ public final class PgSession implements AutoCloseable {
    * @param shown the plan that the time is to stand for
    * @throws SetupException if the statement now gets a plan of another shape
    */
+  @Internal
   public Duration time(Sql sql, Plan shown) {
     return session.time(sql, shown, CurrentTest.listener());
   }

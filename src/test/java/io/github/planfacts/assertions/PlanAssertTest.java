@@ -249,7 +249,6 @@ class PlanAssertTest extends OnItems {
         .isEqualTo("[heap] Expected 41,728 pages, but measured 41,667.");
     assertThatFigure("size", 45.0, "MB").isEqualTo(45L);
     failureOf(() -> assertThatFigure("size", 44.9, "MB").isEqualTo(45)).endsWith("measured 44.9.");
-    failureOf(() -> heap.isNotEqualTo(41_667L)).contains("not to be equal");
     failureOf(() -> assertThatFigure("tiny", 4e-7, "").isAtMost(1e-7))
         .endsWith("measured 0.0000004.");
     failureOf(() -> heap.isBetween(1, 41_666)).contains("1 to 41,666");

@@ -83,15 +83,19 @@ abstract class OnShop {
 
   /** The table in use, as a finding names it. */
   String tableName() {
-    return table.equals(ELSEWHERE) ? "Other Schema.Item's" : "public." + table;
+    return table.contains(".") ? table.replace("\"", "") : "public." + table;
   }
 
   void execute(String statements) {
     db.execute(statements.replace("$t", table));
   }
 
+  Sql sql(String statement, Object... binds) {
+    return Sql.of(statement.replace("$t", table), binds);
+  }
+
   List<Finding> findings(String statement, Object... binds) {
-    return Audit.of(db).findings(Sql.of(statement.replace("$t", table), binds));
+    return Audit.of(db).findings(sql(statement, binds));
   }
 
   /** The one finding, which must have this cause. If it has a fix, that must remove it. */

@@ -107,12 +107,9 @@ class CacheMatrixTest extends OnItems {
    * These tests compile no patched build, so this tries the search on settings that a release has.
    */
   @Test
-  void aSwitchIsFoundUnderAnyOfItsNames() {
+  void aSwitchSetsItsSetting() {
     Toggle known = Toggle.of("enable_seqscan", "on", "off");
 
-    assertThat(Toggle.indexPrefetch(db)).isEmpty();
-    assertThat(Toggle.firstKnown(db, List.of(Toggle.of("no_such", "off", "on"), known)))
-        .contains(known);
     assertThat(known.on(SCAN).toString()).contains("enable_seqscan=off");
   }
 

@@ -172,7 +172,7 @@ class EvictionMatrixIT {
    */
   private static void assertColdIsSlowerUnderEveryMethod(IoMethods servers) {
     PgSession any = servers.session(servers.names().iterator().next());
-    Optional<Toggle> underTest = Toggle.fromSettings().or(() -> Toggle.indexPrefetch(any));
+    Optional<Toggle> underTest = Toggle.fromSettings().or(() -> PrefetchSwitch.onServerOf(any));
     CacheMatrix matrix =
         underTest.isPresent()
             ? CacheMatrix.of("patterns", underTest.get())

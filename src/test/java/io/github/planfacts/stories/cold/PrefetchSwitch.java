@@ -12,12 +12,25 @@ import io.github.planfacts.measure.Toggle;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * What must be true of a setting that turns a scan's prefetching off and on. The patch's story and
  * its stand-in both run this.
  */
 record PrefetchSwitch(PgSession db, Toggle toggle) {
+  /** The patch renamed its switch, and turned its sense around. */
+  static Optional<Toggle> onServerOf(PgSession db) {
+    return Stream.of(
+            List.of("enable_indexscan_prefetch", "off", "on"),
+            List.of("debug_disable_indexscan_prefetch", "on", "off"))
+        .filter(words -> db.number("SELECT count(current_setting(?, true))", words.get(0)) == 1)
+        .findFirst()
+        .map(words -> Toggle.of(words.get(0), words.get(1), words.get(2)));
+  }
+
   void assertLooksAheadAndWaitsLess(Sql cold) {
     Plan off = db.explainAnalyze(toggle.off(cold).named(cold.name() + ", off"));
     Plan on = db.explainAnalyze(toggle.on(cold).named(cold.name() + ", on"));

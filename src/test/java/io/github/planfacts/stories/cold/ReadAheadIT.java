@@ -270,7 +270,7 @@ class ReadAheadIT {
           + " the table's pages, in whatever order they come.")
   class IndexPrefetchPatch {
     private static PrefetchSwitch patch(PgSession db) {
-      return Toggle.indexPrefetch(db)
+      return PrefetchSwitch.onServerOf(db)
           .map(toggle -> new PrefetchSwitch(db, toggle))
           .orElseThrow(
               () ->

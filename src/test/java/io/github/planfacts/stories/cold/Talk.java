@@ -2,7 +2,6 @@ package io.github.planfacts.stories.cold;
 
 import io.github.planfacts.Settings;
 import io.github.planfacts.junit.Story;
-import io.github.planfacts.measure.Toggle;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
 
@@ -18,7 +17,7 @@ public final class Talk {
 
   /** A plain Index Scan as released servers run it: on a patched one, with its prefetching off. */
   public static Sql unpatched(PgSession db, Sql sql) {
-    return Toggle.indexPrefetch(db).map(patch -> patch.off(sql)).orElse(sql);
+    return PrefetchSwitch.onServerOf(db).map(patch -> patch.off(sql)).orElse(sql);
   }
 
   /** Counts at the default size have no published counterpart. */
