@@ -136,6 +136,7 @@ record Masking(boolean showsValues) {
     if (showsValues || sql.binds().isEmpty()) {
       return Passwords.masked(fix);
     }
+    // A text with an apostrophe stays hidden even so.
     Set<String> written =
         Tokens.of(sql.text()).stream()
             .filter(token -> !token.value().contains("'"))

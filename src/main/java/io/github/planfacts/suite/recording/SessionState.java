@@ -76,7 +76,7 @@ final class SessionState {
     int at = startOfName(tokens);
     String name = name(tokens, at);
     int value = tokens.skip(tokens.afterName(at), "to", "=");
-    put(name, value(name, tokens, value, end), tokens.is(1, "local"));
+    put(name, value(name, tokens, value, end), at > 1 && tokens.is(1, "local"));
   }
 
   private void reset(String name, boolean keepsRole) {

@@ -34,7 +34,7 @@ public final class SuiteRecorder {
   private final Proxies proxies = new Proxies(RecordingConnection.Recorded.class);
   private final Callers callers = new Callers();
   private final RunningTests tests = new RunningTests();
-  private final Map<String, StatementShape> forms = new ConcurrentHashMap<>();
+  private final Map<String, StatementShape> shapes = new ConcurrentHashMap<>();
   private final AtomicLong cachedCharacters = new AtomicLong();
   private final Map<List<Object>, RecordedStatement> statements = new ConcurrentHashMap<>();
   private final Queue<Sample> waiting = new ConcurrentLinkedQueue<>();
@@ -151,9 +151,9 @@ public final class SuiteRecorder {
   }
 
   private Stream<StatementShape> parts(String text) {
-    StatementShape whole = form(text);
+    StatementShape whole = shapeOf(text);
     return whole.isSeveral()
-        ? SqlText.split(Sql.of(text)).stream().map(part -> form(part.text()))
+        ? SqlText.split(Sql.of(text)).stream().map(part -> shapeOf(part.text()))
         : Stream.of(whole);
   }
 
@@ -161,17 +161,17 @@ public final class SuiteRecorder {
   void executed(Execution execution) {
     try {
       RecordedSession.Sent sent = execution.sent;
-      StatementShape form = form(sent.text());
-      if (form.isSeveral()) {
+      StatementShape shape = shapeOf(sent.text());
+      if (shape.isSeveral()) {
         for (Sql part : SqlText.split(Sql.of(sent.text(), sent.binds().toArray()))) {
           executed(partOf(execution, part));
         }
         return;
       }
-      if (form.isJudged()) {
-        note(execution, form);
+      if (shape.isJudged()) {
+        note(execution, shape);
       }
-      if (execution.succeeded && form.changesSession()) {
+      if (execution.succeeded && shape.changesSession()) {
         execution.state.apply(sent.text(), sent.binds());
       }
     } catch (RuntimeException | LinkageError | StackOverflowError e) {
@@ -192,7 +192,7 @@ public final class SuiteRecorder {
         whole.succeeded);
   }
 
-  private void note(Execution execution, StatementShape form) {
+  private void note(Execution execution, StatementShape shape) {
     Caller caller = callers.current();
     if (!caller.isApplication()) {
       others.increment();
@@ -203,14 +203,14 @@ public final class SuiteRecorder {
     Map<String, String> settings = execution.state.settings(execution.physical);
     boolean isSuperuser = AutoExplain.isSuperuser(execution.physical);
     List<Object> key =
-        List.of(execution.database.login(), form.pattern(), distinguishing(settings), isSuperuser);
+        List.of(execution.database.login(), shape.pattern(), distinguishing(settings), isSuperuser);
     RecordedStatement statement = statements.get(key);
     if (statement == null) {
-      if (!reserve(BYTES_PER_STATEMENT + text.length() + form.pattern().length())) {
+      if (!reserve(BYTES_PER_STATEMENT + text.length() + shape.pattern().length())) {
         return;
       }
       statement =
-          statements.computeIfAbsent(key, any -> new RecordedStatement(text, form.pattern()));
+          statements.computeIfAbsent(key, any -> new RecordedStatement(text, shape.pattern()));
     }
     RunningTests.Test test = tests.current();
     Call call = calls.computeIfAbsent(Thread.currentThread(), any -> new Call());
@@ -218,23 +218,23 @@ public final class SuiteRecorder {
         call.note(
             test,
             caller,
-            form,
+            shape,
             execution.unit,
-            form.isSingleFetch() ? form.values().hash(text, binds) : 0);
+            shape.isSingleFetch() ? shape.values().hash(text, binds) : 0);
     Site site = call.site(caller);
     if (repeat.isPresent()) {
       statement.addRepeat(
           site, caller.callers(), caller.loop().orElse(site), test.name(), repeat.get());
     }
-    String shape = form.values().shape(binds);
-    boolean hasNewShape = statement.add(site, caller.callers(), test.name(), shape);
-    Optional<Sample.Novelty> novelty = novelty(statement, form, binds, hasNewShape);
+    String ofBinds = shape.values().shape(binds);
+    boolean hasNewShape = statement.add(site, caller.callers(), test.name(), ofBinds);
+    Optional<Sample.Novelty> novelty = novelty(statement, shape, binds, hasNewShape);
     if (novelty.isPresent()) {
       Sql sql = sql(execution.sent, settings);
       if (reserve(size(sql))) {
         waiting.add(
             new Sample(
-                statement, execution.database, text, sql, shape, novelty.get(), isSuperuser));
+                statement, execution.database, text, sql, ofBinds, novelty.get(), isSuperuser));
         statement.markSampled();
       }
     }
@@ -242,15 +242,15 @@ public final class SuiteRecorder {
 
   private Optional<Sample.Novelty> novelty(
       RecordedStatement statement,
-      StatementShape form,
+      StatementShape shape,
       Collection<RecordedBind> binds,
       boolean hasNewShape) {
-    boolean isNew = statement.addOffset(form.values().offsets().depth(binds)) || hasNewShape;
+    boolean isNew = statement.addOffset(shape.values().offsets().depth(binds)) || hasNewShape;
     Optional<Sample.Novelty> ofValues = Optional.empty();
-    if (!form.isPlainInsert() && statement.valuesMayMatter()) {
+    if (!shape.isPlainInsert() && statement.valuesMayMatter()) {
       // Values get only half of the memory, so that they never crowd out a new statement.
       if (bytes.get() < MOST_BYTES / 2) {
-        ofValues = statement.addValues(form.values().hashesByPlace(binds));
+        ofValues = statement.addValues(shape.values().hashesByPlace(binds));
       } else if (!isNew) {
         statement.missValues();
       }
@@ -297,16 +297,16 @@ public final class SuiteRecorder {
     return false;
   }
 
-  private StatementShape form(String text) {
-    StatementShape form = forms.get(text);
-    if (form == null) {
+  private StatementShape shapeOf(String text) {
+    StatementShape shape = shapes.get(text);
+    if (shape == null) {
       if (cachedCharacters.addAndGet(text.length() + 100L) > MOST_CACHED_CHARACTERS) {
-        forms.clear();
+        shapes.clear();
         cachedCharacters.set(0);
       }
-      form = StatementShape.of(text);
-      forms.put(text, form);
+      shape = StatementShape.of(text);
+      shapes.put(text, shape);
     }
-    return form;
+    return shape;
   }
 }
