@@ -1,6 +1,7 @@
 package io.github.planfacts.audit;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.github.planfacts.support.OnOneShopRun;
 import io.github.planfacts.support.ShopRuns;
@@ -28,15 +29,16 @@ class DisguisesTest extends OnOneShopRun {
 
   @Test
   void recursionAndAConstantListAreNPlusOnesAndBatchesAndTheTestsLoopAreNot() {
-    assertThat(found("n-plus-one", "statement"))
+    assertThat(run.rows())
+        .filteredOn(row -> row.get("cause").equals("n-plus-one"))
+        .extracting(row -> row.get("statement"), row -> Integer.valueOf(row.get("executions")))
         .containsExactlyInAnyOrder(
-            "SELECT email FROM customers WHERE id = ?",
-            "SELECT * FROM orders WHERE id = ? AND note IN (?, ?)",
-            "SELECT * FROM customers WHERE id = ?",
-            "SELECT * FROM customers WHERE id = ?",
-            "SELECT id FROM orders WHERE id = ?");
-    assertThat(found("n-plus-one", "executions"))
-        .containsExactlyInAnyOrder("4", "3", "4", "4", "5");
+            // Of the five steps of the recursion, the first is called by the test.
+            tuple("SELECT email FROM customers WHERE id = ?", 4),
+            tuple("SELECT * FROM orders WHERE id = ? AND note IN (?, ?)", 3),
+            tuple("SELECT * FROM customers WHERE id = ?", 4),
+            tuple("SELECT * FROM customers WHERE id = ?", 4),
+            tuple("SELECT id FROM orders WHERE id = ?", 5));
   }
 
   @Test

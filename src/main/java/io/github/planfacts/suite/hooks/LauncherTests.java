@@ -3,7 +3,10 @@ package io.github.planfacts.suite.hooks;
 import io.github.planfacts.suite.judging.Reports;
 import io.github.planfacts.suite.judging.SuiteAudit;
 import io.github.planfacts.suite.reports.AuditReports;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Disabled;
 import org.junit.platform.commons.support.AnnotationSupport;
@@ -20,6 +23,7 @@ final class LauncherTests implements TestExecutionListener {
   private final JvmAudit jvm;
   private final SuiteAudit audit;
   private final Reports reports;
+  private final Set<String> givenClasses = ConcurrentHashMap.newKeySet();
   private volatile @Nullable TestPlan plan;
 
   LauncherTests(JvmAudit jvm) {
@@ -36,10 +40,16 @@ final class LauncherTests implements TestExecutionListener {
       if (next.getSource().orElse(null) instanceof ClassSource source) {
         jvm.tally().addClass(source.getJavaClass());
         audit.recorder().addTestClass(source.getJavaClass());
+        if (started.getParent(next).filter(started.getRoots()::contains).isPresent()) {
+          givenClasses.add(StringUtils.substringBefore(source.getClassName(), "$"));
+        }
+      }
+      if (started.getChildren(next).isEmpty()) {
+        jvm.tally().addPlanned(next.getUniqueId());
       }
     }
     if (isFirst) {
-      audit.begin(reports);
+      audit.begin(jvm.tally().soFar(), reports);
     }
   }
 
@@ -92,7 +102,7 @@ final class LauncherTests implements TestExecutionListener {
   /** A build tool also opens sessions only to find tests. */
   void end() {
     if (jvm.leave() && plan != null) {
-      audit.conclude(jvm.tally().soFar(), new LauncherDiscovery(), reports);
+      audit.conclude(jvm.tally().soFar(), givenClasses, new LauncherDiscovery(), reports);
     }
   }
 }

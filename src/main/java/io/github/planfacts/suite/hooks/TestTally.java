@@ -10,6 +10,7 @@ import org.apache.commons.io.FileUtils;
 /** Notes which tests have run, so that a partial run can be told from a whole one. */
 final class TestTally {
   private final Set<String> classes = ConcurrentHashMap.newKeySet();
+  private final Set<String> planned = ConcurrentHashMap.newKeySet();
   private final Set<String> finished = ConcurrentHashMap.newKeySet();
   private final Set<String> roots = ConcurrentHashMap.newKeySet();
   private volatile boolean isFlawless = true;
@@ -23,6 +24,10 @@ final class TestTally {
     }
   }
 
+  void addPlanned(String id) {
+    planned.add(id);
+  }
+
   void addFinished(String id) {
     finished.add(id);
   }
@@ -32,6 +37,11 @@ final class TestTally {
   }
 
   TestsRun soFar() {
-    return new TestsRun(Set.copyOf(classes), Set.copyOf(finished), isFlawless, Set.copyOf(roots));
+    return new TestsRun(
+        Set.copyOf(classes),
+        Set.copyOf(planned),
+        Set.copyOf(finished),
+        isFlawless,
+        Set.copyOf(roots));
   }
 }

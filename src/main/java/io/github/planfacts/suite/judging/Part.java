@@ -2,6 +2,7 @@ package io.github.planfacts.suite.judging;
 
 import java.util.Collection;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What one JVM found. It travels through Jackson jr, which reads no set and only strings as keys,
@@ -19,4 +20,15 @@ record Part(
     long executions,
     long others,
     Collection<String> faults,
-    TestsRun tests) {}
+    TestsRun tests) {
+  static List<Observation> observationsOf(List<Part> parts) {
+    return parts.stream().flatMap(part -> part.observations.stream()).toList();
+  }
+
+  /** What accepted.txt would have to list. */
+  List<Entry> entries() {
+    return Stream.concat(
+            observations.stream().map(Observation::entry), unjudged.stream().map(Unjudged::entry))
+        .toList();
+  }
+}

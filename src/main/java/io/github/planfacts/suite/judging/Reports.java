@@ -12,6 +12,9 @@ public interface Reports {
   /** A few lines, the worst first. */
   String console(SuiteResult result);
 
+  /** One line, for a run in which another JVM may follow. */
+  String progress(SuiteResult result);
+
   /** The message of a failed check. */
   String failure(List<Problem> problems, List<Unjudged> unjudged);
 }

@@ -29,9 +29,7 @@ public record SuiteResult(
         .forEach(next -> unjudged.merge(next.entry(), next.in(accepted), Unjudged::plus));
     return new SuiteResult(
         sizes,
-        Problem.among(
-            parts.stream().flatMap(part -> part.observations().stream()).toList(),
-            accepted.entries()),
+        Problem.among(Part.observationsOf(parts), accepted.entries()),
         List.copyOf(unjudged.values()),
         stale,
         parts.stream().flatMap(part -> part.judged().stream()).distinct().count(),

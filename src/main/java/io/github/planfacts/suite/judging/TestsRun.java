@@ -10,18 +10,21 @@ import java.util.stream.Collectors;
  * How much of the suite has run.
  *
  * @param classes the names of the test classes that were given to a JVM
+ * @param planned the ids of the tests that were given to a JVM
  * @param finished the ids of the tests and containers that passed, or are disabled in their source
  * @param flawless whether no test failed, was aborted, or was skipped for a passing reason
  * @param roots the folders that the classes came from
  */
 public record TestsRun(
     Collection<String> classes,
+    Collection<String> planned,
     Collection<String> finished,
     boolean flawless,
     Collection<String> roots) {
   static TestsRun of(List<Part> parts) {
     return new TestsRun(
         all(parts, TestsRun::classes),
+        all(parts, TestsRun::planned),
         all(parts, TestsRun::finished),
         parts.stream().allMatch(part -> part.tests().flawless),
         all(parts, TestsRun::roots));

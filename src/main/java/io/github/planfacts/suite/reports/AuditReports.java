@@ -68,6 +68,11 @@ public final class AuditReports implements Reports {
   }
 
   @Override
+  public String progress(SuiteResult result) {
+    return Wording.summary(result) + " More forks may follow.";
+  }
+
+  @Override
   public String failure(List<Problem> problems, List<Unjudged> unjudged) {
     List<String> lines = new ArrayList<>();
     if (!problems.isEmpty()) {

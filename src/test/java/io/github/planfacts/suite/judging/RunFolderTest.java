@@ -36,10 +36,11 @@ class RunFolderTest {
             1,
             2,
             List.of(),
-            new TestsRun(List.of("ATest"), List.of("id"), true, List.of("root")));
+            new TestsRun(
+                List.of("ATest"), List.of("id", "other"), List.of("id"), true, List.of("root")));
 
     try (RunFolder folder = RunFolder.open(results, "run", List.of())) {
-      assertThat(folder.join(part).values()).containsExactly(part);
+      assertThat(folder.join(part)).containsExactly(part);
     }
   }
 }
