@@ -2,6 +2,7 @@ package io.github.planfacts.audit;
 
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.sql.statement.SqlText;
+import io.github.planfacts.support.TestServer;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Files;
@@ -12,7 +13,12 @@ import java.util.Properties;
 import java.util.stream.Stream;
 import org.apache.commons.io.function.Uncheck;
 
-/** A folder with a small database, a slow statement, and its cheap form. */
+/**
+ * A folder with a small database ({@code setup.sql}), a slow statement ({@code bad.sql}), and its
+ * cheap form ({@code good.sql}, after any {@code fix.sql}). The SQL is ours. In {@code
+ * case.properties}, {@code report} credits the GitHub issue that told of this kind of slowness, and
+ * {@code session} holds statements to run first.
+ */
 record Case(Path folder, Properties properties) {
   static List<Case> in(Path parent) throws IOException {
     try (Stream<Path> folders = Files.list(parent)) {
@@ -40,6 +46,20 @@ record Case(Path folder, Properties properties) {
 
   Sql sql(String file) {
     return Sql.of(SqlText.withoutPlaceholders(text(file).orElseThrow()));
+  }
+
+  /** Its cause is how the values are spread, which neither a schema nor ten rows show. */
+  boolean isMissedAtAssumedSizes() {
+    return "missed".equals(properties.getProperty("atAssumedSizes"));
+  }
+
+  /**
+   * Whether the tests' version of the server has learnt to plan the slow form like the cheap one.
+   */
+  boolean isPlannedWell() {
+    String from = properties.getProperty("plannedWellFrom");
+    return from != null
+        && Integer.parseInt(TestServer.VERSION.replaceFirst("\\D.*", "")) >= Integer.parseInt(from);
   }
 
   /** With its schema. */

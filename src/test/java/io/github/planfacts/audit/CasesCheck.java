@@ -2,7 +2,6 @@ package io.github.planfacts.audit;
 
 import static io.github.planfacts.assertions.PlanAssertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.github.planfacts.server.Database;
 import io.github.planfacts.server.Dataset;
@@ -17,32 +16,36 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.commons.io.function.Uncheck;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Audits the slow and the healthy statements in the folder that {@code -Dcases} names. By default
- * that is {@code ../shared/cases}.
+ * that is {@code src/test/resources/cases}.
  */
 class CasesCheck {
-  private static final Path FOLDER = Path.of(System.getProperty("cases", "../shared/cases"));
-
-  /** Their cause is how the values are spread, which neither a schema nor ten rows show. */
-  private static final Set<String> IN_THE_DATA =
-      Set.of("limit-walks-pkey", "looped-filter", "same-subselect-per-row", "stale-new-tenant");
-
-  @BeforeAll
-  static void needsTheCases() {
-    assumeTrue(Files.isDirectory(FOLDER), "Needs the cases in " + FOLDER);
-  }
+  private static final Path FOLDER =
+      Path.of(System.getProperty("cases", "src/test/resources/cases"));
 
   static List<Case> cases() throws IOException {
     return Case.in(FOLDER);
+  }
+
+  @Test
+  @DisabledIfSystemProperty(named = "cases", matches = ".+")
+  void theCasesAreThoseOfThePublishedFigures() throws IOException {
+    assertThat(cases()).hasSize(18).filteredOn(Case::isMissedAtAssumedSizes).hasSize(4);
+    assertThat(healthyStatements()).hasSize(15);
+  }
+
+  private static List<String> healthyStatements() throws IOException {
+    return Files.readAllLines(FOLDER.resolve("healthy/queries.sql")).stream()
+        .filter(line -> line.endsWith(";"))
+        .toList();
   }
 
   @ParameterizedTest(name = "{0}")
@@ -60,7 +63,11 @@ class CasesCheck {
               + "\n"
               + findings.stream().map(Finding::toString).collect(Collectors.joining("\n"))
               + "\n");
-      assumeTrue(!findings.isEmpty() || !isPlannedWell(slow, db), "This version plans it well.");
+      if (slow.isPlannedWell()) {
+        assertThat(isPlannedWell(slow, db)).as("It has the plan of its cheap form").isTrue();
+        assertThat(findings).isEmpty();
+        return;
+      }
       assertThat(findings)
           .extracting(finding -> finding.cause() + " on " + finding.table())
           .containsExactly(slow.properties().getProperty("cause") + " on " + slow.table());
@@ -91,16 +98,15 @@ class CasesCheck {
       Sql bad = slow.sql("bad.sql").at(Sizes.assumed());
       List<Finding> findings = Audit.of(db).findings(bad);
       System.out.println(slow + " at assumed sizes\n" + findings + "\n");
-      boolean isPlannedWell =
-          slow.toString().startsWith("not-in") && !db.explain(bad).shape().contains("Materialize");
       slow.text("fix.sql").ifPresent(owner::execute);
 
       assertThat(Audit.of(db).findings(slow.sql("good.sql").at(Sizes.assumed())))
           .as("The cheap form")
           .isEmpty();
-      assumeTrue(
-          !findings.isEmpty() || !(isPlannedWell || IN_THE_DATA.contains(slow.toString())),
-          "It needs real statistics, or this version plans it well.");
+      if (slow.isMissedAtAssumedSizes() || slow.isPlannedWell()) {
+        assertThat(findings).as("docs/findings.md counts it as not found").isEmpty();
+        return;
+      }
       assertThat(findings)
           .extracting(finding -> finding.cause() + " on " + finding.table())
           .containsExactly(slow.properties().getProperty("cause") + " on " + slow.table());
@@ -119,10 +125,7 @@ class CasesCheck {
     try (Database database = TestServer.get().createDatabase(Dataset.empty());
         PgSession db = PgSession.open(database.dataSource())) {
       load(FOLDER.resolve("healthy/setup.sql"), database);
-      List<String> statements =
-          Files.readAllLines(FOLDER.resolve("healthy/queries.sql")).stream()
-              .filter(line -> line.endsWith(";"))
-              .toList();
+      List<String> statements = healthyStatements();
 
       assertThat(statements).hasSizeGreaterThan(10);
       List<Sql> healthy =
