@@ -50,10 +50,10 @@ record BuildTool(Optional<ProcessHandle> starter, boolean isGradle) {
 
   /**
    * The same text in all the JVMs whose results belong together. Nothing tells a daemon's builds
-   * apart, so there it stays the same for as long as the code does.
+   * apart, so there it stays the same for as long as the code and the settings do.
    */
-  String runId() {
-    Optional<String> code = isDaemon() ? stateOfTheCode() : Optional.of("");
+  String runId(String settings) {
+    Optional<String> code = isDaemon() ? stateOfTheCode().map(settings::concat) : Optional.of("");
     return starter
         .flatMap(
             process ->

@@ -40,7 +40,7 @@ public final class SuiteAudit {
     this.mode = configuration.audit();
     this.acceptedFile = new AcceptedFile(configuration.baselineDirectory().resolve("accepted.txt"));
     this.judge = new SuiteJudge(configuration);
-    this.runId = buildTool.runId() + " " + mode + " " + judge.sizes();
+    this.runId = buildTool.runId(mode + " " + judge.sizes());
     acceptedFile.read();
   }
 
