@@ -27,6 +27,8 @@ public final class ConnectionInterceptor extends Interceptor<Connection> {
   }
 
   /**
+   * Gives a connection that does all that the target does, and tells the listener.
+   *
    * @param markers interfaces without methods, by which {@code instanceof} and {@code isWrapperFor}
    *     can tell the wrapper
    */
