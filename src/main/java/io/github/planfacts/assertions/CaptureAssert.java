@@ -57,7 +57,7 @@ public final class CaptureAssert extends ClaimAssert<CaptureAssert, Capture> {
    */
   public CaptureAssert hasNoFindings() {
     if (actual.statements().isEmpty()) {
-      return conclude(checks.noStatementFor("findings"));
+      return conclude(checks.none("statements", "findings"));
     }
     checks.requireEveryPlan();
     Judgement judgement =
@@ -113,7 +113,7 @@ public final class CaptureAssert extends ClaimAssert<CaptureAssert, Capture> {
   public CaptureAssert matchesBaseline(String name) {
     checks.requireEveryPlan();
     if (actual.plans().isEmpty()) {
-      return conclude(checks.noPlanFor(name));
+      return conclude(checks.none("plans", "baseline " + name));
     }
     return conclude(
         checks

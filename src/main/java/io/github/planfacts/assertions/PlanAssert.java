@@ -2,8 +2,9 @@ package io.github.planfacts.assertions;
 
 import io.github.planfacts.assertions.checks.BaselineCheck;
 import io.github.planfacts.assertions.checks.Bound;
-import io.github.planfacts.assertions.checks.PlanChecks;
-import io.github.planfacts.assertions.checks.PlanChecks.Method;
+import io.github.planfacts.assertions.checks.CounterChecks;
+import io.github.planfacts.assertions.checks.NodeChecks;
+import io.github.planfacts.assertions.checks.ScanMethod;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.report.run.CurrentTest;
@@ -19,11 +20,13 @@ import java.util.function.Predicate;
  * = 1}, which reads 3 buffers through {@code t_pkey}.
  */
 public final class PlanAssert extends ClaimAssert<PlanAssert, Plan> {
-  private final PlanChecks checks;
+  private final NodeChecks nodes;
+  private final CounterChecks counters;
 
   PlanAssert(Plan actual) {
     super(actual, PlanAssert.class);
-    this.checks = new PlanChecks(actual);
+    this.nodes = new NodeChecks(actual);
+    this.counters = new CounterChecks(actual);
     CurrentTest.listener().onPlan(actual);
   }
 
@@ -36,7 +39,7 @@ public final class PlanAssert extends ClaimAssert<PlanAssert, Plan> {
    * }</pre>
    */
   public PlanAssert usesSeqScanOn(String table) {
-    return conclude(checks.seqScanOn(table, true));
+    return conclude(nodes.seqScanOn(table, true));
   }
 
   /**
@@ -48,7 +51,7 @@ public final class PlanAssert extends ClaimAssert<PlanAssert, Plan> {
    * }</pre>
    */
   public PlanAssert hasNoSeqScanOn(String table) {
-    return conclude(checks.forAnyBinds(any -> any.seqScanOn(table, false)));
+    return conclude(nodes.forAnyBinds(any -> any.seqScanOn(table, false)));
   }
 
   /**
@@ -60,7 +63,7 @@ public final class PlanAssert extends ClaimAssert<PlanAssert, Plan> {
    * }</pre>
    */
   public PlanAssert usesIndex(String index) {
-    return conclude(checks.usesIndex(index, Method.ANY_INDEX));
+    return conclude(nodes.usesIndex(index, ScanMethod.ANY_INDEX));
   }
 
   /**
@@ -79,22 +82,22 @@ public final class PlanAssert extends ClaimAssert<PlanAssert, Plan> {
    * }</pre>
    */
   public PlanAssert looksUpByIndex(String table) {
-    return conclude(checks.forAnyBinds(any -> any.nodes().lookup(table)));
+    return conclude(nodes.forAnyBinds(any -> any.lookup(table)));
   }
 
   /** Like {@link #usesIndex}, but only a plain Index Scan passes. */
   public PlanAssert usesIndexScan(String index) {
-    return conclude(checks.usesIndex(index, Method.INDEX));
+    return conclude(nodes.usesIndex(index, ScanMethod.INDEX));
   }
 
   /** Like {@link #usesIndex}, but only an Index Only Scan passes. */
   public PlanAssert usesIndexOnlyScan(String index) {
-    return conclude(checks.usesIndex(index, Method.INDEX_ONLY));
+    return conclude(nodes.usesIndex(index, ScanMethod.INDEX_ONLY));
   }
 
   /** Like {@link #usesIndex}, but only a Bitmap Index Scan passes. */
   public PlanAssert usesBitmapScan(String index) {
-    return conclude(checks.usesIndex(index, Method.BITMAP));
+    return conclude(nodes.usesIndex(index, ScanMethod.BITMAP));
   }
 
   /**
@@ -106,7 +109,7 @@ public final class PlanAssert extends ClaimAssert<PlanAssert, Plan> {
    * }</pre>
    */
   public PlanAssert hasRows(long expected) {
-    return conclude(checks.rows(Bound.exactly(expected)));
+    return conclude(counters.rows(Bound.exactly(expected)));
   }
 
   /**
@@ -114,7 +117,7 @@ public final class PlanAssert extends ClaimAssert<PlanAssert, Plan> {
    * Fails if one ran in several loops or processes, since the server then gives a rounded average.
    */
   public PlanAssert hasRowsRemovedByFilter(long expected) {
-    return conclude(checks.rowsRemovedByFilter(Bound.exactly(expected)));
+    return conclude(counters.rowsRemovedByFilter(Bound.exactly(expected)));
   }
 
   /**
@@ -127,22 +130,22 @@ public final class PlanAssert extends ClaimAssert<PlanAssert, Plan> {
    * }</pre>
    */
   public PlanAssert hasBuffers(long expected) {
-    return conclude(checks.buffers(Bound.exactly(expected)));
+    return conclude(counters.buffers(Bound.exactly(expected)));
   }
 
   /** Like {@link #hasBuffers}, but fewer pass too. */
   public PlanAssert hasBuffersAtMost(long most) {
-    return conclude(checks.buffers(Bound.atMost(most)));
+    return conclude(counters.buffers(Bound.atMost(most)));
   }
 
   /** Like {@link #hasBuffers}, but more pass too. */
   public PlanAssert hasBuffersAtLeast(long least) {
-    return conclude(checks.buffers(Bound.atLeast(least)));
+    return conclude(counters.buffers(Bound.atLeast(least)));
   }
 
   /** Passes if Index Only Scans ran, and together went to the heap this many times. */
   public PlanAssert hasHeapFetches(long expected) {
-    return conclude(checks.heapFetches(Bound.exactly(expected)));
+    return conclude(counters.heapFetches(Bound.exactly(expected)));
   }
 
   /**
@@ -169,22 +172,22 @@ public final class PlanAssert extends ClaimAssert<PlanAssert, Plan> {
    * }</pre>
    */
   public PlanAssert hasSortMethod(String method) {
-    return conclude(checks.sortMethod(method));
+    return conclude(counters.sortMethod(method));
   }
 
   /** Passes if the execution wrote temporary blocks, as a sort or hash beyond work_mem does. */
   public PlanAssert spillsToDisk() {
-    return conclude(checks.tempBlocks(Bound.atLeast(1)));
+    return conclude(counters.tempBlocks(Bound.atLeast(1)));
   }
 
   /** Passes if the statement was executed and wrote no temporary block. */
   public PlanAssert doesNotSpill() {
-    return conclude(checks.tempBlocks(Bound.exactly(0)));
+    return conclude(counters.tempBlocks(Bound.exactly(0)));
   }
 
   /** Passes if the plan asks for this many parallel workers in all. Fewer may be launched. */
   public PlanAssert hasWorkersPlanned(long expected) {
-    return conclude(checks.workersPlanned(Bound.exactly(expected)));
+    return conclude(counters.workersPlanned(Bound.exactly(expected)));
   }
 
   /** Passes if the plan has no Sort or Incremental Sort. */
@@ -197,7 +200,7 @@ public final class PlanAssert extends ClaimAssert<PlanAssert, Plan> {
    * Join}.
    */
   public PlanAssert hasJoinMethod(String method) {
-    return conclude(checks.forAnyBinds(any -> any.nodes().joinMethod(method)));
+    return conclude(nodes.forAnyBinds(any -> any.joinMethod(method)));
   }
 
   /**
@@ -206,7 +209,7 @@ public final class PlanAssert extends ClaimAssert<PlanAssert, Plan> {
    * executed plan.
    */
   public PlanAssert scansPartitions(String table, long expected) {
-    return conclude(checks.nodes().partitions(table, expected));
+    return conclude(nodes.partitions(table, expected));
   }
 
   /**
@@ -215,7 +218,7 @@ public final class PlanAssert extends ClaimAssert<PlanAssert, Plan> {
    * open, it is a set-up error.
    */
   public PlanAssert hasRowsRemovedAtMost(long most) {
-    return conclude(checks.nodes().rowsRemoved(most));
+    return conclude(counters.rowsRemoved(most));
   }
 
   /**
@@ -223,7 +226,7 @@ public final class PlanAssert extends ClaimAssert<PlanAssert, Plan> {
    * that may have been stopped early, as under a LIMIT, only too many rows count.
    */
   public PlanAssert hasEstimatesWithin(double factor) {
-    return conclude(checks.nodes().estimates(factor));
+    return conclude(counters.estimates(factor));
   }
 
   /**
@@ -235,12 +238,12 @@ public final class PlanAssert extends ClaimAssert<PlanAssert, Plan> {
    * }</pre>
    */
   public PlanAssert hasNode(String description, Predicate<PlanNode> test) {
-    return conclude(checks.nodes().matching(description, test, true));
+    return conclude(nodes.matching(description, test, true));
   }
 
   /** Passes if no node matches. A mistyped predicate passes too, so see it fail once. */
   public PlanAssert hasNoNode(String description, Predicate<PlanNode> test) {
-    return conclude(checks.forAnyBinds(any -> any.nodes().matching(description, test, false)));
+    return conclude(nodes.forAnyBinds(any -> any.matching(description, test, false)));
   }
 
   /**

@@ -1,7 +1,7 @@
 package io.github.planfacts.guard;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.assertions.checks.PlanChecks;
+import io.github.planfacts.assertions.checks.NodeChecks;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.report.run.EvidenceListener;
 import io.github.planfacts.sql.Sql;
@@ -37,7 +37,7 @@ record GuardPlanner(Session session, boolean executes) {
     }
     Sql ordered = noSeqScan.with("enable_indexscan", "on").with("enable_sort", "off");
     Plan plan = quietly(ordered);
-    return new PlanChecks(plan).nodes().hasOnlyLookups() && claim.test(plan) ? ordered : bitmaps;
+    return new NodeChecks(plan).hasOnlyLookups() && claim.test(plan) ? ordered : bitmaps;
   }
 
   Plan without(List<String> indexes, Sql statement, EvidenceListener listener) {

@@ -270,4 +270,19 @@ class PlanAssertTest extends OnItems {
             "  CTE Scan on c",
             "  Function Scan on generate_series");
   }
+
+  /** That is how auto_explain logs a cursor that was closed without a fetch. */
+  @Test
+  void aPlanThatNeverRanKeepsToNoBudget() {
+    Plan plan =
+        Plan.fromJson(
+            """
+            {"Plan": {"Node Type": "Result", "Actual Rows": 0, "Actual Loops": 0, "Shared Hit Blocks": 0, "Temp Written Blocks": 0}}
+            """);
+
+    failureOf(() -> assertThat(plan).hasRows(0)).contains("none were counted: it never ran");
+    failureOf(() -> assertThat(plan).hasBuffersAtMost(5))
+        .contains("none were counted: it never ran");
+    failureOf(() -> assertThat(plan).doesNotSpill()).contains("none were counted: it never ran");
+  }
 }

@@ -53,28 +53,20 @@ public enum BaselineFormat {
     }
     Stream<String> keys =
         node.clauses(Qual.INDEX_COND).stream()
-            .flatMap(
-                clause ->
-                    clause
-                        .tree()
-                        .columns()
-                        .map(
-                            column ->
-                                clause.isEquality()
-                                    ? column
-                                    : column
-                                        + (clause.isNotNullTest()
-                                            ? " not null"
-                                            : " by "
-                                                + (RANGE.matcher(clause.operator()).matches()
-                                                    ? "range"
-                                                    : clause.operator()))));
-    List<Clause> filters = node.clauses(Qual.FILTER, Qual.JOIN_FILTER).stream().toList();
+            .flatMap(clause -> clause.tree().columns().map(column -> column + howSearched(clause)));
+    List<Clause> filters = node.clauses(Qual.FILTER, Qual.JOIN_FILTER);
     return line
         + (node.has(Qual.INDEX_COND) ? ", keys " + list(keys) : walk(node))
         + (filters.isEmpty()
             ? ""
             : ", filters " + list(filters.stream().flatMap(clause -> clause.tree().columns())));
+  }
+
+  private static String howSearched(Clause clause) {
+    if (clause.isEquality() || clause.isNotNullTest()) {
+      return clause.isEquality() ? "" : " not null";
+    }
+    return " by " + (RANGE.matcher(clause.operator()).matches() ? "range" : clause.operator());
   }
 
   private static String walk(PlanNode node) {

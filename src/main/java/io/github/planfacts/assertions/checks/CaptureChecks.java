@@ -50,17 +50,11 @@ public record CaptureChecks(Captured captured) {
                         .toList()));
   }
 
-  public Judgement noPlanFor(String baseline) {
+  /** For a claim that needs plans or statements, of which the capture has none. */
+  public Judgement none(String needed, String fact) {
     return judgement(
-        Fact.of("baseline " + baseline, "", "", Verdict.BROKEN, "expected plans"),
-        "plans",
-        () -> "there are none.");
-  }
-
-  public Judgement noStatementFor(String what) {
-    return judgement(
-        Fact.of(what, "", "", Verdict.BROKEN, "expected statements"),
-        "statements",
+        Fact.of(fact, "", "", Verdict.BROKEN, "expected " + needed),
+        needed,
         () -> "there are none.");
   }
 

@@ -1,5 +1,7 @@
 package io.github.planfacts.audit.rules;
 
+import io.github.planfacts.audit.waste.Key;
+import io.github.planfacts.audit.waste.TableScan;
 import java.util.List;
 import java.util.Optional;
 
@@ -18,5 +20,12 @@ public record Diagnosis(
 
   static Diagnosis toRewrite(Cause cause, String why, String advice) {
     return new Diagnosis(cause, why, List.of(), Optional.of(advice));
+  }
+
+  /** The end of the advice to compare a column itself, which helps only if that has an index. */
+  static String alsoAnIndex(Key key, TableScan scan) {
+    return scan.indexOnColumnOf(key).isPresent()
+        ? ""
+        : ". " + key.column() + " then needs an index";
   }
 }

@@ -39,12 +39,12 @@ final class ExpressionOnColumnRule implements Rule {
   }
 
   private static Diagnosis diagnosis(Criterion test, Key key, TableScan scan) {
-    Optional<TableFacts.Index> index = scan.indexOnColumnOf(key);
+
     String why =
         "%s is inside an expression, which %s; compare the column itself, or index the expression"
             .formatted(
                 key.column(),
-                index
+                scan.indexOnColumnOf(key)
                     .map(known -> known.name() + " cannot serve")
                     .orElse("an index on the column could not serve"));
     if (key.isColumn()) {
@@ -55,18 +55,11 @@ final class ExpressionOnColumnRule implements Rule {
       return Diagnosis.toRewrite(
           Cause.EXPRESSION_ON_COLUMN,
           "no index can serve " + test.text(),
-          "Write "
-              + better.formatted(key.sql())
-              + (index.isPresent() ? "" : ". " + key.column() + " then needs an index"));
+          "Write " + better.formatted(key.sql()) + Diagnosis.alsoAnIndex(key, scan));
     }
     List<Candidate> indexes =
-        holdsTheSearchedValue(key)
-            ? List.of()
-            : test.kind() == Criterion.Kind.PATTERN
-                ? PatternMatchRule.indexesFor(test, scan)
-                : new IndexCandidates(scan).ofItsKind(test);
-    return new Diagnosis(
-        Cause.EXPRESSION_ON_COLUMN, why, indexes, Optional.of(advice(key, index, scan)));
+        holdsTheSearchedValue(key) ? List.of() : new IndexCandidates(scan).ofItsKind(test);
+    return new Diagnosis(Cause.EXPRESSION_ON_COLUMN, why, indexes, Optional.of(advice(key, scan)));
   }
 
   /** An index on such an expression would serve this one value. */
@@ -79,10 +72,10 @@ final class ExpressionOnColumnRule implements Rule {
                         "(?i)strpos|position|.*similarity|levenshtein.*|ts_rank.*|.*distance.*|abs|<->"));
   }
 
-  private static String advice(Key key, Optional<TableFacts.Index> index, TableScan scan) {
+  private static String advice(Key key, TableScan scan) {
     String column = key.column();
     String type = scan.column(key).map(TableFacts.Column::type).orElse("");
-    String needsIndex = index.isPresent() ? "" : ". " + column + " then needs an index";
+    String needsIndex = Diagnosis.alsoAnIndex(key, scan);
     if (type.startsWith("timestamp") || type.equals("date")) {
       return "In place of %s, test a range of the column itself: %s >= the start AND %<s < the end"
               .formatted(Text.brief(key.sql(), 120), column)

@@ -88,6 +88,9 @@ record IndexCandidates(TableScan scan) {
 
   /** The plainest index that serves a test, of whichever kind that takes. */
   List<Candidate> ofItsKind(Criterion test) {
+    if (test.kind() == Criterion.Kind.PATTERN) {
+      return PatternMatchRule.indexesFor(test, scan);
+    }
     if (test.kind() == Criterion.Kind.CONTAINMENT) {
       Key key = test.key().orElseThrow();
       boolean isAddress =

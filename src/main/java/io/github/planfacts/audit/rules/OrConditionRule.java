@@ -32,16 +32,10 @@ final class OrConditionRule implements Rule {
                 branch ->
                     branch.stream()
                         .sorted(Comparator.comparing(Criterion::kind))
-                        .flatMap(part -> indexesFor(part, scan).stream())
+                        .flatMap(part -> new IndexCandidates(scan).ofItsKind(part).stream())
                         .limit(1))
             .toList();
     return parts.isEmpty() ? List.of() : List.of(Candidate.of(parts));
-  }
-
-  private static List<Candidate> indexesFor(Criterion part, TableScan scan) {
-    return part.kind() == Criterion.Kind.PATTERN
-        ? PatternMatchRule.indexesFor(part, scan)
-        : new IndexCandidates(scan).ofItsKind(part);
   }
 
   /** The alternatives that test this table, and that no index serves. */

@@ -5,7 +5,6 @@ import io.github.planfacts.audit.waste.Key;
 import io.github.planfacts.audit.waste.TableScan;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.catalog.TableFacts;
-import io.github.planfacts.plan.expression.Expression;
 import java.util.List;
 import java.util.Optional;
 
@@ -30,17 +29,7 @@ final class TypeMismatchRule implements Rule {
     String to = key.convertedTo().orElseThrow();
     Optional<TableFacts.Index> index = scan.indexOnColumnOf(key);
     boolean ofAnotherTable =
-        test.value()
-            .filter(
-                value ->
-                    value
-                        .tree()
-                        .parts()
-                        .anyMatch(
-                            part ->
-                                part instanceof Expression.Parameter other
-                                    && !other.name().startsWith("$")))
-            .isPresent();
+        test.value().stream().anyMatch(value -> value.tree().outerColumns().findAny().isPresent());
     String why =
         "%s is cast from %s to %s, which %s"
             .formatted(
@@ -55,17 +44,13 @@ final class TypeMismatchRule implements Rule {
     return new Diagnosis(
         Cause.TYPE_MISMATCH,
         ofAnotherTable ? why : why + "; if " + to + " is the bind's type, give it the column's",
-        worthAnIndex
-            ? (test.kind() == Criterion.Kind.PATTERN
-                ? PatternMatchRule.indexesFor(test, scan)
-                : new IndexCandidates(scan).ofItsKind(test))
-            : List.of(),
+        worthAnIndex ? new IndexCandidates(scan).ofItsKind(test) : List.of(),
         Optional.of(
             "Leave %s as it is, and cast %s to %s%s"
                 .formatted(
                     key.column(),
                     test.value().map(value -> Text.brief(value.sql(), 80)).orElse("the value"),
                     from,
-                    index.isPresent() ? "" : ". " + key.column() + " then needs an index")));
+                    Diagnosis.alsoAnIndex(key, scan))));
   }
 }

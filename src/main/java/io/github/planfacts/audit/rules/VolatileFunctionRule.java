@@ -54,10 +54,6 @@ final class VolatileFunctionRule implements Rule {
         Cause.VOLATILE_FUNCTION,
         "%s() is volatile, so %s is tested on each row and no index can serve it"
             .formatted(function, test.text()),
-        advice
-            + test.key()
-                .filter(key -> scan.indexOnColumnOf(key).isEmpty())
-                .map(key -> ". " + key.column() + " then needs an index")
-                .orElse(""));
+        advice + test.key().map(key -> Diagnosis.alsoAnIndex(key, scan)).orElse(""));
   }
 }

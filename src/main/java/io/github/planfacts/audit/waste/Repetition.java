@@ -1,10 +1,9 @@
 package io.github.planfacts.audit.waste;
 
-import io.github.planfacts.base.text.Quoting;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.catalog.Identifiers;
+import io.github.planfacts.plan.catalog.Name;
 import io.github.planfacts.plan.expression.Clause;
-import io.github.planfacts.plan.expression.Expression;
 import io.github.planfacts.plan.flow.RowFlow;
 import io.github.planfacts.plan.nodes.PlanTree;
 import io.github.planfacts.plan.nodes.Role;
@@ -12,7 +11,6 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * A scan in a subquery that runs for each row of another table.
@@ -41,7 +39,7 @@ public record Repetition(double runs, double repeats, List<String> outerValues) 
             .filter(
                 test ->
                     test.place() != Criterion.Place.JOIN
-                        && outerValuesOf(test).findAny().isPresent())
+                        && test.clause().tree().outerColumns().findAny().isPresent())
             .toList();
     if (subplan.isEmpty() || correlated.isEmpty()) {
       return Optional.empty();
@@ -55,18 +53,10 @@ public record Repetition(double runs, double repeats, List<String> outerValues) 
         new Repetition(
             runs,
             repeats < Thresholds.RATIO ? 1 : repeats,
-            correlated.stream().flatMap(Repetition::outerValuesOf).distinct().toList()));
-  }
-
-  private static Stream<String> outerValuesOf(Criterion test) {
-    return test.clause()
-        .tree()
-        .parts()
-        .flatMap(
-            part ->
-                part instanceof Expression.Parameter value && !value.name().startsWith("$")
-                    ? Stream.of(value.name())
-                    : Stream.empty());
+            correlated.stream()
+                .flatMap(test -> test.clause().tree().outerColumns())
+                .distinct()
+                .toList()));
   }
 
   /**
@@ -90,7 +80,7 @@ public record Repetition(double runs, double repeats, List<String> outerValues) 
             .toList();
     List<String> aliases =
         equalities.stream()
-            .flatMap(Repetition::outerValuesOf)
+            .flatMap(test -> test.clause().tree().outerColumns())
             .map(name -> name.substring(0, Math.max(0, name.lastIndexOf('.'))))
             .distinct()
             .toList();
@@ -117,7 +107,7 @@ public record Repetition(double runs, double repeats, List<String> outerValues) 
                 equalities.stream()
                     .map(test -> test.value().orElseThrow().sql())
                     .collect(Collectors.joining(", ")),
-                Quoting.identifier(outer.get().schema(), outer.get().relation().orElse("")),
+                Name.of(outer.get()).quoted(),
                 aliases.get(0),
                 Clause.conjunction(
                     outer.get().scanClauses().stream()

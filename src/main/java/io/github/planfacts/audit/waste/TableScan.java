@@ -62,10 +62,7 @@ public record TableScan(
             words);
     Map<PlanNode, TableScan> known = new LinkedHashMap<>();
     for (PlanNode scan : scans) {
-      tables.stream()
-          .filter(table -> table.isScannedBy(scan))
-          .findFirst()
-          .ifPresent(table -> known.put(scan, of(scan, table)));
+      TableFacts.scannedBy(scan, tables).ifPresent(table -> known.put(scan, of(scan, table)));
     }
     return known;
   }

@@ -1,5 +1,6 @@
 package io.github.planfacts.audit.waste;
 
+import io.github.planfacts.base.lexer.Tokens;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.catalog.TableFacts;
 import io.github.planfacts.plan.expression.Clause;
@@ -15,7 +16,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -28,8 +28,6 @@ import java.util.stream.Stream;
 public record WantedOrder(
     How how, List<String> keys, double rows, Optional<String> volatileFunction) {
   private static final Set<String> PLAIN_WITH_CONSTANTS = Set.of("->", "->>", "#>>", "COALESCE");
-  private static final Pattern ASKS_FOR_ORDER =
-      Pattern.compile("(?i)\\bORDER\\s+BY\\b|\\b(min|max)\\s*\\(");
 
   /** How the plan finds those rows. */
   public enum How {
@@ -85,7 +83,7 @@ public record WantedOrder(
    */
   private static Optional<WantedOrder> walked(TableScan scan, String statement) {
     if (scan.node().index().isEmpty()
-        || (scan.node().has(Qual.INDEX_COND) && !ASKS_FOR_ORDER.matcher(statement).find())) {
+        || (scan.node().has(Qual.INDEX_COND) && !asksForOrder(Tokens.of(statement)))) {
       return Optional.empty();
     }
     return scan.usedIndex()
@@ -93,6 +91,10 @@ public record WantedOrder(
         .map(scan::keysInOrder)
         .filter(keys -> !keys.isEmpty())
         .map(keys -> new WantedOrder(How.WALK, keys, 0, Optional.empty()));
+  }
+
+  private static boolean asksForOrder(Tokens statement) {
+    return statement.has("order", "by") || statement.has("min", "(") || statement.has("max", "(");
   }
 
   /** The leading sort keys that an index of this table could hold. */

@@ -68,9 +68,13 @@ public record TableFacts(
     return isPartition() ? root.substring(root.indexOf('.') + 1) : name;
   }
 
-  public boolean isScannedBy(PlanNode scan) {
-    return scan.relation().filter(name::equals).isPresent()
-        && Identifiers.stableSchema(scan.schema()).equals(Identifiers.stableSchema(schema));
+  /** The one among these tables that a node scans. */
+  public static Optional<TableFacts> scannedBy(PlanNode scan, List<TableFacts> tables) {
+    String schema = Identifiers.stableSchema(scan.schema());
+    return tables.stream()
+        .filter(table -> scan.relation().equals(Optional.of(table.name)))
+        .filter(table -> Identifiers.stableSchema(table.schema).equals(schema))
+        .findFirst();
   }
 
   /** The first function in the expression that may give another result each time. */

@@ -68,6 +68,13 @@ public sealed interface Expression {
                     : Stream.empty());
   }
 
+  /** The columns of other tables in it, each with its alias. */
+  default Stream<String> outerColumns() {
+    return parts()
+        .flatMap(part -> part instanceof Parameter value ? Stream.of(value.name()) : Stream.empty())
+        .filter(name -> !name.startsWith("$"));
+  }
+
   default boolean hasColumn() {
     return columns().findAny().isPresent();
   }

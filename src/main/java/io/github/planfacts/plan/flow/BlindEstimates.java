@@ -81,24 +81,18 @@ final class BlindEstimates {
    * volatile value, and a column that was given an index is searched for few rows.
    */
   double narrowing(PlanNode scan) {
-    return tableOf(scan)
-            .filter(
-                table ->
-                    scan.clauses(Qual.FILTER).stream()
-                        .anyMatch(
-                            clause ->
-                                isRange(clause.tree())
-                                    && table.volatileFunctionIn(clause.tree()).isPresent()
-                                    && table.indexes().stream()
-                                        .anyMatch(
-                                            index ->
-                                                clause
-                                                    .tree()
-                                                    .children()
-                                                    .contains(firstKey(index)))))
-            .isPresent()
+    return tableOf(scan).stream().anyMatch(table -> hasVolatileRangeOfAKey(scan, table))
         ? NARROW_RANGE / ANY_RANGE
         : 1;
+  }
+
+  private static boolean hasVolatileRangeOfAKey(PlanNode scan, TableFacts table) {
+    return scan.clauses(Qual.FILTER).stream()
+        .map(Clause::tree)
+        .filter(test -> isRange(test) && table.volatileFunctionIn(test).isPresent())
+        .flatMap(test -> test.children().stream())
+        .anyMatch(
+            side -> table.indexes().stream().anyMatch(index -> keysOf(index).get(0).equals(side)));
   }
 
   /**
@@ -122,67 +116,44 @@ final class BlindEstimates {
    * the rows that pass to be spread evenly, but they all come after the others.
    */
   boolean walksToItsStart(PlanNode scan) {
-    String towardsTheEnd = scan.isBackward() ? "<" : ">";
     return tableOf(scan).stream()
         .flatMap(table -> table.indexes().stream())
         .filter(index -> scan.index().equals(Optional.of(index.ownName())))
-        .anyMatch(
-            index ->
-                index.definition().keys().stream()
-                    .map(ExpressionParser::parse)
-                    .filter(
-                        key ->
-                            scan.clauses(Qual.INDEX_COND).stream()
-                                .noneMatch(
-                                    clause ->
-                                        clause.isEquality() && clause.left().uncast().equals(key)))
-                    .limit(1)
-                    .filter(
-                        key ->
-                            scan.clauses(Qual.INDEX_COND).stream()
-                                .noneMatch(clause -> clause.left().uncast().equals(key)))
-                    .anyMatch(
-                        key ->
-                            startsLate(
-                                scan,
-                                key,
-                                index.definition().keyDefinitions().stream()
-                                        .anyMatch(own -> own.contains(" DESC"))
-                                    ? ""
-                                    : towardsTheEnd)));
+        .anyMatch(index -> startsLate(scan, index));
   }
 
-  /** As in {@code a > 1 OR (a = 1 AND b > 2)}, where every branch compares the key. */
-  private static boolean startsLate(PlanNode scan, Expression key, String operator) {
+  /** As in {@code a > 1 OR (a = 1 AND b > 2)}, where every branch compares the first open key. */
+  private static boolean startsLate(PlanNode scan, TableFacts.Index index) {
+    List<Clause> searched = scan.clauses(Qual.INDEX_COND);
+    List<Expression> pinned =
+        searched.stream().filter(Clause::isEquality).map(clause -> clause.left().uncast()).toList();
+    Expression key =
+        keysOf(index).stream().filter(own -> !pinned.contains(own)).findFirst().orElse(null);
+    if (key == null || searched.stream().anyMatch(clause -> clause.left().uncast().equals(key))) {
+      return false;
+    }
+    boolean isMixed =
+        index.definition().keyDefinitions().stream().anyMatch(own -> own.contains(" DESC"));
+    String onwards = isMixed ? "" : scan.isBackward() ? "<" : ">";
     return scan.clauses(Qual.FILTER).stream()
         .filter(clause -> clause.operator().equals("OR"))
         .map(clause -> clause.tree().children())
-        .anyMatch(
-            branches ->
-                branches.stream().allMatch(branch -> branch.parts().anyMatch(key::equals))
-                    && branches.stream()
-                        .anyMatch(
-                            branch ->
-                                isRange(branch)
-                                    && branch
-                                        .operators()
-                                        .findFirst()
-                                        .orElse("")
-                                        .startsWith(operator)
-                                    && branch.children().get(0).uncast().equals(key)));
+        .filter(
+            branches -> branches.stream().allMatch(branch -> branch.parts().anyMatch(key::equals)))
+        .flatMap(List::stream)
+        .filter(branch -> isRange(branch) && branch.children().get(0).uncast().equals(key))
+        .anyMatch(range -> range.operators().findFirst().orElse("").startsWith(onwards));
   }
 
   private static boolean isRange(Expression test) {
     return test instanceof Expression.Operation operation && operation.operator().matches("[<>]=?");
   }
 
-  private static Expression firstKey(TableFacts.Index index) {
-    return ExpressionParser.parse(index.definition().keys().get(0));
+  private static List<Expression> keysOf(TableFacts.Index index) {
+    return index.definition().keys().stream().map(ExpressionParser::parse).toList();
   }
 
   private Optional<TableFacts> tableOf(PlanNode scan) {
-    return !scan.has(Qual.FILTER)
-        ? Optional.empty()
-        : tables.stream().filter(table -> table.isScannedBy(scan)).findFirst();
+    return scan.has(Qual.FILTER) ? TableFacts.scannedBy(scan, tables) : Optional.empty();
   }
 }
