@@ -78,6 +78,14 @@ class AssumedSizesTest extends OnSmallShop {
   }
 
   @Test
+  void aCommaInsideAChoiceMakesNoFurtherOne() {
+    db.execute(
+        "CREATE TABLE parcels (size varchar(20) NOT NULL CHECK (size IN ('small, flat', 'large')))");
+
+    assertThat(rows("SELECT FROM parcels WHERE size = 'large'", assumed)).isEqualTo(500_000);
+  }
+
+  @Test
   void aTableIsSmallIfDeclaredSoOrFilledOnlyByMigrations() {
     db.execute(
         "CREATE TABLE plans (id int, name text); CREATE TABLE gifts (LIKE plans); INSERT INTO plans VALUES (1, 'free'), (2, 'plus'), (3, 'all');"

@@ -1,6 +1,7 @@
 package io.github.planfacts.server.sizes;
 
 import io.github.planfacts.SetupException;
+import io.github.planfacts.base.lexer.Tokens;
 import io.github.planfacts.plan.catalog.Name;
 import io.github.planfacts.server.script.ScriptStatement;
 import io.github.planfacts.server.script.Scripts;
@@ -22,7 +23,6 @@ public final class DumpReader {
   private static final String OPENING_REMARK = "-- PostgreSQL database dump";
   private static final Pattern CALL =
       Pattern.compile("SELECT .*PG_RESTORE_(RELATION|ATTRIBUTE)_STATS \\(\\)");
-  private static final Pattern ARGUMENT = Pattern.compile("(E?)'((?:[^']++|'')*+)'|\\bNULL\\b");
 
   private final Path path;
   private final Map<Name, RelationSize> relations = new HashMap<>();
@@ -104,25 +104,20 @@ public final class DumpReader {
     }
   }
 
-  /** Names and values take turns, and each is a literal. */
-  private static Map<String, String> arguments(String call) {
-    List<String> literals =
-        ARGUMENT
-            .matcher(call)
-            .results()
-            .map(
-                literal ->
-                    literal.group(1) == null
-                        ? ""
-                        : (literal.group(1).isEmpty()
-                                ? literal.group(2)
-                                : literal.group(2).replace("\\\\", "\\"))
-                            .replace("''", "'"))
-            .toList();
+  /** Names and values take turns, and each is a literal with any cast. A NULL is left out. */
+  private static Map<String, String> arguments(String text) {
+    Tokens call = Tokens.ofServer(text);
+    int open = call.find(0, Set.of("("));
+    int[] starts =
+        call.positions()
+            .filter(at -> call.opening(at) == open && call.isAny(at - 1, "(", ","))
+            .toArray();
     Map<String, String> arguments = new HashMap<>();
-    for (int at = 0; at + 1 < literals.size(); at += 2) {
-      if (!literals.get(at + 1).isEmpty()) {
-        arguments.put(literals.get(at), literals.get(at + 1));
+    for (int next = 0; next + 1 < starts.length; next += 2) {
+      int at = call.skip(starts[next + 1], "-");
+      if (call.get(at).isLiteral() && !call.is(at, "null")) {
+        arguments.put(
+            call.get(starts[next]).value(), call.text(starts[next + 1], at) + call.get(at).value());
       }
     }
     return arguments;

@@ -1,5 +1,7 @@
 package io.github.planfacts.sql.sizes;
 
+import io.github.planfacts.base.lexer.Token;
+import io.github.planfacts.base.lexer.Tokens;
 import io.github.planfacts.server.sizes.ColumnStatistics;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
@@ -49,8 +51,6 @@ record AssumedColumn(
   private static final Pattern OF_AN_IDENTITY =
       Pattern.compile(
           "(?i).*(mail|name|login|title|slug|sku|code|ref|reference|number|token|hash|key|phone|url|path)_?");
-  private static final Pattern LITERAL =
-      Pattern.compile("'((?:[^']++|'')*+)'|-?\\d[\\d.]*|true|false");
 
   /** These are in order by bytes, and in every language. */
   private static final List<String> ALPHABET = List.of("0", "5", "a", "e", "j", "o", "t", "zzzz");
@@ -203,10 +203,9 @@ record AssumedColumn(
     return table.bounds().stream()
         .filter(bound -> bound.column().equals(column.name()) && bound.values().startsWith(kind))
         .limit(1)
-        .flatMap(bound -> LITERAL.matcher(bound.values()).results())
-        .map(
-            literal ->
-                literal.group(1) == null ? literal.group() : literal.group(1).replace("''", "'"))
+        .flatMap(bound -> Tokens.ofServer(bound.values()).stream())
+        .filter(token -> token.isLiteral() && !token.word().equals("null"))
+        .map(Token::value)
         .toList();
   }
 

@@ -2,6 +2,8 @@ package io.github.planfacts.sql.sizes;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.base.lexer.Token;
+import io.github.planfacts.base.lexer.Tokens;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.catalog.Name;
 import io.github.planfacts.plan.catalog.PlanOrigin;
@@ -161,7 +163,7 @@ public final class Sizing {
             source.file().isEmpty(),
             notesOn(plan, replanner),
             ColumnSpellings.matchesIn(plan, tables, columns),
-            WrittenOffsets.in(sql.text()));
+            offsetsIn(Tokens.of(sql.text())));
     return plan.from(plan.origin().orElseThrow().at(source.label(), sized));
   }
 
@@ -261,6 +263,21 @@ public final class Sizing {
     return plan.nodes().stream()
         .flatMap(SkewedColumns::conditions)
         .anyMatch(
-            clause -> clause.operator().equals("~~") && !clause.sql().matches("(?s).*~~ '[%_].*"));
+            clause ->
+                clause.operator().equals("~~")
+                    && !startsWithWildcard(Tokens.ofServer(clause.sql())));
+  }
+
+  private static boolean startsWithWildcard(Tokens like) {
+    Token pattern = like.get(like.find(0, Set.of("~~")) + 1);
+    return pattern.is(Token.Kind.STRING) && pattern.value().matches("(?s)[%_].*");
+  }
+
+  /** The numbers that follow OFFSET. */
+  private static List<Long> offsetsIn(Tokens sql) {
+    return sql.positions()
+        .filter(at -> sql.is(at - 1, "offset") && sql.get(at).text().matches("\\d{1,15}"))
+        .mapToObj(at -> Long.valueOf(sql.get(at).text()))
+        .toList();
   }
 }

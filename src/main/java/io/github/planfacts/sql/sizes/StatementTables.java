@@ -2,26 +2,21 @@ package io.github.planfacts.sql.sizes;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.base.lexer.Tokens;
+import io.github.planfacts.base.text.Quoting;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.catalog.Name;
 import io.github.planfacts.plan.nodes.NodeKind;
 import io.github.planfacts.sql.Sql;
-import io.github.planfacts.sql.statement.SqlText;
 import io.github.planfacts.sql.statement.Statements;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.postgresql.core.BaseConnection;
 
 /** Finds the tables that a statement may read. */
 public final class StatementTables {
-  private static final String PART = "(?:\"(?:[^\"]|\"\")++\"|[\\p{L}_][\\p{L}\\d_$]*+)";
-  private static final Pattern NAME = Pattern.compile(PART + "(?:\\." + PART + ")?");
-
   // A role may be refused even a look into a schema.
   private static final String OIDS =
       """
@@ -43,20 +38,24 @@ public final class StatementTables {
             connection, "EXPLAIN (VERBOSE, COSTS OFF, FORMAT JSON) " + sql.text(), sql.binds())) {
       json = Jdbc.list(explain, row -> row.getString(1)).get(0);
     }
-    Stream<String> named =
-        sql.binds().isEmpty()
-            ? Stream.of()
-            : NAME.matcher(
-                    SqlText.tokens(sql.text()).stream()
-                        .filter(token -> !SqlText.isLiteral(token) && !SqlText.isComment(token))
-                        .collect(Collectors.joining()))
-                .results()
-                .map(MatchResult::group);
+    Stream<String> named = sql.binds().isEmpty() ? Stream.of() : namesIn(Tokens.of(sql.text()));
     Object names =
         Stream.concat(scannedBy(planOf(json)).map(Name::quoted), named)
             .distinct()
             .toArray(String[]::new);
     return Jdbc.list(connection, row -> row.getLong(1), OIDS, names);
+  }
+
+  /** Each name, with the part before it if it is qualified. */
+  private static Stream<String> namesIn(Tokens tokens) {
+    return tokens
+        .positions()
+        .filter(at -> tokens.get(at).isName() && !tokens.is(at + 1, "."))
+        .mapToObj(
+            at ->
+                tokens.is(at - 1, ".") && tokens.get(at - 2).isName()
+                    ? Quoting.identifier(tokens.get(at - 2).value(), tokens.get(at).value())
+                    : Quoting.identifier(tokens.get(at).value()));
   }
 
   private static Plan planOf(String json) {

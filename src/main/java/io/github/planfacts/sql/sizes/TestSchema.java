@@ -1,6 +1,7 @@
 package io.github.planfacts.sql.sizes;
 
 import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.base.lexer.Tokens;
 import io.github.planfacts.plan.catalog.Name;
 import io.github.planfacts.plan.json.Json;
 import java.sql.Connection;
@@ -11,10 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.apache.commons.lang3.StringUtils;
 
 /** Reads from the test database's catalog the tables that a statement needs sizes for. */
 final class TestSchema {
@@ -70,9 +68,6 @@ final class TestSchema {
               OUTLINE.formatted("p"),
               COLUMNS.formatted("t.oid", ""),
               COLUMNS.formatted("indexrelid", "AND indkey[attnum - 1] = 0"));
-
-  private static final Pattern LIST_OF_CHOICES =
-      Pattern.compile("(?s).* = ANY \\(+ARRAY\\[(.*)\\].*");
 
   private TestSchema() {}
 
@@ -175,8 +170,22 @@ final class TestSchema {
         column.outline());
   }
 
-  private static int choicesIn(String check) {
-    Matcher list = LIST_OF_CHOICES.matcher(check);
-    return list.matches() ? StringUtils.countMatches(list.group(1), ", ") + 1 : 0;
+  /** The server prints a list as = ANY (ARRAY[...]), with more parentheses if it is cast. */
+  private static int choicesIn(String constraint) {
+    Tokens check = Tokens.ofServer(constraint);
+    return check
+        .positions()
+        .filter(at -> check.is(at, "=", "any"))
+        .map(at -> check.skip(at + 2, "(") + 1)
+        .filter(open -> check.is(open - 1, "array", "["))
+        .map(
+            open ->
+                1
+                    + (int)
+                        check
+                            .positions()
+                            .filter(at -> check.opening(at) == open && check.is(at, ","))
+                            .count())
+        .sum();
   }
 }

@@ -1,9 +1,11 @@
 package io.github.planfacts.sql.sizes;
 
+import io.github.planfacts.base.lexer.Token;
+import io.github.planfacts.base.lexer.Tokens;
 import io.github.planfacts.plan.catalog.Name;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
@@ -104,13 +106,14 @@ record TestTable(
 
   /** Whether a condition names one of the index's columns. An expression may have any. */
   boolean mayServe(Index index, String condition) {
+    Set<String> names =
+        Tokens.ofServer(condition).stream()
+            .filter(Token::isName)
+            .map(Token::value)
+            .collect(Collectors.toSet());
     return columns.stream()
         .filter(column -> index.numbers().contains(column.number()) || index.numbers().contains(0))
-        .anyMatch(
-            column ->
-                Pattern.compile("(?<!\\w)" + Pattern.quote(column.name()) + "(?!\\w)")
-                    .matcher(condition)
-                    .find());
+        .anyMatch(column -> names.contains(column.name()));
   }
 
   /** An index by what it is made of, as an export describes it. */

@@ -4,6 +4,7 @@ import io.github.planfacts.SetupException;
 import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.base.jdbc.Pause;
 import io.github.planfacts.base.jdbc.Subtransaction;
+import io.github.planfacts.base.lexer.Tokens;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.catalog.TableContent;
 import io.github.planfacts.report.judgement.Fact;
@@ -22,7 +23,6 @@ import java.util.HashSet;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
-import java.util.regex.Pattern;
 import org.postgresql.core.BaseConnection;
 
 /**
@@ -47,9 +47,6 @@ public final class Trial {
   // part of a deadlock for long enough to be found.
   private static final String NO_WAIT = "; SET LOCAL lock_timeout = 1";
   private static final Duration PATIENCE = Duration.ofSeconds(3);
-
-  private static final Pattern ONLY_READS =
-      Pattern.compile("(?i)\\s*(SELECT|TABLE|VALUES|SHOW)\\b");
 
   private final Connection wrapped;
   private final BaseConnection connection;
@@ -200,7 +197,7 @@ public final class Trial {
     boolean checked =
         blocksCommit
             && (Subtransaction.isIdle(connection)
-                || !ONLY_READS.matcher(statement.text()).lookingAt());
+                || !Tokens.of(statement.text()).isAny(0, "select", "table", "values", "show"));
     try (PreparedStatement prepared =
         Statements.prepare(
             wrapped, (checked ? STILL_OPEN : "") + statement.text(), statement.binds())) {
