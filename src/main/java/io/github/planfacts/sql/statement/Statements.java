@@ -1,6 +1,7 @@
 package io.github.planfacts.sql.statement;
 
 import io.github.planfacts.SetupException;
+import io.github.planfacts.base.lexer.Tokens;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.sql.Bind;
 import io.github.planfacts.sql.Sql;
@@ -9,7 +10,6 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGStatement;
 import org.postgresql.core.NativeQuery;
@@ -17,9 +17,6 @@ import org.postgresql.core.Parser;
 
 /** Prepares users' SQL. */
 public final class Statements {
-  private static final Pattern ENDS_TRANSACTION =
-      Pattern.compile("(?i)\\s*(COMMIT|END|ROLLBACK|ABORT|PREPARE\\s+TRANSACTION)\\b");
-
   private Statements() {}
 
   /**
@@ -58,8 +55,7 @@ public final class Statements {
    */
   public static String single(Sql sql) throws SQLException {
     List<NativeQuery> statements = split(sql.text());
-    if (statements.size() != 1
-        || ENDS_TRANSACTION.matcher(SqlText.uncommented(statements.get(0).nativeSql)).lookingAt()) {
+    if (statements.size() != 1 || endsTransaction(Tokens.ofServer(statements.get(0).nativeSql))) {
       throw new SetupException(
           "Expected one query or change, but got: '%s'. Run anything else with execute."
               .formatted(Text.brief(sql.text(), 200)));
@@ -80,10 +76,15 @@ public final class Statements {
     return Text.brief(shown.substring(1, shown.length() - 1), 60);
   }
 
+  private static boolean endsTransaction(Tokens statement) {
+    return statement.isAny(0, "commit", "end", "rollback", "abort")
+        || statement.is(0, "prepare", "transaction");
+  }
+
   /** Splits a text into its statements, in the form that the server gets. */
   private static List<NativeQuery> split(String text) throws SQLException {
     return Parser.parseJdbcSql(text, true, true, true, false, true).stream()
-        .filter(statement -> !SqlText.uncommented(statement.nativeSql).isBlank())
+        .filter(statement -> Tokens.ofServer(statement.nativeSql).size() > 0)
         .toList();
   }
 }
