@@ -22,6 +22,7 @@ public enum BuiltIn {
   SESSION(
       "set_config currval setval lastval version current_setting current_schema current_schemas current_database current_timestamp");
 
+  @SuppressWarnings("ImmutableEnumChecker") // Set.of makes one that cannot change.
   private final Set<String> names;
 
   BuiltIn(String names) {
