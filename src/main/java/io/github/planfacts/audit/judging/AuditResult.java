@@ -17,7 +17,7 @@ import java.util.stream.Stream;
  *
  * @param blindSpots a sentence for each piece of work that could not be judged
  * @param readRows whether the statement met any row
- * @param sawWaste whether any scan was scan, even if it gave no finding
+ * @param sawWaste whether any scan wasted work, even if it gave no finding
  */
 public record AuditResult(
     List<Item> findings, List<String> blindSpots, boolean sawWaste, boolean readRows) {
