@@ -1,9 +1,10 @@
 package io.github.planfacts.assertions.baseline;
 
+import io.github.planfacts.base.lexer.Token;
+import io.github.planfacts.base.lexer.Tokens;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.catalog.PlanOrigin;
-import io.github.planfacts.sql.statement.SqlText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -44,15 +45,14 @@ public record Baseline(BaselineFormat format, Map<String, Baseline.Entry> byShap
   }
 
   private static String withoutLiterals(Plan plan) {
-    StringBuilder sql = new StringBuilder();
-    boolean afterLiteral = false;
-    for (String token : SqlText.tokens(plan.origin().map(PlanOrigin::sql).orElse(""))) {
-      boolean literal = SqlText.isLiteral(token);
-      // A doubled quote ends one token and begins the next.
-      sql.append(literal ? (afterLiteral ? "" : "'...'") : SqlText.isComment(token) ? " " : token);
-      afterLiteral = literal;
-    }
-    return Text.brief(sql.toString(), 200);
+    Tokens sql = Tokens.of(plan.origin().map(PlanOrigin::sql).orElse(""));
+    return Text.brief(
+        sql.rewriteUncommented(
+            at ->
+                sql.get(at).is(Token.Kind.STRING)
+                    ? sql.get(at).prefix() + "'...'"
+                    : sql.get(at).text()),
+        200);
   }
 
   /**

@@ -52,8 +52,12 @@ public record AuditResult(
         readRows || other.readRows);
   }
 
-  public static AuditResult blindTo(Optional<String> blindSpot) {
-    return new AuditResult(List.of(), blindSpot.stream().toList(), false, false);
+  AuditResult blindTo(Optional<String> blindSpot) {
+    return blindSpot.map(AuditResult::unjudged).map(this::plus).orElse(this);
+  }
+
+  public static AuditResult unjudged(String why) {
+    return new AuditResult(List.of(), List.of(why), false, false);
   }
 
   public static AuditResult none() {

@@ -8,11 +8,8 @@ import io.github.planfacts.plan.catalog.Name;
 import io.github.planfacts.plan.nodes.NodeKind;
 import io.github.planfacts.plan.nodes.Qual;
 import io.github.planfacts.sql.Sql;
-import io.github.planfacts.sql.trial.Conditions;
-import io.github.planfacts.sql.trial.Trial;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.postgresql.core.BaseConnection;
 
@@ -24,7 +21,8 @@ import org.postgresql.core.BaseConnection;
 record BlindSpots(BaseConnection connection, Sql sql) {
   /** Where the statement is only planned. The place is such as "at a size". */
   Optional<String> ofCodeThatIsNotRun(Plan plan, String place) throws SQLException {
-    return ask(() -> UserCode.behind(connection, sql.text(), plan)).stream()
+    return Questions.ofCatalog(connection, sql, () -> UserCode.behind(connection, sql.text(), plan))
+        .stream()
         .findFirst()
         .map(
             reader ->
@@ -38,7 +36,9 @@ record BlindSpots(BaseConnection connection, Sql sql) {
       return Optional.empty();
     }
     boolean isInATransaction = !Subtransaction.isIdle(connection);
-    return ask(
+    return Questions.ofCatalog(
+        connection,
+        sql,
         () -> {
           RowCounts counts = new RowCounts(connection);
           for (UserCode.Reader reader : UserCode.behind(connection, sql.text(), plan)) {
@@ -78,13 +78,14 @@ record BlindSpots(BaseConnection connection, Sql sql) {
 
   /** As with {@code email = NULL}, which leaves a plan without a table. */
   static Optional<String> ofNothingLeft(Plan plan) {
-    return Optional.of(
-            "The planner sees that no row can match, as with a null, and reads no table. Audit it with values that may find a row.")
+    return plan.nodes().stream()
         .filter(
-            any ->
-                plan.nodes().stream().noneMatch(PlanNode::scansTable)
-                    && plan.nodes().stream()
-                        .anyMatch(node -> node.conditions(Qual.ONE_TIME_FILTER).contains("false")));
+            node ->
+                plan.scans().isEmpty() && node.conditions(Qual.ONE_TIME_FILTER).contains("false"))
+        .findAny()
+        .map(
+            node ->
+                "The planner sees that no row can match, as with a null, and reads no table. Audit it with values that may find a row.");
   }
 
   static Optional<String> ofForeignTables(Plan plan) {
@@ -115,22 +116,5 @@ record BlindSpots(BaseConnection connection, Sql sql) {
             scan ->
                 "It searches the temporary table %s, which cannot be given a size. Audit it on realistic rows."
                     .formatted(Name.of(scan).name()));
-  }
-
-  /** Asks the catalog under the statement's role and search path. */
-  <T> T ask(Jdbc.Call<T> question) throws SQLException {
-    Conditions settings = Conditions.NONE;
-    for (Map.Entry<String, String> setting : sql.conditions().settings().entrySet()) {
-      if (setting.getKey().matches("(?i)role|search_path")) {
-        settings = settings.withSetting(setting.getKey(), setting.getValue());
-      }
-    }
-    return Trial.ofPlan(
-        connection,
-        Sql.of("SELECT").under(settings),
-        trial -> {
-          Jdbc.execute(connection, Executor.limits(StatementAudit.QUESTION_LIMIT));
-          return question.call();
-        });
   }
 }

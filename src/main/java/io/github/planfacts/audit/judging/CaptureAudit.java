@@ -1,24 +1,29 @@
 package io.github.planfacts.audit.judging;
 
 import io.github.planfacts.SetupException;
+import io.github.planfacts.audit.rules.WasteFinder;
+import io.github.planfacts.audit.waste.Cost;
+import io.github.planfacts.audit.waste.DatabaseQuestions;
+import io.github.planfacts.audit.waste.ServerQuestions;
+import io.github.planfacts.audit.waste.Waste;
 import io.github.planfacts.base.config.Configuration;
 import io.github.planfacts.base.text.Passwords;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
-import io.github.planfacts.plan.catalog.PlanOrigin;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.sql.capture.Captured;
 import io.github.planfacts.sql.capture.StoredPlan;
 import io.github.planfacts.sql.session.Session;
 import io.github.planfacts.sql.statement.StatementKind;
 import io.github.planfacts.sql.statement.StatementPattern;
+import io.github.planfacts.sql.trial.Trial;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.postgresql.core.BaseConnection;
 
 /**
  * The audit of all that a block of code ran. Each distinct statement is run again, on another
@@ -82,14 +87,48 @@ public final class CaptureAudit {
       obstacle = "the statement could not be run again";
       again = callsUnseen ? unseen("what the statement's functions read") : again;
     }
-    AuditResult first = StatementAudit.ofCaptured(session, sql, plans, obstacle);
+    String why = obstacle;
+    AuditResult first =
+        session.lend(
+            sql,
+            connection ->
+                StatementAudit.ofCaptured(
+                    connection, sql, asCaptured(connection, sql, plans), why));
     return isBlind ? first.plus(again).plus(unseenTriggers(execution, session)) : first;
   }
 
+  private static Execution asCaptured(
+      BaseConnection connection, Sql sql, List<NestedStatement> plans) throws SQLException {
+    DatabaseQuestions database = new ServerQuestions(connection);
+    return Trial.ofPlan(
+        connection,
+        Questions.underConditionsOf(sql),
+        trial -> {
+          List<Waste> wastes = new ArrayList<>();
+          List<String> unknown = new ArrayList<>();
+          for (NestedStatement plan : plans) {
+            WasteFinder finder = new WasteFinder(plan.plan(), sql.text(), plan.calls());
+            wastes.addAll(plan.isOf(sql) ? finder.wastes(database) : plan.wastes(database));
+            finder.unknownTable(database).ifPresent(unknown::add);
+          }
+          Plan first = plans.get(0).plan();
+          return new Execution(
+              first.isExecuted() ? Execution.Basis.MEASURED : Execution.Basis.ESTIMATED,
+              first,
+              plans.stream().map(NestedStatement::cost).reduce(Cost.NONE, Cost::plus),
+              wastes,
+              unknown.stream()
+                  .findFirst()
+                  .map(
+                      "The table %s is temporary, gone, or not committed yet, so another connection cannot judge how it was read. Commit it first."
+                          ::formatted));
+        });
+  }
+
   private static boolean callsOwnFunction(Captured.Execution execution, Session session) {
-    String json = plans(execution).map(PlanOrigin::jsonOf).collect(Collectors.joining());
     return session.lend(
-        execution.statement(), connection -> HiddenWork.callsOwnFunction(json, connection));
+        execution.statement(),
+        connection -> HiddenWork.callsOwnFunction(plans(execution), connection));
   }
 
   private static AuditResult unseenTriggers(Captured.Execution execution, Session session) {
@@ -112,8 +151,7 @@ public final class CaptureAudit {
   }
 
   private static AuditResult unseen(String what) {
-    return AuditResult.blindTo(
-        Optional.of("Only a superuser with auto_explain can see " + what + "."));
+    return AuditResult.unjudged("Only a superuser with auto_explain can see " + what + ".");
   }
 
   private static Stream<Plan> plans(Captured.Execution execution) {

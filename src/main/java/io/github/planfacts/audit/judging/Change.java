@@ -6,6 +6,7 @@ import io.github.planfacts.plan.catalog.Name;
 import io.github.planfacts.plan.flow.RowFlow;
 import io.github.planfacts.plan.nodes.Write;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -18,7 +19,11 @@ record Change(Name table, Kind kind, Code code) {
   enum Kind {
     INSERT,
     DELETE,
-    UPDATE
+    UPDATE;
+
+    String word() {
+      return name().toLowerCase(Locale.ROOT);
+    }
   }
 
   static List<Change> allOf(Plan plan, Code statement) {
@@ -34,7 +39,7 @@ record Change(Name table, Kind kind, Code code) {
             kind ->
                 kind.name().equalsIgnoreCase(operation)
                     || (kind == Kind.UPDATE && write.filter(Write::isUpsert).isPresent())
-                    || (operation.equals("Merge") && statement.has("\\bTHEN\\s+" + kind + "\\b")))
+                    || (operation.equals("Merge") && statement.tokens().has("then", kind.word())))
         .map(kind -> new Change(Name.of(node), kind, statement))
         .toList();
   }

@@ -1,6 +1,5 @@
 package io.github.planfacts.audit.judging;
 
-import io.github.planfacts.base.lexer.Token;
 import io.github.planfacts.base.lexer.Token.Kind;
 import io.github.planfacts.base.lexer.Tokens;
 import io.github.planfacts.plan.Plan;
@@ -136,12 +135,6 @@ record Code(Tokens tokens) {
   /** Whether it runs a statement that is put together as it runs. */
   boolean isDynamic() {
     return tokens.has("execute") || calls().stream().anyMatch(DYNAMIC_FUNCTION.asMatchPredicate());
-  }
-
-  boolean has(String regex) {
-    return Pattern.compile(regex, Pattern.CASE_INSENSITIVE)
-        .matcher(tokens.stream().map(Token::word).collect(Collectors.joining(" ")))
-        .find();
   }
 
   /** Whether an UPDATE in it may set the column. A plan does not tell. */

@@ -3,6 +3,7 @@ package io.github.planfacts.audit.judging;
 import io.github.planfacts.audit.rules.WasteFinder;
 import io.github.planfacts.audit.waste.Cost;
 import io.github.planfacts.audit.waste.DatabaseQuestions;
+import io.github.planfacts.audit.waste.FilterShares;
 import io.github.planfacts.audit.waste.ServerQuestions;
 import io.github.planfacts.audit.waste.Thresholds;
 import io.github.planfacts.audit.waste.Waste;
@@ -87,6 +88,23 @@ final class Executor {
     }
   }
 
+  /** Counts which of a scan's tests throw its rows away, or without rows asks the planner. */
+  Waste withShares(Waste waste, Sql sql, Execution of, Duration limit) throws SQLException {
+    if (waste.scan().discarding().size() < 2) {
+      return waste;
+    }
+    Jdbc.Call<Waste> question =
+        () -> {
+          Jdbc.execute(connection, limits(limit));
+          return new FilterShares(database, hasRows && of.basis() == Execution.Basis.MEASURED)
+              .addTo(waste);
+        };
+    return sql.conditions().sizes().isPresent()
+        ? Trial.ofPlan(connection, sql, trial -> question.call())
+        : Trial.ofExecution(
+            connection, Questions.underConditionsOf(sql), EvidenceListener.NONE, trial -> question);
+  }
+
   private Execution counted(Sql sql, Duration limit) throws SQLException {
     return Trial.ofExecution(
         connection, sql, EvidenceListener.NONE, trial -> () -> counted(trial, sql, limit));
@@ -95,15 +113,14 @@ final class Executor {
   /** The quick way for the usual statement. It is empty if the plan may not show all the work. */
   private Optional<Execution> plain(Sql sql, Duration limit) throws SQLException {
     Statements.single(sql);
-    String question = HiddenWork.mayWrite(sql) ? HiddenWork.ANY_DEFERRED_TRIGGER + "; " : "";
+    String question = Code.of(sql.text()).mayWrite() ? HiddenWork.ANY_DEFERRED_TRIGGER + "; " : "";
     List<String> answers =
         SingleTrip.run(
             connection, question + limits(limit) + "; " + ANALYZE + sql.text(), sql.binds());
-    String json = answers.get(answers.size() - 1);
-    Plan plan = Explainer.parse(json, sql);
+    Plan plan = Explainer.parse(answers.get(answers.size() - 1), sql);
     if (answers.contains("true")
         || answers.contains("force_generic_plan")
-        || HiddenWork.isPossible(plan, json, connection)) {
+        || HiddenWork.isPossible(plan, connection)) {
       return Optional.empty();
     }
     Optional<Cost> slight = Thresholds.costIfSlight(plan);
@@ -118,7 +135,7 @@ final class Executor {
             : Subtransaction.run(
                 connection,
                 () -> {
-                  Jdbc.execute(connection, limits(StatementAudit.QUESTION_LIMIT));
+                  Jdbc.execute(connection, Questions.LIMITS);
                   return finder.wastes(database);
                 });
     return Optional.of(
@@ -135,13 +152,13 @@ final class Executor {
   private Execution counted(Trial trial, Sql sql, Duration limit) throws SQLException {
     if (!sequences.isEmpty()) {
       KeptSequences.in(trial, sequences);
-      Jdbc.execute(connection, limits(StatementAudit.QUESTION_LIMIT));
+      Jdbc.execute(connection, Questions.LIMITS);
     }
     Sql target = GenericPlan.explainable(trial, sql);
     TransactionCounters before = TransactionCounters.read(connection);
     Optional<Plan> executed = executed(trial, target, limit);
     TransactionCounters counters = TransactionCounters.read(connection).since(before);
-    Jdbc.execute(connection, limits(StatementAudit.QUESTION_LIMIT));
+    Jdbc.execute(connection, Questions.LIMITS);
     Execution own;
     if (executed.isPresent()) {
       WasteFinder finder = new WasteFinder(executed.get(), sql.text(), 1);
@@ -237,7 +254,7 @@ final class Executor {
   }
 
   private Execution estimated(Trial trial, Sql sql, Execution.Basis basis) throws SQLException {
-    Jdbc.execute(connection, limits(StatementAudit.QUESTION_LIMIT));
+    Jdbc.execute(connection, Questions.LIMITS);
     Plan plan = new Explainer(connection).planned(trial, sql);
     WasteFinder finder = new WasteFinder(plan, sql.text(), 1);
     List<Waste> wastes = finder.wastes(database);

@@ -16,7 +16,6 @@ import io.github.planfacts.sql.session.Session;
 import io.github.planfacts.sql.sizes.SizeSource;
 import io.github.planfacts.sql.statement.SampleBinds;
 import io.github.planfacts.sql.statement.StatementKind;
-import io.github.planfacts.sql.trial.Trial;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -45,8 +44,7 @@ public record FewRows(Session session, SizeSource assumed) {
     if (!onRows.result().findings().isEmpty()) {
       return onRows.result();
     }
-    AuditResult result =
-        onRows.result().plus(AuditResult.blindTo(BlindSpots.ofNothingLeft(onRows.plan())));
+    AuditResult result = onRows.result().blindTo(BlindSpots.ofNothingLeft(onRows.plan()));
     return session.contentFor(sql).hasRows() ? result.plus(judge(sql, onRows.plan())) : result;
   }
 
@@ -63,9 +61,7 @@ public record FewRows(Session session, SizeSource assumed) {
       plan = Optional.empty();
     }
     if (plan.isEmpty()) {
-      return onRows.plus(
-          AuditResult.blindTo(
-              session.lend(sql, connection -> unplanned(connection, sql, captured))));
+      return onRows.blindTo(session.lend(sql, connection -> unplanned(connection, sql, captured)));
     }
     // A statement's own plan comes after those of its triggers and functions.
     Plan last = captured.get(captured.size() - 1);
@@ -74,11 +70,9 @@ public record FewRows(Session session, SizeSource assumed) {
             ? last
             : plan.get();
     return onRows
-        .plus(
-            AuditResult.blindTo(
-                session.lend(
-                    sql, connection -> new BlindSpots(connection, sql).ofCodeOnFewRows(own))))
-        .plus(AuditResult.blindTo(BlindSpots.ofForeignTables(own)))
+        .blindTo(
+            session.lend(sql, connection -> new BlindSpots(connection, sql).ofCodeOnFewRows(own)))
+        .blindTo(BlindSpots.ofForeignTables(own))
         .plus(judge(sql, own));
   }
 
@@ -86,13 +80,12 @@ public record FewRows(Session session, SizeSource assumed) {
       throws SQLException {
     for (Plan plan : captured) {
       RowFlow flow = RowFlow.of(plan);
-      for (PlanNode scan : plan.nodes()) {
-        if (scan.scansTable()
-            && scan.index().isEmpty()
+      for (PlanNode scan : plan.scans()) {
+        if (scan.index().isEmpty()
             && scan.has(Qual.FILTER)
             && flow.read(scan) < Thresholds.ROWS * Math.max(1, flow.loops(scan))
-            && new BlindSpots(connection, sql)
-                .ask(() -> mayHaveTooFew(connection, Name.of(scan)))) {
+            && Questions.ofCatalog(
+                connection, sql, () -> mayHaveTooFew(connection, Name.of(scan)))) {
           return Optional.of(
               "It searches %s, which has too few rows to show waste, and it cannot be planned again at assumed sizes. Audit that search by itself, or on realistic rows."
                   .formatted(Name.of(scan).name()));
@@ -114,20 +107,16 @@ public record FewRows(Session session, SizeSource assumed) {
     return session.lend(
         sql,
         connection ->
-            Trial.ofPlan(
-                connection,
-                planned,
-                trial -> {
-                  Jdbc.execute(connection, Executor.limits(StatementAudit.QUESTION_LIMIT));
-                  return new Explainer(connection).planned(trial, planned);
-                }));
+            Questions.inTrial(
+                connection, planned, trial -> new Explainer(connection).planned(trial, planned)));
   }
 
   private AuditResult judge(Sql sql, Plan plan) {
     List<Name> few =
         session.lend(
             sql,
-            connection -> new BlindSpots(connection, sql).ask(() -> tooFew(connection, sql, plan)));
+            connection ->
+                Questions.ofCatalog(connection, sql, () -> tooFew(connection, sql, plan)));
     if (few.isEmpty()) {
       return AuditResult.none();
     }
@@ -138,10 +127,9 @@ public record FewRows(Session session, SizeSource assumed) {
               session,
               selective(sql).under(sql.conditions().withoutThoseOnRows().withSizes(assumed)));
     } catch (SetupException e) {
-      return AuditResult.blindTo(
-          Optional.of(
-              "The statement met too few rows of %s to show waste, and could not be judged at assumed sizes. %s"
-                  .formatted(few.get(0), e.getMessage())));
+      return AuditResult.unjudged(
+          "The statement met too few rows of %s to show waste, and could not be judged at assumed sizes. %s"
+              .formatted(few.get(0), e.getMessage()));
     }
     List<AuditResult.Item> findings = new ArrayList<>();
     for (AuditResult.Item item : atSize.findings()) {
@@ -165,8 +153,8 @@ public record FewRows(Session session, SizeSource assumed) {
         session.lend(
             sql,
             connection ->
-                new BlindSpots(connection, sql)
-                    .ask(() -> Jdbc.isTrue(connection, ANY_INDEX_OF_A_PATTERN)));
+                Questions.ofCatalog(
+                    connection, sql, () -> Jdbc.isTrue(connection, ANY_INDEX_OF_A_PATTERN)));
     return isIndexed ? bound : SampleBinds.withSelectiveLiterals(bound);
   }
 

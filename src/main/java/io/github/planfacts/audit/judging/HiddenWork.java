@@ -2,21 +2,13 @@ package io.github.planfacts.audit.judging;
 
 import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.base.jdbc.Subtransaction;
-import io.github.planfacts.base.text.Quoting;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
-import io.github.planfacts.plan.catalog.PlanOrigin;
-import io.github.planfacts.plan.json.Json;
+import io.github.planfacts.plan.catalog.Name;
 import io.github.planfacts.plan.nodes.Write;
-import io.github.planfacts.sql.Sql;
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 import org.postgresql.core.BaseConnection;
 
 /**
@@ -51,24 +43,20 @@ final class HiddenWork {
 
   private HiddenWork() {}
 
-  static boolean mayWrite(Sql sql) {
-    return Code.of(sql.text()).mayWrite();
-  }
-
-  static boolean isPossible(Plan plan, String json, BaseConnection connection) throws SQLException {
+  static boolean isPossible(Plan plan, BaseConnection connection) throws SQLException {
     if (plan.triggers().stream().anyMatch(trigger -> !trigger.startsWith(CHECK_OF_A_PARENT))) {
       return true;
     }
     if (plan.nodes().stream().allMatch(node -> node.buffers().orElse(0) < FEW_BUFFERS)) {
       return false;
     }
-    return callsOwnFunction(json, connection);
+    return callsOwnFunction(Stream.of(plan), connection);
   }
 
   /** For a plan that did not run to its end, and so shows neither triggers nor buffers. */
   static boolean isExpected(Plan plan, BaseConnection connection) throws SQLException {
     return tableWithTriggers(plan, connection).isPresent()
-        || callsOwnFunction(PlanOrigin.jsonOf(plan), connection);
+        || callsOwnFunction(Stream.of(plan), connection);
   }
 
   /** The table that the plan changes, if that may fire a trigger that reads much. */
@@ -77,7 +65,7 @@ final class HiddenWork {
     for (PlanNode node : plan.nodes()) {
       Optional<Write> write = Write.of(node);
       if (write.isPresent()) {
-        String table = Quoting.identifier(node.schema(), node.relation().orElse(""));
+        String table = Name.of(node).quoted();
         if (Subtransaction.run(
             connection,
             () -> Jdbc.isTrue(connection, FIRES_TRIGGERS, table, write.get().operation()))) {
@@ -88,31 +76,17 @@ final class HiddenWork {
     return Optional.empty();
   }
 
-  static boolean callsOwnFunction(String json, BaseConnection connection) throws SQLException {
-    String[] names = calledIn(json);
+  /** A plan leaves out some expressions, such as those of VALUES, which its query's text has. */
+  static boolean callsOwnFunction(Stream<Plan> plans, BaseConnection connection)
+      throws SQLException {
+    String[] names =
+        plans
+            .flatMap(plan -> Stream.of(Code.of(plan), Code.ofServer(plan.queryText())))
+            .flatMap(code -> code.calls().stream())
+            .distinct()
+            .toArray(String[]::new);
     return names.length > 0
         && Subtransaction.run(
             connection, () -> Jdbc.isTrue(connection, HAS_OWN_FUNCTION, (Object) names));
-  }
-
-  /** The names of all that looks like a function's call, in plans that follow each other. */
-  private static String[] calledIn(String json) {
-    List<@Nullable Object> values = new ArrayList<>();
-    for (String rest = json; !rest.isBlank(); ) {
-      Json.Parsed plan = Json.read(rest);
-      values.add(plan.value());
-      rest = plan.rest();
-    }
-    Set<String> names = new HashSet<>();
-    for (int at = 0; at < values.size(); at++) {
-      if (values.get(at) instanceof Map<?, ?> object) {
-        values.addAll(object.values());
-      } else if (values.get(at) instanceof List<?> list) {
-        values.addAll(list);
-      } else if (values.get(at) instanceof String text) {
-        names.addAll(Code.ofServer(text).calls());
-      }
-    }
-    return names.toArray(String[]::new);
   }
 }

@@ -1,14 +1,12 @@
 package io.github.planfacts.audit.judging;
 
 import io.github.planfacts.audit.waste.ServerQuestions;
-import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.base.jdbc.Subtransaction;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.flow.RowFlow;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.sql.explain.Explainer;
 import io.github.planfacts.sql.statement.SqlText;
-import io.github.planfacts.sql.trial.Trial;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -67,11 +65,10 @@ record ImpliedWork(BaseConnection connection, Sql sql) {
                 SqlText.withoutPlaceholders(
                     "SELECT FROM " + key.table().quoted() + " WHERE " + key.filter()))
             .under(sql.conditions().withSetting("role", "none"));
-    return Trial.ofPlan(
+    return Questions.inTrial(
         connection,
         check,
         trial -> {
-          Jdbc.execute(connection, Executor.limits(StatementAudit.QUESTION_LIMIT));
           NestedStatement nested =
               new NestedStatement(
                   key.serversText(), new Explainer(connection).planned(trial, check), calls);

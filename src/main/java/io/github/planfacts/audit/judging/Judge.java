@@ -29,32 +29,17 @@ final class Judge {
 
   private static final double OWN_PART = 0.1;
 
-  private final Inquiry inquiry;
   private final Execution execution;
   private final List<Conclusion> earlier;
   private final Prover prover;
 
-  /** What a judge may ask of the database. */
-  interface Inquiry {
-    Waste withShares(Waste waste, Execution execution) throws SQLException;
-
-    Prover prover(Execution before, List<Candidate> earlier);
-  }
-
   /** A candidate that did not help by itself, and may with those for the other wastes. */
   private record Part(Waste waste, Diagnosis diagnosis, Candidate candidate) {}
 
-  Judge(Inquiry inquiry, Execution execution, List<Conclusion> earlier) {
-    this.inquiry = inquiry;
-    this.execution = execution;
+  Judge(Prover prover, List<Conclusion> earlier) {
+    this.prover = prover;
+    this.execution = prover.before();
     this.earlier = earlier;
-    this.prover =
-        inquiry.prover(
-            execution,
-            earlier.stream()
-                .flatMap(conclusion -> conclusion.fix().stream())
-                .map(Attempt.Made::candidate)
-                .toList());
   }
 
   /** The earlier conclusions, and all that follow. */
@@ -92,8 +77,7 @@ final class Judge {
   /** A fix may leave waste on another table, which is then judged with that fix in place. */
   private List<Conclusion> goOn(List<Conclusion> fixed) throws SQLException {
     return new Judge(
-            inquiry,
-            fixed.get(0).fix().orElseThrow().after(),
+            prover.after(fixed.get(0).fix().orElseThrow()),
             Stream.concat(earlier.stream(), fixed.stream()).toList())
         .conclusions();
   }
@@ -116,7 +100,7 @@ final class Judge {
   /** Takes the first diagnosis whose candidate helps, or that stands without one. */
   private Optional<Conclusion> conclude(Waste waste, List<Part> parts) throws SQLException {
     boolean anIndexFailed = false;
-    for (Diagnosis diagnosis : Rules.diagnose(inquiry.withShares(waste, execution))) {
+    for (Diagnosis diagnosis : prover.diagnoses(waste)) {
       List<Attempt> attempts = prover.attempt(diagnosis.candidates(), waste.table());
       Optional<Attempt.Made> fix = Prover.best(attempts);
       if (fix.isPresent()) {

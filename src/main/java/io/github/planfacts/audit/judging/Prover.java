@@ -1,7 +1,10 @@
 package io.github.planfacts.audit.judging;
 
 import io.github.planfacts.audit.rules.Candidate;
+import io.github.planfacts.audit.rules.Diagnosis;
+import io.github.planfacts.audit.rules.Rules;
 import io.github.planfacts.audit.waste.Cost;
+import io.github.planfacts.audit.waste.Waste;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.sql.trial.TriedFix;
 import java.sql.SQLException;
@@ -32,6 +35,7 @@ final class Prover {
   private final Execution before;
   private final List<Candidate> earlier;
   private final Map<String, Attempt> attempts = new HashMap<>();
+  private final Optional<String> obstacle;
   private Optional<Attempt> refusalOfAll;
 
   /**
@@ -51,7 +55,22 @@ final class Prover {
     this.limit = limit;
     this.before = before;
     this.earlier = earlier;
+    this.obstacle = obstacle;
     this.refusalOfAll = obstacle.map(Attempt.Refused::new);
+  }
+
+  Execution before() {
+    return before;
+  }
+
+  /** Goes on with this fix in place too. */
+  Prover after(Attempt.Made fix) {
+    List<Candidate> all = Stream.concat(earlier.stream(), Stream.of(fix.candidate())).toList();
+    return new Prover(executor, sql, limit, fix.after(), all, obstacle);
+  }
+
+  List<Diagnosis> diagnoses(Waste waste) throws SQLException {
+    return Rules.diagnose(executor.withShares(waste, sql, before, limit));
   }
 
   /** Tries them in order, until one helps and leaves no waste on the table. */

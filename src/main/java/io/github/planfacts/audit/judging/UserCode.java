@@ -8,7 +8,6 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -117,8 +116,7 @@ final class UserCode {
     for (Change.Kind kind : Change.Kind.values()) {
       List<Name> tables =
           kind == Change.Kind.INSERT && !own.tokens().has("merge") ? own.inserts() : own.reads();
-      for (Name table :
-          own.tokens().has(kind.name().toLowerCase(Locale.ROOT)) ? tables : List.<Name>of()) {
+      for (Name table : own.tokens().has(kind.word()) ? tables : List.<Name>of()) {
         walk.follow(new Change(table, kind, own), Optional.empty(), true);
       }
     }

@@ -17,8 +17,4 @@ public record CatalogFacts(
     TableContent content,
     List<Relation> relations,
     List<TableFacts> filtered,
-    Optional<String> oldestSession) {
-  public boolean standIn() {
-    return content == TableContent.STAND_IN;
-  }
-}
+    Optional<String> oldestSession) {}

@@ -66,11 +66,6 @@ public record PlanOrigin(
     return plan.origin().map(PlanOrigin::name).orElse("");
   }
 
-  /** The plan as the server wrote it in JSON, or else the empty string. */
-  public static String jsonOf(Plan plan) {
-    return plan.origin().map(PlanOrigin::json).orElse("");
-  }
-
   public String text(Plan plan) {
     return serversText.orElseGet(
         () -> "Rendered from the JSON by planfacts.\n" + PlanText.of(plan));

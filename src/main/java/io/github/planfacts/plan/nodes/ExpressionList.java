@@ -25,7 +25,12 @@ public enum ExpressionList {
   /** The SQL of all the node's conditions, keys, outputs and calls. */
   public static List<String> allOf(PlanNode node) {
     return node.properties().entrySet().stream()
-        .filter(entry -> entry.getKey().matches(".*(Output|Filter|Cond|Key|Call|Order By|Window)"))
+        .filter(
+            entry ->
+                entry
+                    .getKey()
+                    .matches(
+                        ".*(Output|Filter|Cond|Condition|Key|Call|Order By|Window|Parameters|Seed)"))
         .map(entry -> entry.getValue() instanceof List<?> list ? list : List.of(entry.getValue()))
         .flatMap(values -> values.stream().map(String::valueOf))
         .toList();

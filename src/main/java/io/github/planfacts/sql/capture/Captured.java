@@ -89,7 +89,7 @@ public record Captured(
   }
 
   public boolean isOfStandIn() {
-    return stored().anyMatch(plan -> plan.origin().facts().standIn());
+    return stored().anyMatch(plan -> !plan.origin().facts().content().hasRows());
   }
 
   public List<String> missingPlans() {

@@ -48,8 +48,7 @@ final class CapturedPlans {
             statement
                 .filter(own -> alone && !message.nested())
                 .orElseGet(() -> Sql.of(plan.queryText()));
-        known =
-            new StoredPlan(message.json(), catalog.origin(plan, sql, Optional.empty(), "", false));
+        known = new StoredPlan(message.json(), catalog.origin(plan, sql, Optional.empty(), ""));
         stored.put(message, known);
         if (!message.nested()) { // A function may have settings of its own.
           sessionSettings = plan.settings();

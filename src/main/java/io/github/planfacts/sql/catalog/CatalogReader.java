@@ -101,11 +101,6 @@ public final class CatalogReader {
     return next;
   }
 
-  public PlanOrigin origin(Plan plan, Sql sql, Optional<String> text, String json, boolean unused)
-      throws SQLException {
-    return origin(plan, sql, text, json);
-  }
-
   /** Gathers the origin of a plan that this connection has just given for the statement. */
   public PlanOrigin origin(Plan plan, Sql sql, Optional<String> text, String json)
       throws SQLException {

@@ -89,7 +89,12 @@ public final class Explainer {
 
   /** The shape that the statement gets in this trial. */
   public String shape(Trial trial, Sql sql) throws SQLException {
-    return parse(run(trial, JSON, GenericPlan.explainable(trial, sql)).rows(), sql).shape();
+    return bare(trial, GenericPlan.explainable(trial, sql)).shape();
+  }
+
+  /** The plan of what follows EXPLAIN, without a question to the catalog. */
+  public static Plan bare(Trial trial, Sql target) throws SQLException {
+    return parse(run(trial, JSON, target).rows(), target);
   }
 
   private Plan planned(Trial trial, Sql sql, boolean withText) throws SQLException {
@@ -148,16 +153,9 @@ public final class Explainer {
   }
 
   private Plan described(Sql sql, Explained explained) throws SQLException {
-    return explained
-        .plan()
-        .from(
-            new CatalogReader(connection)
-                .origin(
-                    explained.plan(),
-                    sql,
-                    explained.text(),
-                    explained.json(),
-                    sql.conditions().sizes().isPresent()));
+    Plan plan = explained.plan();
+    return plan.from(
+        new CatalogReader(connection).origin(plan, sql, explained.text(), explained.json()));
   }
 
   /**
@@ -198,7 +196,7 @@ public final class Explainer {
       }
     }
     catalog = catalog.in(state);
-    return Optional.of(plan.from(catalog.origin(plan, sql, text, json, false)));
+    return Optional.of(plan.from(catalog.origin(plan, sql, text, json)));
   }
 
   private static Output run(Trial trial, String options, Sql target) throws SQLException {

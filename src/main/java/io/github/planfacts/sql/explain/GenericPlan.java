@@ -87,7 +87,7 @@ public final class GenericPlan {
    * The generic plan alone, in few round trips. Its binds are null, so it lacks any partition that
    * they would choose.
    */
-  public static Plan unbound(BaseConnection connection, Sql sql, String firstStatement)
+  static Plan unbound(BaseConnection connection, Sql sql, String firstStatement)
       throws SQLException {
     Jdbc.Call<List<String>> describe = () -> types(connection, sql);
     List<String> types =

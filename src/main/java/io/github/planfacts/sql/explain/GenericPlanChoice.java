@@ -5,7 +5,9 @@ import io.github.planfacts.base.jdbc.Subtransaction;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.expression.Expression;
+import io.github.planfacts.plan.nodes.Qual;
 import io.github.planfacts.sql.Sql;
+import io.github.planfacts.sql.trial.SingleTrip;
 import io.github.planfacts.sql.trial.Trial;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -18,6 +20,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.math.NumberUtils;
+import org.postgresql.core.BaseConnection;
 
 /**
  * Lets the server say whether it would ever switch a statement to its generic plan. It does once
@@ -39,6 +42,48 @@ public final class GenericPlanChoice {
       "SELECT generic_plans > 0 FROM pg_prepared_statements WHERE name = ?";
 
   private GenericPlanChoice() {}
+
+  /**
+   * Whether the server may come to run another plan than this custom one. The limits are SQL to run
+   * first.
+   */
+  public static boolean mayReplace(BaseConnection connection, Sql sql, Plan custom, String limits)
+      throws SQLException {
+    if (SingleTrip.suits(connection, sql) && isSameUnbound(connection, sql, custom, limits)) {
+      return false;
+    }
+    Sql forced = sql.withGenericPlan();
+    Plan generic =
+        Trial.ofPlan(
+            connection,
+            forced,
+            trial -> {
+              Jdbc.execute(connection, limits);
+              return Explainer.bare(trial, GenericPlan.explainable(trial, forced));
+            });
+    return !outline(generic).equals(outline(custom))
+        && Trial.ofPlan(connection, sql, trial -> isPossible(trial, sql, generic));
+  }
+
+  /** A null may be no value for a bind, such as one of a domain that forbids it. */
+  private static boolean isSameUnbound(
+      BaseConnection connection, Sql sql, Plan custom, String limits) throws SQLException {
+    try {
+      return outline(GenericPlan.unbound(connection, sql, limits)).equals(outline(custom));
+    } catch (SQLException e) {
+      if (connection.isClosed()) {
+        throw e;
+      }
+      return false;
+    }
+  }
+
+  /** The same nodes may still search their indexes by fewer conditions. */
+  private static List<String> outline(Plan plan) {
+    return plan.nodes().stream()
+        .map(node -> node.depth() + " " + node + node.clauses(Qual.INDEX_COND).size())
+        .toList();
+  }
 
   public static boolean isPossible(Trial trial, Sql sql, Plan generic) throws SQLException {
     if (sql.binds().isEmpty()) {

@@ -1,7 +1,5 @@
 package io.github.planfacts.sql.statement;
 
-import io.github.planfacts.base.lexer.Token;
-import io.github.planfacts.base.lexer.Token.Kind;
 import io.github.planfacts.base.lexer.Tokens;
 import io.github.planfacts.sql.Sql;
 import java.util.ArrayList;
@@ -45,30 +43,5 @@ public final class SqlText {
       }
     }
     return parts;
-  }
-
-  public static String uncommented(String sql) {
-    Tokens tokens = Tokens.of(sql);
-    return tokens.rewriteUncommented(at -> tokens.get(at).text());
-  }
-
-  /** Each token's text, after the space before it and a string's prefix. */
-  public static List<String> tokens(String sql) {
-    Tokens tokens = Tokens.of(uncommented(sql));
-    List<String> texts = new ArrayList<>();
-    for (int at = 0; at < tokens.size(); at++) {
-      Token token = tokens.get(at);
-      texts.add(tokens.spaceBefore(at) + token.prefix());
-      texts.add(token.text().substring(token.prefix().length()));
-    }
-    return texts;
-  }
-
-  public static boolean isLiteral(String token) {
-    return Tokens.of(token).get(0).is(Kind.STRING);
-  }
-
-  public static boolean isComment(String token) {
-    return token.startsWith("--") || token.startsWith("/*");
   }
 }

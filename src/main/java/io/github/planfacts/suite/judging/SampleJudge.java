@@ -143,7 +143,7 @@ final class SampleJudge {
   }
 
   private static AuditResult blind(String why) {
-    return AuditResult.blindTo(Optional.of(why));
+    return AuditResult.unjudged(why);
   }
 
   private static boolean hasAnUnseenRole(Session session, Sample sample) {
@@ -175,20 +175,9 @@ final class SampleJudge {
    * at once on a table that a test has locked.
    */
   private static Plan probe(Session session, Sql sql) {
-    Sql explain = Sql.of("EXPLAIN (VERBOSE, FORMAT JSON) " + sql.text(), sql.binds().toArray());
     Sql probed = impatient(sql).with("enable_seqscan", "off").with("transaction_read_only", "on");
     return session.lend(
-        sql,
-        connection ->
-            Trial.ofPlan(
-                connection,
-                probed,
-                trial ->
-                    Explainer.parse(
-                        trial.run(
-                            explain,
-                            executed -> Jdbc.rowsOf(executed, row -> row.getString(1)).get(0)),
-                        sql)));
+        sql, connection -> Trial.ofPlan(connection, probed, trial -> Explainer.bare(trial, sql)));
   }
 
   private static Sql impatient(Sql sql) {
