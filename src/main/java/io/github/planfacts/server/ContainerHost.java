@@ -11,6 +11,7 @@ import com.github.dockerjava.api.model.PortBinding;
 import com.github.dockerjava.api.model.Ports;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.base.config.Configuration;
+import io.github.planfacts.base.config.Environment;
 import io.github.planfacts.base.jdbc.Pause;
 import io.github.planfacts.base.jdbc.SetupErrors;
 import io.github.planfacts.base.text.Text;
@@ -38,18 +39,16 @@ import org.testcontainers.utility.DockerImageName;
 import org.testcontainers.utility.ImageNameSubstitutor;
 
 /** A server in a container. Testcontainers is optional, so no other class uses it. */
-final class ContainerHost implements Host {
+final class ContainerHost implements Host.Control {
   private static final int PORT = 5432;
   private static final long SHARED_MEMORY = 1L << 30;
   private static final Duration START_LIMIT = Duration.ofMinutes(2);
 
   private final GenericContainer<?> container;
-  private final Endpoint endpoint;
   private final Pipe lifeline;
 
-  private ContainerHost(GenericContainer<?> container, String password) throws IOException {
+  private ContainerHost(GenericContainer<?> container) throws IOException {
     this.container = container;
-    this.endpoint = Endpoint.loopback(container.getMappedPort(PORT), password);
     this.lifeline = Pipe.open();
     stopWhenLifelineBreaks();
   }
@@ -86,10 +85,11 @@ final class ContainerHost implements Host {
       container.start();
       awaitReady(container);
       container.execInContainer(LegacyTimeZone.commandToAdd(ZoneId.systemDefault()));
-      ContainerHost host = new ContainerHost(container, password);
-      host.endpoint.awaitAnswer(Duration.ofSeconds(30), configuration);
-      return host;
-    } catch (IOException | InterruptedException | RuntimeException e) {
+      ContainerHost control = new ContainerHost(container);
+      Endpoint endpoint = Endpoint.loopback(container.getMappedPort(PORT), password);
+      endpoint.awaitAnswer(Duration.ofSeconds(30), configuration);
+      return new Host("container", endpoint, control.provenance(), Optional.of(control));
+    } catch (Exception e) {
       container.stop();
       if (e instanceof InterruptedException) {
         Thread.currentThread().interrupt();
@@ -108,32 +108,21 @@ final class ContainerHost implements Host {
    * Waits until the server is ready. Testcontainers' own wait would run to its time limit even
    * after the server had refused a setting and exited.
    */
-  private static void awaitReady(GenericContainer<?> container)
-      throws IOException, InterruptedException {
-    long deadline = System.nanoTime() + START_LIMIT.toNanos();
-    while (!listens(container)) {
-      if (!container.isRunning() || System.nanoTime() - deadline > 0) {
-        throw new SetupException("its server did not start");
-      }
-      Pause.of(Duration.ofMillis(50));
+  private static void awaitReady(GenericContainer<?> container) throws Exception {
+    if (!Pause.until(START_LIMIT, () -> listens(container) || !container.isRunning())
+        || !container.isRunning()) {
+      throw new SetupException("its server did not start");
     }
   }
 
   /** The image first starts a server for its init scripts, which has no TCP port. */
   private static boolean listens(GenericContainer<?> container)
       throws IOException, InterruptedException {
+    String probe =
+        "pg_isready -h %s -p %s -U %s"
+            .formatted(ServerDefaults.LOOPBACK, PORT, ServerDefaults.USER);
     try {
-      return container
-              .execInContainer(
-                  "pg_isready",
-                  "-h",
-                  ServerDefaults.LOOPBACK,
-                  "-p",
-                  String.valueOf(PORT),
-                  "-U",
-                  ServerDefaults.USER)
-              .getExitCode()
-          == 0;
+      return container.execInContainer("sh", "-c", probe).getExitCode() == 0;
     } catch (IllegalStateException | DockerException stopped) {
       return false;
     }
@@ -178,12 +167,6 @@ final class ContainerHost implements Host {
     }
   }
 
-  private static boolean hasPostgresModule() {
-    return ContainerHost.class.getResource(
-            "/org/testcontainers/postgresql/PostgreSQLContainer.class")
-        != null;
-  }
-
   /** A class of its own, which is never loaded for a user who has only Testcontainers' core. */
   private static final class PostgresModule {
     static GenericContainer<?> container(DockerImageName image, String password) {
@@ -198,7 +181,7 @@ final class ContainerHost implements Host {
   private static GenericContainer<?> configure(
       DockerImageName image, String password, Map<String, String> settings) {
     GenericContainer<?> container =
-        hasPostgresModule()
+        Environment.hasClass("org.testcontainers.postgresql.PostgreSQLContainer")
             ? PostgresModule.container(image, password)
             : new GenericContainer<>(image);
     Stream<String> options =
@@ -240,23 +223,7 @@ final class ContainerHost implements Host {
         .exec(new ResultCallback.Adapter<Frame>());
   }
 
-  @Override
-  public Endpoint endpoint() {
-    return endpoint;
-  }
-
-  @Override
-  public String kind() {
-    return "container";
-  }
-
-  @Override
-  public boolean isOurs() {
-    return true;
-  }
-
-  @Override
-  public Map<String, String> provenance() {
+  private Map<String, String> provenance() {
     String id = container.getContainerInfo().getImageId();
     List<String> digests = container.getDockerClient().inspectImageCmd(id).exec().getRepoDigests();
     return Map.of(
@@ -279,7 +246,7 @@ final class ContainerHost implements Host {
   }
 
   @Override
-  public void close() {
+  public void stop() {
     container.stop();
     IOUtils.closeQuietly(lifeline.sink(), lifeline.source());
   }

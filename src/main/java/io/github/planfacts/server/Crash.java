@@ -6,7 +6,6 @@ import io.github.planfacts.base.jdbc.Pause;
 import io.github.planfacts.base.jdbc.SetupErrors;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.Map;
 
 /**
@@ -14,40 +13,21 @@ import java.util.Map;
  * without a flush and recovers from the WAL, on the same port, locally and in a container alike.
  */
 final class Crash {
-  private static final Duration POLL = Duration.ofMillis(20);
-
   private Crash() {}
 
   static void andRecover(Host host, Configuration configuration) {
-    long deadline = System.nanoTime() + configuration.timeout().toNanos();
-    try (Connection victim = host.endpoint().connect(Map.of(), configuration);
-        Connection witness = host.endpoint().connect(Map.of(), configuration)) {
-      host.kill(Jdbc.number(victim, "SELECT pg_backend_pid()"));
+    Endpoint endpoint = host.endpoint();
+    try (Connection victim = endpoint.connect(Map.of(), configuration);
+        Connection witness = endpoint.connect(Map.of(), configuration)) {
+      host.control().orElseThrow().kill(Jdbc.number(victim, "SELECT pg_backend_pid()"));
       // Until the witness is disconnected, a new connection could still reach the old processes.
-      while (witness.isValid(0)) {
-        if (System.nanoTime() - deadline > 0) {
-          throw new SQLException("the server did not notice");
-        }
-        Pause.of(POLL);
+      if (!Pause.until(configuration.timeout(), () -> !witness.isValid(0))) {
+        throw new SQLException("the server did not notice");
       }
-      awaitRecovery(host, configuration, deadline);
+      endpoint.awaitAnswer(configuration.timeout(), configuration);
+      endpoint.dataSource(Map.of(), configuration).getConnection().close();
     } catch (SQLException e) {
       throw SetupErrors.of("Could not crash and recover the server", e);
-    }
-  }
-
-  private static void awaitRecovery(Host host, Configuration configuration, long deadline)
-      throws SQLException {
-    while (true) {
-      try {
-        host.endpoint().dataSource(Map.of(), configuration).getConnection().close();
-        return;
-      } catch (SQLException recovering) {
-        if (System.nanoTime() - deadline > 0) {
-          throw recovering;
-        }
-        Pause.of(POLL.multipliedBy(5));
-      }
     }
   }
 }

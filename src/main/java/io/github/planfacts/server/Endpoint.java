@@ -60,21 +60,20 @@ record Endpoint(String host, int port, String database, Map<String, String> prop
   }
 
   /**
-   * Waits while the port refuses or drops connections, as one that Docker forwards from a virtual
-   * machine does at first. Any other error, and the last one, is left to the next caller.
+   * Waits while the server recovers, or its port refuses or drops connections, as one that Docker
+   * forwards from a virtual machine does at first. Any other error, and the last one, is left to
+   * the next caller.
    */
   void awaitAnswer(Duration limit, Configuration configuration) {
-    long deadline = System.nanoTime() + limit.toNanos();
-    while (System.nanoTime() - deadline < 0) {
-      try {
-        dataSource(Map.of(), configuration).getConnection().close();
-        return;
-      } catch (SQLException e) {
-        if (!String.valueOf(e.getSQLState()).matches("0800[136]|57P03")) {
-          return;
-        }
-        Pause.of(Duration.ofMillis(100));
-      }
+    Pause.until(limit, () -> answers(configuration));
+  }
+
+  private boolean answers(Configuration configuration) {
+    try {
+      dataSource(Map.of(), configuration).getConnection().close();
+      return true;
+    } catch (SQLException e) {
+      return !String.valueOf(e.getSQLState()).matches("0800[136]|57P0[23]");
     }
   }
 

@@ -8,12 +8,15 @@ import io.github.planfacts.base.text.Quoting;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
+import java.util.Optional;
 
 /** Someone else's server, which its owner has marked as fit for tests. */
-record ExternalHost(Endpoint endpoint) implements Host {
+final class ExternalHost {
   static final String MARKER = "planfacts may create and drop its own databases on this server";
 
-  static ExternalHost open(
+  private ExternalHost() {}
+
+  static Host open(
       Endpoint endpoint, Map<String, String> startUpSettings, Configuration configuration) {
     if (!startUpSettings.isEmpty()) {
       throw new SetupException(
@@ -23,7 +26,8 @@ record ExternalHost(Endpoint endpoint) implements Host {
     try (Connection connection = endpoint.connect(Map.of(), configuration)) {
       requireMarker(connection, endpoint);
       requireCreateDb(connection, endpoint);
-      return new ExternalHost(endpoint);
+      return new Host(
+          "external", endpoint, Map.of("address", endpoint.toString()), Optional.empty());
     } catch (SQLException e) {
       throw SetupErrors.of("Could not check " + endpoint, e);
     }
@@ -58,32 +62,4 @@ record ExternalHost(Endpoint endpoint) implements Host {
                   endpoint, Quoting.identifier(Jdbc.text(connection, "SELECT current_user"))));
     }
   }
-
-  @Override
-  public String kind() {
-    return "external";
-  }
-
-  @Override
-  public boolean isOurs() {
-    return false;
-  }
-
-  @Override
-  public Map<String, String> provenance() {
-    return Map.of("address", endpoint.toString());
-  }
-
-  @Override
-  public String log() {
-    return "";
-  }
-
-  @Override
-  public void kill(long backendPid) {
-    throw new IllegalStateException("An external server is never crashed");
-  }
-
-  @Override
-  public void close() {}
 }

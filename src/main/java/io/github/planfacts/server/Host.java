@@ -1,30 +1,37 @@
 package io.github.planfacts.server;
 
 import java.util.Map;
+import java.util.Optional;
 
-/** A running server's location and lifetime. Closing it stops a server that planfacts started. */
-interface Host extends AutoCloseable {
-  /** The database to connect to for creating others. */
-  Endpoint endpoint();
+/**
+ * Where a running server is. Closing it stops a server that planfacts started.
+ *
+ * @param kind embedded, installation, source, container or external
+ * @param endpoint the database to connect to for creating others
+ * @param provenance the details that identify the build, such as an image's digest
+ * @param control present if planfacts started the server
+ */
+record Host(
+    String kind, Endpoint endpoint, Map<String, String> provenance, Optional<Control> control)
+    implements AutoCloseable {
 
-  /**
-   * Returns {@code embedded}, {@code installation}, {@code source}, {@code container} or {@code
-   * external}.
-   */
-  String kind();
+  /** What only the one who started a server may do with it. */
+  interface Control {
+    /** Kills the process of a session that planfacts opened. */
+    void kill(long backendPid);
 
-  /** Returns whether planfacts started the server, which then stops when this host is closed. */
-  boolean isOurs();
+    /** Returns the server's log so far, or an empty string if it cannot be read. */
+    String log();
 
-  /** Returns the details that identify the build, such as an image's digest. */
-  Map<String, String> provenance();
+    void stop();
+  }
 
-  /** Kills the process of a session that planfacts opened, on a server that it started. */
-  void kill(long backendPid);
-
-  /** Returns the server's log so far, or an empty string if it cannot be read. */
-  String log();
+  boolean isOurs() {
+    return control.isPresent();
+  }
 
   @Override
-  void close();
+  public void close() {
+    control.ifPresent(Control::stop);
+  }
 }

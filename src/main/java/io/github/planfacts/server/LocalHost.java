@@ -5,6 +5,7 @@ import static java.nio.file.StandardOpenOption.APPEND;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.base.config.Configuration;
 import io.github.planfacts.base.machine.Command;
+import io.github.planfacts.base.machine.Installation;
 import io.github.planfacts.base.machine.WorkArea;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -15,69 +16,53 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.commons.io.function.IOFunction;
 
 /** A new cluster on this machine, from embedded binaries or from an installation. */
-final class LocalHost implements Host {
+final class LocalHost implements Host.Control {
   private static final int PORT_ATTEMPTS = 5;
 
-  private final String kind;
-  private final Map<String, String> provenance;
   private final Programs programs;
   private final ClusterDirectory directory;
   private final Watchdog watchdog;
-  private final Endpoint endpoint;
 
-  private LocalHost(
-      String kind,
-      Map<String, String> provenance,
-      WorkArea area,
-      Path home,
-      Map<String, String> settings)
-      throws IOException {
-    this.kind = kind;
-    this.provenance = provenance;
+  private LocalHost(WorkArea area, Path home) throws IOException {
     this.programs = Programs.in(home, area);
     this.directory = ClusterDirectory.claim(area, programs::stop);
     this.watchdog = new Watchdog(programs, directory.path());
-    try {
-      String password = ServerDefaults.token(16);
-      initialize(password, settings);
-      this.endpoint = Endpoint.loopback(startOnFreePort(CompiledLocale.folder(area)), password);
-    } catch (IOException | RuntimeException e) {
-      close();
-      throw e;
-    }
   }
 
-  static Host embedded(String version, Map<String, String> settings, Configuration configuration) {
-    try {
-      WorkArea area = WorkArea.open(configuration);
-      EmbeddedBinaries binaries = EmbeddedBinaries.get(area, version, configuration);
-      return new LocalHost("embedded", binaries.provenance(), area, binaries.home(), settings);
-    } catch (IOException e) {
-      throw unusableWorkArea(e);
-    }
-  }
-
-  static Host of(
+  /**
+   * Gets the installation, which may first be unpacked into the work area, and starts its server.
+   */
+  static Host start(
       String kind,
-      Path home,
-      Map<String, String> provenance,
+      IOFunction<WorkArea, Installation> supply,
       Map<String, String> settings,
       Configuration configuration) {
     try {
-      return new LocalHost(kind, provenance, WorkArea.open(configuration), home, settings);
+      WorkArea area = WorkArea.open(configuration);
+      Installation installation = supply.apply(area);
+      LocalHost control = new LocalHost(area, installation.home());
+      return new Host(
+          kind, control.start(area, settings), installation.provenance(), Optional.of(control));
     } catch (IOException e) {
-      throw unusableWorkArea(e);
+      throw new SetupException(
+          "Could not lay out a local server: %s\nName a writable directory on a disk with free space: -Dplanfacts.workDir=DIR."
+              .formatted(e),
+          e);
     }
   }
 
-  private static SetupException unusableWorkArea(IOException cause) {
-    return new SetupException(
-        "Could not lay out a local server: "
-            + cause
-            + "\nName a writable directory on a disk with free space: -Dplanfacts.workDir=DIR.",
-        cause);
+  private Endpoint start(WorkArea area, Map<String, String> settings) throws IOException {
+    try {
+      String password = ServerDefaults.token(16);
+      initialize(password, settings);
+      return Endpoint.loopback(startOnFreePort(CompiledLocale.folder(area)), password);
+    } catch (IOException | RuntimeException e) {
+      stop();
+      throw e;
+    }
   }
 
   private void initialize(String password, Map<String, String> own) throws IOException {
@@ -117,41 +102,17 @@ final class LocalHost implements Host {
   }
 
   @Override
-  public Endpoint endpoint() {
-    return endpoint;
-  }
-
-  @Override
-  public String kind() {
-    return kind;
-  }
-
-  @Override
-  public boolean isOurs() {
-    return true;
-  }
-
-  @Override
-  public Map<String, String> provenance() {
-    return provenance;
-  }
-
-  @Override
   public void kill(long backendPid) {
     ProcessHandle.of(backendPid).ifPresent(ProcessHandle::destroyForcibly);
   }
 
   @Override
   public String log() {
-    try {
-      return Command.read(Programs.log(directory.path()));
-    } catch (IOException notWritten) {
-      return "";
-    }
+    return Command.logSoFar(Programs.log(directory.path()));
   }
 
   @Override
-  public void close() {
+  public void stop() {
     try (watchdog;
         directory) {
       programs.stop(directory.path());

@@ -146,7 +146,7 @@ public final class PostgresServer implements AutoCloseable {
    * The server's log so far, less any password in its statements. An external server's is empty.
    */
   public String log() {
-    return Passwords.masked(host.log());
+    return Passwords.masked(host.control().map(Host.Control::log).orElse(""));
   }
 
   @Override

@@ -82,18 +82,26 @@ record Programs(Path bin, ServerAccount account, Duration limit) {
     return Command.run(builder, limit);
   }
 
-  /** Returns a command that stops without a checkpoint, because the data is about to be deleted. */
-  List<String> stopCommand(Path cluster) {
-    return command("pg_ctl", "stop", "--mode=immediate", "--pgdata=" + data(cluster));
-  }
-
+  /** Stops without a checkpoint, because the data is about to be deleted. */
   void stop(Path cluster) throws IOException {
     if (isRunning(cluster)) {
-      run(cluster, stopCommand(cluster));
+      run(cluster, command("pg_ctl", "stop", "--mode=immediate", "--pgdata=" + data(cluster)));
     }
     if (!Command.WINDOWS && Files.exists(data(cluster).resolve("postmaster.pid"))) {
-      run(cluster, SharedMemory.releaseCommand(account, data(cluster)));
+      run(cluster, script(SharedMemory.RELEASE, cluster));
     }
+  }
+
+  /** The same as one command, for a watchdog that outlives the JVM. */
+  List<String> stopCommand(Path cluster) {
+    return script(
+        "\"$1\"/pg_ctl stop --mode=immediate --pgdata=\"$0\"\n" + SharedMemory.RELEASE, cluster);
+  }
+
+  /** The paths are passed as arguments, so that the shell never reads one as code. */
+  private List<String> script(String text, Path cluster) {
+    return account.command(
+        Path.of("/bin/sh"), "-c", text, data(cluster).toString(), bin.toString());
   }
 
   /**

@@ -2,11 +2,10 @@ package io.github.planfacts.server;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.base.config.SettingValues;
-import java.security.SecureRandom;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.apache.commons.lang3.RandomStringUtils;
 
 /** What every server that planfacts starts has in common. compose.yaml repeats the settings. */
 final class ServerDefaults {
@@ -28,8 +27,6 @@ final class ServerDefaults {
           // A table or index filled in the transaction that creates it then skips the WAL.
           "wal_level=minimal",
           "max_wal_senders=0");
-
-  private static final SecureRandom RANDOM = new SecureRandom();
 
   private ServerDefaults() {}
 
@@ -60,8 +57,6 @@ final class ServerDefaults {
 
   /** Random lower-case hex, for passwords and names. */
   static String token(int bytes) {
-    byte[] random = new byte[bytes];
-    RANDOM.nextBytes(random);
-    return HexFormat.of().formatHex(random);
+    return RandomStringUtils.secure().next(2 * bytes, "0123456789abcdef");
   }
 }

@@ -1,5 +1,6 @@
 package io.github.planfacts.server;
 
+import io.github.planfacts.Internal;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.base.config.Configuration;
 import io.github.planfacts.base.config.Environment;
@@ -8,9 +9,9 @@ import io.github.planfacts.base.config.SettingValues;
 import io.github.planfacts.base.config.Versions;
 import io.github.planfacts.base.jdbc.PgDriver;
 import io.github.planfacts.base.jdbc.SetupErrors;
+import io.github.planfacts.base.machine.Installation;
 import io.github.planfacts.report.run.CurrentTest;
 import io.github.planfacts.report.run.Progress;
-import io.github.planfacts.server.source.BuildCache;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Map;
@@ -64,32 +65,31 @@ public final class ServerSpec {
     String exact = Versions.exact(version);
     return new ServerSpec(
         "embedded " + exact,
-        configuration -> settings -> LocalHost.embedded(exact, settings, configuration));
+        configuration ->
+            settings ->
+                LocalHost.start(
+                    "embedded",
+                    area -> EmbeddedBinaries.get(area, exact, configuration),
+                    settings,
+                    configuration));
   }
 
   /** A new cluster, run by the programs in {@code home/bin}: a package, or a build from source. */
   public static ServerSpec installation(Path home) {
     Path absolute = home.toAbsolutePath().normalize();
+    Installation own = new Installation(absolute, Map.of("home", absolute.toString()));
     return new ServerSpec(
         "installation " + absolute,
         configuration ->
-            settings ->
-                LocalHost.of(
-                    "installation",
-                    absolute,
-                    Map.of("home", absolute.toString()),
-                    settings,
-                    configuration));
+            settings -> LocalHost.start("installation", area -> own, settings, configuration));
   }
 
   static ServerSpec source(SourceBuild build) {
     return new ServerSpec(
         "source " + build,
         configuration -> {
-          BuildCache.Installed installed = build.install(configuration);
-          return settings ->
-              LocalHost.of(
-                  "source", installed.home(), installed.provenance(), settings, configuration);
+          Installation compiled = build.install(configuration);
+          return settings -> LocalHost.start("source", area -> compiled, settings, configuration);
         });
   }
 
@@ -150,11 +150,19 @@ public final class ServerSpec {
               .value(Setting.URL)
               .map(ServerSpec::external)
               .orElseGet(() -> external(ExternalAddress.fromEnvironment(Environment.variables())));
-      default ->
-          choice.startsWith(SettingValues.SOURCE)
-              ? SourceBuild.parse(choice).server()
-              : installation(
-                  SettingValues.path(choice.substring(SettingValues.INSTALLATION.length())));
+      default -> ofBuild(choice);
+    };
+  }
+
+  /** A build as the settings name it, such as {@code embedded:18.6} or {@code installation:DIR}. */
+  @Internal
+  public static ServerSpec ofBuild(String setting) {
+    Map.Entry<String, String> build = SettingValues.build(setting);
+    return switch (build.getKey()) {
+      case "installation" -> installation(SettingValues.path(build.getValue()));
+      case "container" -> container(build.getValue());
+      case "source" -> SourceBuild.parse(setting).server();
+      default -> embedded(build.getValue());
     };
   }
 
@@ -218,14 +226,10 @@ public final class ServerSpec {
   }
 
   private static Optional<String> whyNoContainer() {
-    try {
-      Class.forName(
-          "org.testcontainers.DockerClientFactory", false, ServerSpec.class.getClassLoader());
-    } catch (ClassNotFoundException e) {
-      return Optional.of(
-          "A container needs Testcontainers. Add org.testcontainers:testcontainers:2.0.5");
-    }
-    return ContainerHost.obstacle();
+    return Environment.hasClass("org.testcontainers.DockerClientFactory")
+        ? ContainerHost.obstacle()
+        : Optional.of(
+            "A container needs Testcontainers. Add org.testcontainers:testcontainers:2.0.5");
   }
 
   @Override

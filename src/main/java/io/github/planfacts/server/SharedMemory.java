@@ -1,19 +1,16 @@
 package io.github.planfacts.server;
 
-import io.github.planfacts.base.machine.ServerAccount;
-import java.nio.file.Path;
-import java.util.List;
-
 /**
  * Frees the shared memory of a postmaster that was killed. PostgreSQL does that itself when it next
  * starts on the same directory, so the directory is started once more before it is deleted. Windows
  * frees the memory with the last process.
  */
 final class SharedMemory {
+  // A script for sh, with the data directory as $0. It does nothing after a normal stop.
   // Without its WAL, the server exits right after it has freed the memory, and skips recovery. It
   // refuses to start while a backend of the dead server is alive, and a busy backend lives until
   // its query ends.
-  private static final String SCRIPT =
+  static final String RELEASE =
       """
       cd "$0" && test -e postmaster.pid || exit 0
       postgres=$(sed 's/ "-.*//' postmaster.opts)
@@ -28,11 +25,4 @@ final class SharedMemory {
       """;
 
   private SharedMemory() {}
-
-  /**
-   * Returns the command that frees the memory. It does nothing if the server was stopped normally.
-   */
-  static List<String> releaseCommand(ServerAccount account, Path data) {
-    return account.command(Path.of("/bin/sh"), "-c", SCRIPT, data.toString());
-  }
 }

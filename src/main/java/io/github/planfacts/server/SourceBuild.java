@@ -5,6 +5,7 @@ import io.github.planfacts.SetupException;
 import io.github.planfacts.base.config.Configuration;
 import io.github.planfacts.base.config.Setting;
 import io.github.planfacts.base.config.SettingValues;
+import io.github.planfacts.base.machine.Installation;
 import io.github.planfacts.base.machine.WorkArea;
 import io.github.planfacts.server.source.BuildCache;
 import io.github.planfacts.server.source.Recipe;
@@ -125,7 +126,7 @@ public final class SourceBuild {
     }
   }
 
-  BuildCache.Installed install(Configuration configuration) {
+  Installation install(Configuration configuration) {
     try {
       return new BuildCache(WorkArea.open(configuration), recipe).install();
     } catch (IOException e) {

@@ -5,8 +5,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Watchdog implements AutoCloseable {
   private static final String SCRIPT =
-      "trap '' INT HUP TERM; read _; %s; %s; rm -rf -- \"$0\" && rm -f -- \"$0.lock\"";
+      "trap '' INT HUP TERM; read _; \"$@\"; rm -rf -- \"$0\" && rm -f -- \"$0.lock\"";
 
   private final @Nullable Process shell;
 
@@ -24,29 +22,14 @@ final class Watchdog implements AutoCloseable {
     List<String> command = new ArrayList<>();
     // With setsid, the shell also survives a kill of the JVM's whole process group.
     Command.onPath("setsid").ifPresent(setsid -> command.add(setsid.toString()));
-    List<String> stop = programs.stopCommand(directory);
-    List<String> release =
-        SharedMemory.releaseCommand(programs.account(), Programs.data(directory));
-    String script = SCRIPT.formatted(arguments(0, stop), arguments(stop.size(), release));
-    command.addAll(List.of("/bin/sh", "-c", script, directory.toString()));
-    command.addAll(stop);
-    command.addAll(release);
+    command.addAll(List.of("/bin/sh", "-c", SCRIPT, directory.toString()));
+    command.addAll(programs.stopCommand(directory));
     shell =
         Command.WINDOWS
             ? null
             : Command.builder(command, directory)
                 .redirectOutput(ProcessBuilder.Redirect.DISCARD)
                 .start();
-  }
-
-  /**
-   * Returns references to the shell's positional parameters. The words are passed as arguments so
-   * that the shell never reads a path as code.
-   */
-  private static String arguments(int before, List<String> words) {
-    return IntStream.rangeClosed(before + 1, before + words.size())
-        .mapToObj(position -> "\"${" + position + "}\"")
-        .collect(Collectors.joining(" "));
   }
 
   @Override

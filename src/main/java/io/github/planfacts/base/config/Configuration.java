@@ -19,7 +19,6 @@ import org.apache.commons.lang3.Strings;
  * property that a test sets counts from its next call on, and never changes in the middle of one.
  */
 public final class Configuration {
-  private static final List<Setting> ALL = List.of(Setting.values());
   private static final List<Setting> OF_THE_EXPERIMENT =
       List.of(
           Setting.SETTINGS,
@@ -38,7 +37,7 @@ public final class Configuration {
   private final Map<String, String> knobs = new TreeMap<>();
 
   private Configuration() {
-    for (Setting setting : ALL) {
+    for (Setting setting : Setting.values()) {
       setting.given().ifPresent(value -> given.put(setting, value));
     }
   }
@@ -64,7 +63,9 @@ public final class Configuration {
     rejectUnknown(
         Environment.variables().keySet().stream()
             .filter(name -> name.startsWith(Setting.ENVIRONMENT_PREFIX)),
-        Stream.concat(ALL.stream().map(Setting::variable), declared.stream().map(Knob::variable))
+        Stream.concat(
+                Stream.of(Setting.values()).map(Setting::variable),
+                declared.stream().map(Knob::variable))
             .toList());
     Configuration configuration = read();
     configuration.given.forEach(Setting::check);

@@ -5,7 +5,9 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The one class that reads system properties and environment variables. */
+/**
+ * The one class that reads system properties and environment variables, and knows the class path.
+ */
 public final class Environment {
   private Environment() {}
 
@@ -26,6 +28,12 @@ public final class Environment {
 
   public static Map<String, String> variables() {
     return System.getenv();
+  }
+
+  /** Whether the user's build has this class of an optional library. It is not loaded. */
+  public static boolean hasClass(String name) {
+    return Environment.class.getClassLoader().getResource(name.replace('.', '/') + ".class")
+        != null;
   }
 
   static Set<String> propertyNames() {

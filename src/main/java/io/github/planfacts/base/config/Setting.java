@@ -7,7 +7,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /** Every setting that planfacts knows, with the values that it takes. */
 @SuppressWarnings("ImmutableEnumChecker") // The checks are stateless.
@@ -45,17 +44,10 @@ public enum Setting {
 
   private final String property;
   private final Consumer<String> check;
-  private final Optional<String> fromEnvironment;
 
   Setting(String name, Consumer<String> check) {
     this.property = PREFIX + name;
     this.check = check;
-    this.fromEnvironment =
-        Stream.concat(
-                Stream.of(variable()),
-                Stream.ofNullable(name.equals("results") ? "RESULTS_DIR" : null))
-            .flatMap(variable -> Environment.variable(variable).stream())
-            .findFirst();
   }
 
   static List<String> properties() {
@@ -77,8 +69,9 @@ public enum Setting {
 
   /** The system property, or else the environment variable, before any check. */
   Optional<String> given() {
-    Optional<String> fromProperty = Environment.property(property);
-    return fromProperty.isPresent() ? fromProperty : fromEnvironment;
+    return Environment.property(property)
+        .or(() -> Environment.variable(variable()))
+        .or(() -> this == RESULTS ? Environment.variable("RESULTS_DIR") : Optional.empty());
   }
 
   void check(String value) {

@@ -15,8 +15,6 @@ import java.util.regex.Pattern;
 
 /** Parses the values of settings. Each error says what would have been accepted. */
 public final class SettingValues {
-  public static final String INSTALLATION = "installation:";
-
   public static final String SOURCE = "source:";
 
   private static final Pattern WORD = Pattern.compile("(?:[^\\s'\"]|'[^']*'|\"[^\"]*\")++");
@@ -33,15 +31,12 @@ public final class SettingValues {
   }
 
   static void server(String value) {
-    if (value.startsWith(INSTALLATION) && value.length() > INSTALLATION.length()) {
-      path(value.substring(INSTALLATION.length()));
-    } else if (value.startsWith(SOURCE) && value.length() > SOURCE.length()) {
-      sourceAndPatches(value.substring(SOURCE.length()));
+    if (value.matches("(?s)(installation|source):.+")) {
+      build(value);
     } else {
       oneOf(
           value,
-          List.of(
-              "auto", "container", "embedded", INSTALLATION + "DIR", SOURCE + "PATH", "external"));
+          List.of("auto", "container", "embedded", "installation:DIR", "source:PATH", "external"));
     }
   }
 

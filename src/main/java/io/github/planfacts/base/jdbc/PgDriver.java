@@ -1,6 +1,7 @@
 package io.github.planfacts.base.jdbc;
 
 import io.github.planfacts.SetupException;
+import io.github.planfacts.base.config.Environment;
 import org.postgresql.Driver;
 
 /** PostgreSQL's JDBC driver comes from the user's build, which may have an old one, or none. */
@@ -8,12 +9,7 @@ public final class PgDriver {
   private PgDriver() {}
 
   public static boolean isPresent() {
-    try {
-      Class.forName("org.postgresql.Driver", false, PgDriver.class.getClassLoader());
-      return true;
-    } catch (ClassNotFoundException absent) {
-      return false;
-    }
+    return Environment.hasClass("org.postgresql.Driver");
   }
 
   /** Fails with the remedy, before the first use of the driver fails with a linkage error. */

@@ -84,6 +84,15 @@ public final class Command {
     return new String(Files.readAllBytes(file), UTF_8);
   }
 
+  /** What a program has logged so far, or an empty string if that cannot be read. */
+  public static String logSoFar(Path log) {
+    try {
+      return read(log);
+    } catch (IOException notWritten) {
+      return "";
+    }
+  }
+
   public static String tail(String output) {
     List<String> lines = output.lines().filter(line -> !line.isBlank()).toList();
     return String.join("\n", lines.subList(Math.max(0, lines.size() - TAIL_LINES), lines.size()));

@@ -10,14 +10,8 @@ import java.util.List;
  * The account that runs a local server. It is the current user, or {@code nobody} if that is root,
  * because PostgreSQL refuses to run as root.
  */
-public final class ServerAccount {
+public record ServerAccount(boolean isRoot) {
   public static final String UNPRIVILEGED = "nobody";
-
-  private final boolean root;
-
-  private ServerAccount(boolean root) {
-    this.root = root;
-  }
 
   /**
    * Detects root from the owner of a file that this JVM created, because {@code user.name} can be
@@ -27,12 +21,8 @@ public final class ServerAccount {
     return new ServerAccount(!Command.WINDOWS && Files.getAttribute(ownFile, "unix:uid").equals(0));
   }
 
-  public boolean isRoot() {
-    return root;
-  }
-
   public void giveTo(Path file) throws IOException {
-    if (root) {
+    if (isRoot) {
       Files.setOwner(
           file,
           file.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName(UNPRIVILEGED));
@@ -41,7 +31,7 @@ public final class ServerAccount {
 
   public List<String> command(Path program, String... arguments) {
     List<String> command = new ArrayList<>();
-    if (root) {
+    if (isRoot) {
       command.addAll(dropPrivileges());
     }
     command.add(program.toString());

@@ -6,7 +6,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.Locale;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
+import org.apache.commons.lang3.StringUtils;
 
 /** Formats numbers and names for messages and files, the same way in every locale. */
 public final class Text {
@@ -83,17 +83,9 @@ public final class Text {
   }
 
   /** How many letters have to be added, dropped or replaced. */
+  @SuppressWarnings("deprecation") // Its successor would take another jar, Commons Text.
   public static int edits(String from, String to) {
-    int[] costs = IntStream.rangeClosed(0, to.length()).toArray();
-    for (int i = 0; i < from.length(); i++) {
-      int diagonal = costs[0]++;
-      for (int j = 1; j <= to.length(); j++) {
-        int replace = diagonal + (from.charAt(i) == to.charAt(j - 1) ? 0 : 1);
-        diagonal = costs[j];
-        costs[j] = Math.min(replace, Math.min(costs[j], costs[j - 1]) + 1);
-      }
-    }
-    return costs[to.length()];
+    return StringUtils.getLevenshteinDistance(from, to);
   }
 
   /** Turns any text into a safe file name. */

@@ -1,7 +1,9 @@
 package io.github.planfacts.server.source;
 
 import io.github.planfacts.SetupException;
+import io.github.planfacts.base.machine.CacheEntry;
 import io.github.planfacts.base.machine.Command;
+import io.github.planfacts.base.machine.Installation;
 import io.github.planfacts.base.machine.Platform;
 import io.github.planfacts.base.machine.ServerAccount;
 import io.github.planfacts.base.machine.WorkArea;
@@ -35,9 +37,6 @@ public final class BuildCache {
   private final List<Patch> patches = new ArrayList<>();
   private final String key;
   private final Workshop workshop;
-
-  /** A compiled server, and what a reader needs to know of it. */
-  public record Installed(Path home, Map<String, String> provenance) {}
 
   public BuildCache(WorkArea area, Recipe recipe) throws IOException {
     if (!Platform.isLinux()) {
@@ -77,23 +76,17 @@ public final class BuildCache {
             tools);
   }
 
-  public Installed install() throws IOException {
+  public Installation install() throws IOException {
     Path home = folder.resolve("build-" + key);
     if (!CacheEntry.isWhole(home)) {
       exclusively(
           () ->
               CacheEntry.isWhole(home)
                   ? home
-                  : workshop.withCompiledTree(
-                      tree -> {
-                        CacheEntry.store(
-                            workshop.tools().install(tree, workshop.scratch().resolve("installed")),
-                            home);
-                        return home;
-                      }));
+                  : workshop.withCompiledTree(tree -> workshop.install(tree, home)));
     }
     markUsed(home);
-    return new Installed(
+    return new Installation(
         home,
         Map.of(
             "source",

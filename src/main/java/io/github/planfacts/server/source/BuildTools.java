@@ -99,18 +99,10 @@ record BuildTools(Recipe recipe, Path logs, Duration limit) {
     require(program.command().get(0));
     try {
       return Progress.during(
-          () -> step.progress(subject, soFar(log)),
+          () -> step.progress(subject, Command.logSoFar(log)),
           () -> Uncheck.get(() -> Command.exitCode(program, log, limit) == 0));
     } catch (UncheckedIOException e) {
       throw e.getCause();
-    }
-  }
-
-  private static String soFar(Path log) {
-    try {
-      return Command.read(log);
-    } catch (IOException notWritten) {
-      return "";
     }
   }
 }

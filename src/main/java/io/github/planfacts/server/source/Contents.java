@@ -1,7 +1,6 @@
 package io.github.planfacts.server.source;
 
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -44,9 +43,7 @@ record Contents(SortedMap<String, String> digests) {
   }
 
   static String digest(Path file) throws IOException {
-    try (InputStream bytes = Files.newInputStream(file)) {
-      return DigestUtils.sha256Hex(bytes);
-    }
+    return new DigestUtils("SHA-256").digestAsHex(file);
   }
 
   static Contents read(Path list) throws IOException {

@@ -80,7 +80,7 @@ public record Recipe(
   }
 
   /** The flags that were asked for, without those of every build. It may be empty. */
-  public String flags() {
+  String flags() {
     return String.join(" ", joined(configureFlags, compilerFlags));
   }
 

@@ -1,6 +1,7 @@
 package io.github.planfacts.server.source;
 
 import io.github.planfacts.SetupException;
+import io.github.planfacts.base.machine.CacheEntry;
 import io.github.planfacts.base.machine.Command;
 import io.github.planfacts.base.machine.WorkArea;
 import io.github.planfacts.report.run.Progress;
@@ -26,7 +27,6 @@ record Workshop(Path folder, Source source, List<Patch> patches, BuildTools tool
   /** Compiles the patched source, and lends the tree. The caller holds the lock. */
   <T> T withCompiledTree(IOFunction<Path, T> use) throws IOException {
     WorkArea.delete(scratch());
-    WorkArea.createOpen(folder);
     WorkArea.createOpen(scratch());
     try {
       return use.apply(compile());
@@ -35,8 +35,16 @@ record Workshop(Path folder, Source source, List<Patch> patches, BuildTools tool
     }
   }
 
+  /** Installs a compiled tree in the home. */
+  Path install(Path tree, Path home) throws IOException {
+    Path installed = tools.install(tree, scratch().resolve("installed"));
+    CacheEntry.fill(
+        home, empty -> Files.move(installed, empty, StandardCopyOption.REPLACE_EXISTING));
+    return home;
+  }
+
   /** All that a killed run may leave half made. */
-  Path scratch() {
+  private Path scratch() {
     return folder.resolve("scratch");
   }
 
@@ -60,10 +68,12 @@ record Workshop(Path folder, Source source, List<Patch> patches, BuildTools tool
     if (!CacheEntry.isWhole(kept)
         || !wanted.canBeMadeFrom(Contents.read(kept.resolve("contents")))) {
       compileAll(Files.move(original, tree), tools.recipe().unpatched());
-      Path entry = Files.createDirectory(scratch().resolve("entry"));
-      Files.move(tree, entry.resolve("tree"));
-      Files.writeString(entry.resolve("contents"), unpatched.text());
-      CacheEntry.store(entry, kept);
+      CacheEntry.fill(
+          kept,
+          empty -> {
+            Files.move(tree, empty.resolve("tree"));
+            Files.writeString(empty.resolve("contents"), unpatched.text());
+          });
     }
     tools.copy(kept.resolve("tree"), tree);
     update(tree, Contents.read(kept.resolve("contents")), patched, wanted);

@@ -3,6 +3,7 @@ package io.github.planfacts.server.source;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.github.planfacts.base.config.Configuration;
+import io.github.planfacts.base.machine.Installation;
 import io.github.planfacts.base.machine.Platform;
 import io.github.planfacts.base.machine.WorkArea;
 import io.github.planfacts.support.Given;
@@ -78,7 +79,7 @@ abstract class OnTinySource {
     return Recipe.of(source, Configuration.read()).patched(List.of(patches));
   }
 
-  BuildCache.Installed install(Recipe recipe) throws IOException {
+  Installation install(Recipe recipe) throws IOException {
     Configuration configuration =
         Given.settings(
             Map.of("planfacts.workDir", folder.resolve("work").toString()), Configuration::read);
