@@ -57,9 +57,7 @@ public final class BuildComparison implements AutoCloseable {
     try {
       // The candidate comes first, so that a patch that does not apply is told at once.
       for (ServerSpec spec : List.of(candidate, baseline, baseline)) {
-        started.add(
-            CurrentTest.with(
-                CurrentTest.context().withoutEvidence(), () -> Build.start(spec, dataset)));
+        started.add(CurrentTest.withoutEvidence(() -> Build.start(spec, dataset)));
       }
       return new BuildComparison(started.get(1), started.get(0), started.get(2));
     } catch (RuntimeException | Error failure) {
@@ -77,15 +75,12 @@ public final class BuildComparison implements AutoCloseable {
       String baselineVersion, String candidateVersion, Dataset dataset) {
     Configuration configuration = Configuration.read();
     Optional<String> candidate = configuration.value(Setting.CANDIDATE);
+    Optional<String> source = candidate.filter(build -> build.startsWith(SettingValues.SOURCE));
     ServerSpec baseline =
         configuration
             .value(Setting.BASELINE)
             .map(BuildComparison::spec)
-            .or(
-                () ->
-                    candidate
-                        .filter(build -> build.startsWith(SettingValues.SOURCE))
-                        .map(BuildComparison::withoutPatches))
+            .or(() -> source.map(BuildComparison::withoutPatches))
             .orElseGet(() -> ServerSpec.embedded(baselineVersion));
     return start(baseline, spec(candidate.orElse("embedded:" + candidateVersion)), dataset);
   }
@@ -121,11 +116,6 @@ public final class BuildComparison implements AutoCloseable {
     queries.add(query);
     record();
     return query;
-  }
-
-  /** What may make the builds differ beside their source: another compiler, or other flags. */
-  Optional<String> warning() {
-    return report.warning();
   }
 
   /** A test's page shows only the queries that this test has asked about. */

@@ -5,15 +5,12 @@ import io.github.planfacts.base.config.Configuration;
 import io.github.planfacts.base.config.Setting;
 import io.github.planfacts.report.run.CurrentTest;
 import io.github.planfacts.report.run.EvidenceListener;
-import io.github.planfacts.report.run.TestContext;
 import io.github.planfacts.sql.Eviction;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -76,54 +73,57 @@ public final class CacheMatrix {
 
   private Timing measure(
       String group, Optional<PgSession> master, PgSession db, Sql... statements) {
-    TestContext context = CurrentTest.context();
     String prefix = group.isEmpty() ? "" : group + ": ";
     List<Variant> variants = new ArrayList<>();
-    List<CacheMatrixReport.Cell> cells = new ArrayList<>();
     for (Sql statement : Names.index(Arrays.asList(statements), Sql::name).values()) {
+      Sql off = underTest.map(toggle -> toggle.off(statement)).orElse(statement);
       // Otherwise the first row would show the reads of indexes and catalogs as its own.
-      db.session()
-          .analyze(
-              underTest.map(toggle -> toggle.off(statement)).orElse(statement),
-              EvidenceListener.NONE);
+      db.session().analyze(off, EvidenceListener.NONE);
       master.ifPresent(session -> session.session().analyze(statement, EvidenceListener.NONE));
       for (Eviction eviction : Eviction.values()) {
         Sql evicted = statement.evicting(table, eviction);
-        String name = statement.name() + ", evict " + eviction;
-        Map<String, Sql> columns = columns(evicted, name);
-        columns.forEach((column, sql) -> variants.add(variant(db, sql, prefix, column)));
+        String name = name(statement, eviction);
+        if (underTest.isEmpty()) {
+          variants.add(variant(db, evicted, prefix, name));
+        } else {
+          variants.add(variant(db, underTest.get().off(evicted), prefix, name + ", off"));
+          variants.add(variant(db, underTest.get().on(evicted), prefix, name + ", on"));
+        }
         master.ifPresent(
             session -> variants.add(variant(session, evicted, prefix, name + ", master")));
-        cells.add(
-            new CacheMatrixReport.Cell(
-                statement.name(),
-                eviction,
-                List.copyOf(columns.keySet()),
-                master.map(session -> name + ", master")));
       }
     }
     Timing timing =
-        new Timing(
-            new Rounds(prefix, variants, context.configuration().number(Setting.REPS), ROUNDS));
-    report.add(group, cells, timing, context.listener());
+        new Timing(new Rounds(prefix, variants, Configuration.read().number(Setting.REPS), ROUNDS));
+    String off = underTest.isEmpty() ? "" : ", off";
+    for (Sql statement : statements) {
+      for (Eviction eviction : Eviction.values()) {
+        String name = name(statement, eviction);
+        report.add(
+            new MatrixCell(
+                group,
+                statement.name(),
+                eviction,
+                timing.plan(name + off),
+                timing.samples(name + off),
+                timing.samples(name(statement, Eviction.OFF) + off),
+                underTest.map(toggle -> timing.samples(name + ", on")),
+                master.map(session -> timing.samples(name + ", master"))),
+            CurrentTest.listener());
+      }
+    }
+    report.save(CurrentTest.listener());
     return timing;
+  }
+
+  private static String name(Sql statement, Eviction eviction) {
+    return statement.name() + ", evict " + eviction;
   }
 
   /** Taking the plan is the warm-up. */
   private static Variant variant(PgSession db, Sql sql, String prefix, String name) {
     Sql labelled = sql.named(prefix + name);
-    return Variant.of(db, labelled, db.explainAnalyze(labelled), false).named(name);
-  }
-
-  private Map<String, Sql> columns(Sql sql, String name) {
-    Map<String, Sql> columns = new LinkedHashMap<>();
-    underTest.ifPresentOrElse(
-        toggle -> {
-          columns.put(name + ", off", toggle.off(sql));
-          columns.put(name + ", on", toggle.on(sql));
-        },
-        () -> columns.put(name, sql));
-    return columns;
+    return Variant.of(name, db, labelled, db.explainAnalyze(labelled), false);
   }
 
   /** The table so far, as aligned text. With a master, it has only the columns for a mail. */

@@ -2,17 +2,19 @@ package io.github.planfacts.measure;
 
 import io.github.planfacts.base.text.Table;
 import io.github.planfacts.base.text.Text;
-import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.nodes.Counter;
 import io.github.planfacts.report.chart.IntervalChart;
 import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.run.EvidenceListener;
-import io.github.planfacts.sql.Eviction;
+import io.github.planfacts.report.timing.Ratio;
+import io.github.planfacts.report.timing.Samples;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
 
 /** The table, the charts and the facts of a {@link CacheMatrix}. */
 final class CacheMatrixReport {
@@ -39,17 +41,15 @@ final class CacheMatrixReport {
 
   private final String relation;
   private final Optional<Toggle> underTest;
-  private final CacheMatrixExhibit exhibit;
+  private final List<MatrixCell> cells = new ArrayList<>();
   private final Table table;
   private final Table forMail =
       new Table(List.of("statement group evict n master_ms off_ms on_ms pct".split(" ")));
-  private final List<IntervalChart.Row> slowdowns = new ArrayList<>();
-  private final List<IntervalChart.Row> effects = new ArrayList<>();
 
   CacheMatrixReport(String relation, Optional<Toggle> underTest) {
     this.relation = relation;
     this.underTest = underTest;
-    this.exhibit = new CacheMatrixExhibit(underTest);
+
     String times =
         underTest.isPresent()
             ? "off_ms slowdown low high on_ms on/off on/off_low on/off_high pct"
@@ -57,112 +57,57 @@ final class CacheMatrixReport {
     this.table = new Table(List.of(("statement group evict n reads buffers " + times).split(" ")));
   }
 
-  /**
-   * One row of the table. It has one variant, or two: with the setting off and with it on. A third
-   * may run on a server without the patch.
-   */
-  record Cell(String statement, Eviction eviction, List<String> variants, Optional<String> master) {
-    String base() {
-      return variants.get(0);
+  void add(MatrixCell cell, EvidenceListener listener) {
+    cells.add(cell);
+    BiConsumer<String, Ratio> report =
+        (what, ratio) -> listener.onFact(ratio.asFact(Fact.name(cell.label(), what)));
+    cell.slowdown().ifPresent(ratio -> report.accept("slowdown", ratio));
+    cell.effect().ifPresent(ratio -> report.accept("on over off", ratio));
+    cell.master().ifPresent(master -> report.accept("off over master", cell.off().over(master)));
+
+    List<String> row = rowOf(cell);
+    row.add(Text.plain(Counter.SHARED_BLOCKS_READ.of(cell.plan().root()).orElseThrow()));
+    row.add(String.valueOf(cell.plan().root().buffers().orElseThrow()));
+    row.addAll(figures(cell.off().median()));
+    row.addAll(cell.slowdown().map(CacheMatrixReport::interval).orElse(List.of("", "", "")));
+    if (cell.on().isPresent()) {
+      row.addAll(figures(cell.on().get().median()));
+      row.addAll(interval(cell.effect().orElseThrow()));
+      row.add(percent(cell));
     }
+    table.add(row);
+    cell.master().ifPresent(master -> addForMail(cell, master));
   }
 
-  /** Adds a group's rows. Each statement's cells must be adjacent, with the warm one first. */
-  void add(String group, List<Cell> cells, Timing timing, EvidenceListener listener) {
-    String warm = "";
-    for (Cell cell : cells) {
-      String label = Fact.name(group, cell.statement() + ", evict " + cell.eviction());
-      Plan plan = timing.plan(cell.base());
-      List<String> row =
-          new ArrayList<>(List.of(cell.statement(), group, cell.eviction().toString()));
-      row.add(String.valueOf(timing.samples(cell.base()).size()));
-      row.add(Text.plain(Counter.SHARED_BLOCKS_READ.of(plan.root()).orElseThrow()));
-      row.add(String.valueOf(plan.root().buffers().orElseThrow()));
-      row.add(Text.significant(timing.medianMillis(cell.base()), 3));
-      if (cell.eviction() == Eviction.OFF) {
-        warm = cell.base();
-        row.addAll(List.of("", "", ""));
-      } else {
-        row.addAll(
-            ratio(label, "slowdown", cell, timing.soFar(warm, cell.base()), slowdowns, listener));
-      }
-      if (underTest.isPresent()) {
-        row.addAll(effect(label, cell, timing, listener));
-      }
-      table.add(row);
-      exhibit.add(shown(label, cell, warm, timing));
-      cell.master().ifPresent(master -> addForMail(group, cell, master, timing, listener));
-    }
-    save(listener);
+  private void addForMail(MatrixCell cell, Samples master) {
+    List<String> row = rowOf(cell);
+    row.addAll(figures(master.median(), cell.off().median(), cell.on().orElseThrow().median()));
+    row.add(percent(cell));
+    forMail.add(row);
   }
 
-  private CacheMatrixExhibit.Row shown(String label, Cell cell, String warm, Timing timing) {
-    String reference = underTest.isPresent() ? cell.base() : warm;
-    return new CacheMatrixExhibit.Row(
-        label,
-        Stream.concat(cell.master().stream(), cell.variants().stream())
-            .map(timing::medianMillis)
-            .toList(),
-        Optional.of(cell.variants().get(cell.variants().size() - 1))
-            .filter(variant -> !variant.equals(reference))
-            .map(variant -> timing.soFar(reference, variant)));
+  /** The columns that both tables start with. */
+  private static List<String> rowOf(MatrixCell cell) {
+    String rounds = String.valueOf(cell.off().count());
+    return new ArrayList<>(
+        List.of(cell.statement(), cell.group(), cell.eviction().toString(), rounds));
   }
 
-  private List<String> effect(String label, Cell cell, Timing timing, EvidenceListener listener) {
-    String turnedOn = cell.variants().get(1);
-    double off = timing.medianMillis(cell.base());
-    double on = timing.medianMillis(turnedOn);
-    List<String> columns = new ArrayList<>(List.of(Text.significant(on, 3)));
-    columns.addAll(
-        ratio(label, "on over off", cell, timing.soFar(cell.base(), turnedOn), effects, listener));
-    columns.add(percent(off, on));
-    return columns;
-  }
-
-  private void addForMail(
-      String group, Cell cell, String master, Timing timing, EvidenceListener listener) {
-    double off = timing.medianMillis(cell.base());
-    double on = timing.medianMillis(cell.variants().get(1));
-    forMail.add(
-        List.of(
-            cell.statement(),
-            group,
-            cell.eviction().toString(),
-            String.valueOf(timing.samples(master).size()),
-            Text.significant(timing.medianMillis(master), 3),
-            Text.significant(off, 3),
-            Text.significant(on, 3),
-            percent(off, on)));
-    listener.onFact(
-        timing
-            .soFar(master, cell.base())
-            .asFact(
-                Fact.name(
-                    Fact.name(group, cell.statement() + ", evict " + cell.eviction()),
-                    "off over master")));
-  }
-
-  private static String percent(double off, double on) {
+  private static String percent(MatrixCell cell) {
+    double off = cell.off().median();
+    double on = cell.on().orElseThrow().median();
     return String.format(Locale.ROOT, "%.1f", 100 * (on - off) / (on + off));
   }
 
-  private static List<String> ratio(
-      String label,
-      String what,
-      Cell cell,
-      Comparison ratio,
-      List<IntervalChart.Row> chart,
-      EvidenceListener listener) {
-    chart.add(
-        new IntervalChart.Row(
-            label, cell.eviction().toString(), ratio.speedUp(), ratio.lower(), ratio.upper()));
-    listener.onFact(ratio.asFact(Fact.name(label, what)));
-    return Stream.of(ratio.speedUp(), ratio.lower(), ratio.upper())
-        .map(number -> Text.significant(number, 3))
-        .toList();
+  private static List<String> interval(Ratio ratio) {
+    return figures(ratio.estimate(), ratio.lower(), ratio.upper());
   }
 
-  private void save(EvidenceListener listener) {
+  private static List<String> figures(double... numbers) {
+    return Arrays.stream(numbers).mapToObj(number -> Text.significant(number, 3)).toList();
+  }
+
+  void save(EvidenceListener listener) {
     String name = "matrix_" + Text.fileName(relation);
     listener.onFile(name + ".txt", fullText());
     if (!forMail.isEmpty()) {
@@ -170,16 +115,26 @@ final class CacheMatrixReport {
       listener.onFile(name + "_mail.csv", forMail.csv());
     }
     listener.onFile(name + ".csv", table.csv());
+    String chart = name + "_slowdowns.svg";
     listener.onFile(
-        name + "_slowdowns.svg",
-        new IntervalChart("Times as slow as when cached, with 99% intervals", slowdowns).svg());
-    underTest.ifPresent(
-        toggle ->
-            listener.onFile(
-                name + "_effects.svg",
-                new IntervalChart("Time on over time off: left of 1x is a gain", effects).svg()));
-    listener.onExhibit(
-        name, exhibit.showing(name + (underTest.isPresent() ? "_effects.svg" : "_slowdowns.svg")));
+        chart, svg("Times as slow as when cached, with 99% intervals", MatrixCell::slowdown));
+    if (underTest.isPresent()) {
+      chart = name + "_effects.svg";
+      listener.onFile(
+          chart, svg("Time on over time off: left of 1x is a gain", MatrixCell::effect));
+    }
+    listener.onExhibit(name, new CacheMatrixExhibit(underTest, cells).showing(chart));
+  }
+
+  private String svg(String title, Function<MatrixCell, Optional<Ratio>> ratioOf) {
+    List<IntervalChart.Row> rows = new ArrayList<>();
+    for (MatrixCell cell : cells) {
+      String kind = cell.eviction().toString();
+      ratioOf
+          .apply(cell)
+          .ifPresent(ratio -> rows.add(new IntervalChart.Row(cell.label(), kind, ratio)));
+    }
+    return new IntervalChart(title, rows).svg();
   }
 
   String text() {

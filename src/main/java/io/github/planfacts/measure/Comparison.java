@@ -2,10 +2,9 @@ package io.github.planfacts.measure;
 
 import io.github.planfacts.Internal;
 import io.github.planfacts.Verdict;
-import io.github.planfacts.base.text.Text;
-import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.run.CurrentTest;
 import io.github.planfacts.report.timing.Ratio;
+import java.util.Optional;
 
 /** How many times as fast one variant ran as another, with an interval and a verdict. */
 public final class Comparison {
@@ -13,13 +12,10 @@ public final class Comparison {
   private final Ratio ratio;
   private final double claimed;
   private final Verdict verdict;
-  private final String doubt;
+  private final Optional<String> doubt;
 
-  Comparison(String name, Ratio ratio, double claimed, Verdict verdict) {
-    this(name, ratio, claimed, verdict, "");
-  }
-
-  private Comparison(String name, Ratio ratio, double claimed, Verdict verdict, String doubt) {
+  /** A doubt says why the verdict is inconclusive whatever the interval says. */
+  Comparison(String name, Ratio ratio, double claimed, Verdict verdict, Optional<String> doubt) {
     this.doubt = doubt;
     this.name = name;
     this.ratio = ratio;
@@ -66,29 +62,9 @@ public final class Comparison {
     return verdict;
   }
 
-  Ratio ratio() {
-    return ratio;
-  }
-
-  /** Inconclusive whatever its interval says. */
-  Comparison doubted(String why) {
-    return new Comparison(name, ratio, claimed, Verdict.INCONCLUSIVE, "; " + why);
-  }
-
-  Fact asFact(String fact) {
-    return Fact.of(fact, Text.plain(speedUp()), "x", verdict, toString());
-  }
-
   /** Such as {@code 5.9x (4.1 to 8.5 at 99.9%, 4 rounds)}. */
   @Override
   public String toString() {
-    return "%s (%s to %s at %s%%, %s rounds)%s"
-        .formatted(
-            Text.times(speedUp()),
-            Text.regrouped(Text.significant(lower(), 3)),
-            Text.regrouped(Text.significant(upper(), 3)),
-            Text.significant(100 * (1 - ratio.errorRate()), 3),
-            rounds(),
-            doubt);
+    return ratio + doubt.map(why -> "; " + why).orElse("");
   }
 }

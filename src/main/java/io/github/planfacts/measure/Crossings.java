@@ -12,24 +12,10 @@ import java.util.function.LongToDoubleFunction;
 import java.util.stream.LongStream;
 
 /** Finds the parameter value at which one variant of a sweep overtakes another. */
-final class Crossings {
-  private final Sweep sweep;
-  private final TestContext context;
-  private final String first;
-  private final String second;
-  private final long start;
-  private final long end;
-
-  Crossings(Sweep sweep, String first, String second, TestContext context) {
-    this.sweep = sweep;
-    this.context = context;
-    this.first = first;
-    this.second = second;
-    this.start = sweep.points().get(0);
-    this.end = sweep.points().get(sweep.points().size() - 1);
-  }
-
+record Crossings(Sweep sweep, String first, String second, TestContext context) {
   Crossing byBuffers() {
+    long start = points().min().orElseThrow();
+    long end = points().max().orElseThrow();
     LongPredicate wins = value -> buffers(first, value) < buffers(second, value);
     LongPredicate loses = value -> buffers(first, value) > buffers(second, value);
     OptionalLong firstLoss = points().filter(loses).findFirst();
@@ -50,8 +36,8 @@ final class Crossings {
    * the winner anywhere near the crossing.
    */
   Crossing byTime() {
-    Comparison atStart = sweep.at(start).timing(context).faster(first, second);
-    Comparison atEnd = sweep.at(end).timing(context).faster(second, first);
+    Comparison atStart = timing(points().min().orElseThrow()).faster(first, second);
+    Comparison atEnd = timing(points().max().orElseThrow()).faster(second, first);
     return timed(
         both(atStart.verdict(), atEnd.verdict()),
         atStart.name() + ": " + atStart + "; " + atEnd.name() + ": " + atEnd);
@@ -66,14 +52,14 @@ final class Crossings {
   }
 
   private Crossing timed(Verdict verdict, String ends) {
-    points().forEach(value -> sweep.at(value).timing(context).report(first, second));
+    points().forEach(value -> timing(value).report(first, second));
     OptionalLong firstLoss =
-        points().filter(value -> compare(value).upper() <= 1 / Ratio.MARGIN).findFirst();
-    OptionalLong lastWin = lastBefore(firstLoss, value -> compare(value).lower() >= Ratio.MARGIN);
+        points().filter(value -> speedUp(value).isClearlyBelowOne()).findFirst();
+    OptionalLong lastWin = lastBefore(firstLoss, value -> speedUp(value).isClearlyAboveOne());
     Crossing crossing = reported("time", lastWin, firstLoss, verdict, ends);
     if (lastWin.isPresent() && firstLoss.isPresent()) {
       long even =
-          evenPoint(sweep.points(), lastWin.getAsLong(), value -> 1 / compare(value).speedUp());
+          evenPoint(sweep.points(), lastWin.getAsLong(), value -> 1 / speedUp(value).estimate());
       report(Fact.name(crossing.name(), "estimate"), OptionalLong.of(even));
     }
     return crossing;
@@ -132,18 +118,17 @@ final class Crossings {
   }
 
   private void report(String fact, OptionalLong value) {
-    context
-        .listener()
-        .onFact(
-            Fact.reported(
-                fact,
-                value.isPresent() ? String.valueOf(value.getAsLong()) : "",
-                sweep.parameter(),
-                value.isPresent() ? "" : "at no point of the sweep"));
+    String measured = value.isPresent() ? String.valueOf(value.getAsLong()) : "";
+    String detail = value.isPresent() ? "" : "at no point of the sweep";
+    context.listener().onFact(Fact.reported(fact, measured, sweep.parameter(), detail));
   }
 
-  private Comparison compare(long value) {
-    return sweep.at(value).timing(context).compare(first, second);
+  private Timing timing(long value) {
+    return sweep.at(value).timing(context);
+  }
+
+  private Ratio speedUp(long value) {
+    return timing(value).compare(first, second);
   }
 
   private long buffers(String variant, long value) {

@@ -5,10 +5,12 @@ import io.github.planfacts.SetupException;
 import io.github.planfacts.base.config.Configuration;
 import io.github.planfacts.base.config.Setting;
 import io.github.planfacts.measure.builds.Differences;
+import io.github.planfacts.measure.builds.Latency;
 import io.github.planfacts.measure.builds.QueryResult;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.run.CurrentTest;
+import io.github.planfacts.report.timing.Ratio;
 import io.github.planfacts.sql.Instructions;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
@@ -26,9 +28,9 @@ import org.jspecify.annotations.Nullable;
  * once; its latency and its instructions are measured when first asked for.
  */
 public final class QueryComparison {
-  static final String BASELINE = "baseline";
-  static final String CANDIDATE = "candidate";
-  static final String TWIN = "baseline's twin";
+  private static final String BASELINE = "baseline";
+  private static final String CANDIDATE = "candidate";
+  private static final String TWIN = "baseline's twin";
 
   /** Three variants have six orders. */
   private static final int ORDERS = 6;
@@ -49,10 +51,6 @@ public final class QueryComparison {
   private QueryResult.@Nullable Counts instructions;
 
   private record Side(PgSession db, Plan plan) {}
-
-  /** From the first rounds, which all three servers share, and so from a single look. */
-  private record Latency(
-      double baselineMillis, double candidateMillis, Comparison change, Comparison control) {}
 
   QueryComparison(
       Sql sql,
@@ -114,12 +112,8 @@ public final class QueryComparison {
 
   /** The candidate's speed-up over the baseline, claiming nothing. */
   public Comparison latency() {
-    return measuredLatency().change();
-  }
-
-  /** The A/A control: the speed-up of a second server of the baseline, in the same rounds. */
-  Comparison noiseFloor() {
-    return measuredLatency().control();
+    Ratio change = measuredLatency().change();
+    return timing().unclaimed(CANDIDATE, BASELINE, change);
   }
 
   /** As {@link Timing#faster}, but inconclusive if the A/A control could explain the verdict. */
@@ -152,14 +146,7 @@ public final class QueryComparison {
         repeatable,
         hasRows,
         repeatable ? resultDifference : Optional.empty(),
-        Optional.ofNullable(latency)
-            .map(
-                taken ->
-                    new QueryResult.Latency(
-                        taken.baselineMillis(),
-                        taken.candidateMillis(),
-                        taken.change().ratio(),
-                        taken.control().ratio())),
+        Optional.ofNullable(latency),
         Optional.ofNullable(instructions));
   }
 
@@ -167,11 +154,7 @@ public final class QueryComparison {
     if (latency == null) {
       Timing sampled = timing();
       latency =
-          new Latency(
-              sampled.medianMillis(BASELINE),
-              sampled.medianMillis(CANDIDATE),
-              sampled.soFar(CANDIDATE, BASELINE),
-              sampled.soFar(TWIN, BASELINE));
+          new Latency(sampled.samples(BASELINE), sampled.samples(CANDIDATE), sampled.samples(TWIN));
       CurrentTest.listener().onFact(latency.control().asFact(Fact.name(name(), "A/A speed-up")));
     }
     afterMeasuring.accept(this);
@@ -184,9 +167,9 @@ public final class QueryComparison {
       Timing.requireTimings(configuration);
       List<Variant> variants =
           List.of(
-              Variant.of(baseline.db(), on(BASELINE), baseline.plan(), false).named(BASELINE),
-              Variant.of(candidate.db(), on(CANDIDATE), candidate.plan(), false).named(CANDIDATE),
-              Variant.of(twin, on(TWIN)).named(TWIN));
+              Variant.of(BASELINE, baseline.db(), on(BASELINE), baseline.plan(), false),
+              Variant.of(CANDIDATE, candidate.db(), on(CANDIDATE), candidate.plan(), false),
+              Variant.of(TWIN, twin, on(TWIN), twin.explain(on(TWIN)), true));
       double roundMillis = variants.stream().mapToDouble(Variant::sample).sum();
       long affordable =
           (long) ((double) FIRST_ROUNDS_BUDGET.toMillis() / roundMillis) / ORDERS * ORDERS;
@@ -227,13 +210,9 @@ public final class QueryComparison {
   }
 
   private Instructions reported(String build, Instructions count) {
+    String fact = Fact.name(on(build).name(), "instructions");
     CurrentTest.listener()
-        .onFact(
-            Fact.reported(
-                Fact.name(on(build).name(), "instructions"),
-                String.valueOf(count.warm()),
-                "",
-                count.toString()));
+        .onFact(Fact.reported(fact, String.valueOf(count.warm()), "", count.toString()));
     return count;
   }
 

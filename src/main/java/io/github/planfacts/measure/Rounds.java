@@ -1,9 +1,11 @@
 package io.github.planfacts.measure;
 
 import io.github.planfacts.SetupException;
+import io.github.planfacts.report.run.CurrentTest;
 import io.github.planfacts.report.run.EvidenceListener;
 import io.github.planfacts.report.run.Progress;
 import io.github.planfacts.report.timing.Ratio;
+import io.github.planfacts.report.timing.Samples;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -25,8 +27,9 @@ final class Rounds {
   private final Map<String, Variant> variants;
   private final Optional<Long> fixedCount;
   private final long firstCount;
-  private final List<Map<String, Double>> rounds = new ArrayList<>();
+  private final Map<String, Samples> samples = new LinkedHashMap<>();
   private final Map<Set<String>, Long> extraNanosByPair = new HashMap<>();
+  private int count;
 
   /**
    * Creates the rounds. Nothing runs until a result is asked for.
@@ -47,6 +50,7 @@ final class Rounds {
     this.prefix = prefix;
     this.variants = Names.index(variants, Variant::name);
     this.fixedCount = fixedCount;
+    this.variants.keySet().forEach(name -> samples.put(name, new Samples()));
   }
 
   /**
@@ -63,9 +67,9 @@ final class Rounds {
     return Names.find(variants, name);
   }
 
-  List<Double> samples(String name) {
+  Samples samples(String name) {
     variant(name);
-    return sampling(() -> samplesSoFar(name));
+    return sampling(() -> Names.find(samples, name));
   }
 
   /**
@@ -95,29 +99,34 @@ final class Rounds {
         });
   }
 
-  private void extend(List<Variant> pair, int count, Duration budget) {
+  private void extend(List<Variant> pair, int more, Duration budget) {
     Set<String> key = Set.of(pair.get(0).name(), pair.get(1).name());
-    for (int i = 0; i < count && extraNanosByPair.getOrDefault(key, 0L) < budget.toNanos(); i++) {
+    for (int i = 0; i < more && extraNanosByPair.getOrDefault(key, 0L) < budget.toNanos(); i++) {
       long start = System.nanoTime();
       runRound(pair);
       extraNanosByPair.merge(key, System.nanoTime() - start, Long::sum);
     }
   }
 
+  /** The samples go to whichever test asks, however the sampling ends. */
   private <T> T sampling(Supplier<T> work) {
-    return Progress.during(
-        "Timing " + prefix + String.join(", ", variants.keySet()),
-        () -> {
-          runFirstRounds();
-          return work.get();
-        });
+    try {
+      return Progress.during(
+          "Timing " + prefix + String.join(", ", variants.keySet()),
+          () -> {
+            runFirstRounds();
+            return work.get();
+          });
+    } finally {
+      tell(CurrentTest.listener());
+    }
   }
 
   private void runFirstRounds() {
-    if (rounds.isEmpty()) {
+    if (count == 0) {
       variants.values().forEach(Variant::warmUp);
     }
-    while (rounds.size() < firstCount) {
+    while (count < firstCount) {
       runRound(List.copyOf(variants.values()));
     }
   }
@@ -128,37 +137,28 @@ final class Rounds {
     if (order.size() > 2) {
       // Without rotation, only the first and last variants would ever run twice in a row, and so
       // gain from warmer processor caches.
-      Collections.rotate(order, rounds.size() / 2);
+      Collections.rotate(order, count / 2);
     }
-    if (rounds.size() % 2 == 1) {
+    if (count % 2 == 1) {
       Collections.reverse(order);
     }
     Map<String, Double> round = new HashMap<>();
     order.forEach(variant -> round.put(variant.name(), variant.sample()));
-    rounds.add(round);
+    round.forEach(
+        (name, millis) -> samples.put(name, Names.find(samples, name).with(count, millis)));
+    count++;
   }
 
   private Ratio ratio(String fast, String slow, Effort effort) {
-    return Ratio.of(
-        rounds.stream()
-            .mapToDouble(
-                round ->
-                    round.getOrDefault(slow, Double.NaN) / round.getOrDefault(fast, Double.NaN))
-            .filter(ratio -> !Double.isNaN(ratio))
-            .toArray(),
-        effort.errorRate());
+    return Names.find(samples, slow).over(Names.find(samples, fast), effort.errorRate());
   }
 
-  private List<Double> samplesSoFar(String name) {
-    return rounds.stream().flatMap(round -> Optional.ofNullable(round.get(name)).stream()).toList();
-  }
-
-  void tell(EvidenceListener listener) {
+  private void tell(EvidenceListener listener) {
     variants.values().forEach(variant -> variant.plan().ifPresent(listener::onPlan));
-    if (!rounds.isEmpty()) {
-      Map<String, List<Double>> samples = new LinkedHashMap<>();
-      variants.keySet().forEach(name -> samples.put(prefix + name, samplesSoFar(name)));
-      listener.onSamples(samples);
+    if (count > 0) {
+      Map<String, Samples> labelled = new LinkedHashMap<>();
+      samples.forEach((name, taken) -> labelled.put(prefix + name, taken));
+      listener.onSamples(labelled);
     }
   }
 }

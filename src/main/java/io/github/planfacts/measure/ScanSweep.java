@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 
 /** The sweep of {@link Sweep#reportScans}. */
 record ScanSweep(Sweep sweep, TestContext context) {
@@ -40,18 +39,15 @@ record ScanSweep(Sweep sweep, TestContext context) {
     for (long value : sweep.points()) {
       if (sweep.plan(INDEX, value).nodes().stream().allMatch(node -> node.index().isEmpty())) {
         throw new SetupException(
-            "At "
-                + sweep.label(value)
-                + " no index can be forced, so there is nothing to compare. Create one that serves the statement.");
+            "At %s no index can be forced, so there is nothing to compare. Create one that serves the statement."
+                .formatted(sweep.label(value)));
       }
       Plan chosen = sweep.plan(PLANNER, value);
-      double loss = sweep.reportLoss(PLANNER, value, context).speedUp();
+      double loss = sweep.reportLoss(PLANNER, value, context).estimate();
       List<String> row = new ArrayList<>(List.of(String.valueOf(value), chosen.mainNode().type()));
-      Stream.of(PLANNER, INDEX, SEQ)
-          .forEach(
-              variant ->
-                  row.add(
-                      Text.significant(sweep.at(value).timing(context).medianMillis(variant), 3)));
+      for (String variant : List.of(PLANNER, INDEX, SEQ)) {
+        row.add(Text.significant(sweep.at(value).timing(context).samples(variant).median(), 3));
+      }
       row.add(Text.significant(loss, 3) + "x");
       table.add(row);
     }

@@ -53,6 +53,6 @@ final class StorageProbe {
         List.of(
             Variant.of(db, reads.evicting(quotedTable, Eviction.PG).named("cached")),
             Variant.of(db, reads.evicting(quotedTable, Eviction.OS).named("cold")));
-    return new Timing(new Rounds("", pair, Optional.empty())).compare("cached", "cold").speedUp();
+    return new Timing(new Rounds("", pair, Optional.empty())).compare("cached", "cold").estimate();
   }
 }

@@ -7,6 +7,7 @@ import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.run.CurrentTest;
 import io.github.planfacts.report.run.EvidenceListener;
 import io.github.planfacts.report.run.TestContext;
+import io.github.planfacts.report.timing.Ratio;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
 import java.util.ArrayList;
@@ -14,6 +15,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -106,16 +108,12 @@ public final class Sweep {
 
   /** Finds the points between which {@code first} comes to take longer. Assert the result. */
   public Crossing crossingByTime(String first, String second) {
-    TestContext context = CurrentTest.context();
-    return chartedByTime(
-        new Crossings(this, first, second, context).byTime(), first, second, context);
+    return chartedByTime(first, second, Crossings::byTime);
   }
 
   /** Puts a crossing by time in the report, claiming nothing, and so sampling only briefly. */
   public Crossing reportCrossingByTime(String first, String second) {
-    TestContext context = CurrentTest.context();
-    return chartedByTime(
-        new Crossings(this, first, second, context).byTimeUnclaimed(), first, second, context);
+    return chartedByTime(first, second, Crossings::byTimeUnclaimed);
   }
 
   /**
@@ -130,15 +128,9 @@ public final class Sweep {
         String before = shape(variant, from);
         from = Crossings.firstChange(from, to, value -> !shape(variant, value).equals(before));
         switches.add(from);
-        Plan plan = db.explain(at(from).statement(variant));
-        String scan = plan.mainNode().type();
-        CurrentTest.listener()
-            .onFact(
-                Fact.reported(
-                    Fact.name(variant, "switches to " + scan),
-                    String.valueOf(from),
-                    parameter,
-                    ""));
+        String scan = db.explain(at(from).statement(variant)).mainNode().type();
+        String fact = Fact.name(variant, "switches to " + scan);
+        CurrentTest.listener().onFact(Fact.reported(fact, String.valueOf(from), parameter, ""));
       }
       from = to;
     }
@@ -152,22 +144,18 @@ public final class Sweep {
     redrawTimes(context);
   }
 
-  Comparison reportLoss(String variant, long value, TestContext context) {
+  Ratio reportLoss(String variant, long value, TestContext context) {
     Timing timing = at(value).timing(context);
     String best =
         at(value).variants().stream()
             .filter(other -> !other.equals(variant))
             .min(Comparator.comparing(timing::median))
             .orElseThrow(() -> new SetupException("A loss needs a second variant in the sweep."));
-    Comparison loss = timing.compare(best, variant);
+    Ratio loss = timing.compare(best, variant);
+    String fact = Fact.name(at(value).statement(variant).name(), "time over the best other");
     context
         .listener()
-        .onFact(
-            Fact.reported(
-                Fact.name(at(value).statement(variant).name(), "time over the best other"),
-                Text.plain(loss.speedUp()),
-                "x",
-                best + ": " + loss));
+        .onFact(Fact.reported(fact, Text.plain(loss.estimate()), "x", best + ": " + loss));
     return loss;
   }
 
@@ -199,7 +187,9 @@ public final class Sweep {
   }
 
   private Crossing chartedByTime(
-      Crossing crossing, String first, String second, TestContext context) {
+      String first, String second, Function<Crossings, Crossing> search) {
+    TestContext context = CurrentTest.context();
+    Crossing crossing = search.apply(new Crossings(this, first, second, context));
     timeCharts
         .computeIfAbsent(context.listener(), test -> new ArrayList<>())
         .add(new SweepExhibit(this, crossing, first, second, true));

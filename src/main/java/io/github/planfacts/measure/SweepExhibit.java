@@ -2,6 +2,7 @@ package io.github.planfacts.measure;
 
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.report.chart.LineChart;
+import io.github.planfacts.report.run.EvidenceListener;
 import io.github.planfacts.report.run.Exhibit;
 import io.github.planfacts.report.run.TestContext;
 import java.util.LinkedHashMap;
@@ -20,18 +21,15 @@ record SweepExhibit(Sweep sweep, Crossing crossing, String first, String second,
     }
     String title = (byTime ? "Median time in ms" : "Buffers") + ": " + first + " against " + second;
     String file = Text.fileName(crossing.name()) + ".svg";
-    context
-        .listener()
-        .onFile(file, new LineChart(title, sweep.axis(), sweep.points(), series, band()).svg());
-    context
-        .listener()
-        .onExhibit(file, new Exhibit(answer(), Optional.of(file), "", Optional.empty()));
+    EvidenceListener listener = context.listener();
+    listener.onFile(file, new LineChart(title, sweep.axis(), sweep.points(), series, band()).svg());
+    listener.onExhibit(file, new Exhibit(answer(), Optional.of(file), "", Optional.empty()));
   }
 
   private double measure(long value, String variant, TestContext context) {
     SweepPoint point = sweep.at(value);
     return byTime
-        ? point.timing(context).medianMillis(variant)
+        ? point.timing(context).samples(variant).median()
         : (double) point.buffers(variant, context);
   }
 

@@ -77,6 +77,7 @@ final class SweepPoint {
 
   private Variant variant(Sql sql, TestContext context) {
     Plan shown = plan(sql.name(), context);
-    return Variant.of(db, sql, shown, shown.executionMillis().orElse(0) < WARM_ENOUGH_MILLIS);
+    boolean needsWarmUp = shown.executionMillis().orElse(0) < WARM_ENOUGH_MILLIS;
+    return Variant.of(sql.name(), db, sql, shown, needsWarmUp);
   }
 }

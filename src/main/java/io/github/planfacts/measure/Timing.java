@@ -4,20 +4,18 @@ import io.github.planfacts.SetupException;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.base.config.Configuration;
 import io.github.planfacts.base.config.Setting;
+import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.run.CurrentTest;
 import io.github.planfacts.report.run.TestSignals;
 import io.github.planfacts.report.timing.Ratio;
-import io.github.planfacts.report.timing.Spread;
+import io.github.planfacts.report.timing.Samples;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
-import java.util.function.Supplier;
 
 /**
  * Times variants against each other: a warm-up, then rounds in alternating order, until the verdict
@@ -114,88 +112,64 @@ public final class Timing {
   }
 
   private Comparison claim(String fast, String slow, double claimed) {
-    Ratio ratio = settle(fast, slow, CLAIM, next -> judge(next, claimed) != Verdict.INCONCLUSIVE);
-    Verdict verdict = judge(ratio, claimed);
-    Comparison measured = new Comparison(name(fast, slow), ratio, claimed, verdict);
-    Comparison claim = doubt(slow, ratio, claimed).map(measured::doubted).orElse(measured);
-    CurrentTest.listener().onClaim(claim, claim.asFact(claim.name()));
+    Ratio ratio =
+        rounds.settle(fast, slow, CLAIM, next -> next.reaches(claimed) != Verdict.INCONCLUSIVE);
+    Optional<String> doubt = doubt(slow, ratio, claimed);
+    Verdict verdict = doubt.isPresent() ? Verdict.INCONCLUSIVE : ratio.reaches(claimed);
+    Comparison claim = new Comparison(name(fast, slow), ratio, claimed, verdict, doubt);
+    Fact found = Fact.of(claim.name(), Text.plain(claim.speedUp()), "x", verdict, claim.toString());
+    CurrentTest.listener().onClaim(claim, found);
     return claim;
   }
 
   /** Measures a speed-up and puts it in the report, claiming nothing. */
   public Comparison report(String first, String second) {
-    Comparison comparison = compare(first, second);
-    CurrentTest.listener().onFact(comparison.asFact(Fact.name(comparison.name(), "speed-up")));
-    return comparison;
+    Ratio ratio = compare(first, second);
+    CurrentTest.listener().onFact(ratio.asFact(Fact.name(name(first, second), "speed-up")));
+    return unclaimed(first, second, ratio);
   }
 
   /** The median of a variant's samples so far. */
   public Duration median(String variant) {
-    return Duration.ofNanos(Math.round(medianMillis(variant) * Variant.NANOS_PER_MILLI));
-  }
-
-  double medianMillis(String variant) {
-    return Spread.of(samples(variant)).median();
-  }
-
-  List<Double> samples(String variant) {
-    return recorded(() -> rounds.samples(variant));
+    return Duration.ofNanos(Math.round(samples(variant).median() * Variant.NANOS_PER_MILLI));
   }
 
   /** From the first rounds and any since, without sampling more. */
-  Comparison soFar(String first, String second) {
-    Ratio ratio = settle(first, second, REPORT, next -> true);
-    return new Comparison(name(first, second), ratio, Ratio.MARGIN, Verdict.REPORTED);
+  Samples samples(String variant) {
+    return rounds.samples(variant);
   }
 
-  /** Samples briefly, until it is clear which is faster or that neither is. */
-  Comparison compare(String first, String second) {
-    Ratio ratio =
-        settle(
-            first,
-            second,
-            REPORT,
-            next ->
-                next.lower() >= Ratio.MARGIN
-                    || next.upper() <= 1 / Ratio.MARGIN
-                    || (next.lower() > 1 / Ratio.MARGIN && next.upper() < Ratio.MARGIN));
-    return new Comparison(name(first, second), ratio, Ratio.MARGIN, Verdict.REPORTED);
+  /**
+   * Samples the first variant's speed-up briefly, until it is clear which is faster or that neither
+   * is.
+   */
+  Ratio compare(String first, String second) {
+    return rounds.settle(
+        first,
+        second,
+        REPORT,
+        next -> next.isClearlyAboveOne() || next.isClearlyBelowOne() || next.isWithinMargin());
   }
 
-  private Ratio settle(String fast, String slow, Rounds.Effort effort, Predicate<Ratio> settled) {
-    return recorded(() -> rounds.settle(fast, slow, effort, settled));
-  }
-
-  /** The samples go to whichever test asks, however the sampling ends. */
-  private <T> T recorded(Supplier<T> sampling) {
-    try {
-      return sampling.get();
-    } finally {
-      rounds.tell(CurrentTest.listener());
-    }
+  Comparison unclaimed(String first, String second, Ratio speedUp) {
+    return new Comparison(
+        name(first, second), speedUp, Ratio.MARGIN, Verdict.REPORTED, Optional.empty());
   }
 
   /** Why an interval that looks decided is not. */
   private Optional<String> doubt(String slow, Ratio ratio, double claimed) {
-    Verdict verdict = judge(ratio, claimed);
+    Verdict verdict = ratio.reaches(claimed);
     if (verdict != Verdict.HOLDS && claimed > 1 && rounds.variant(slow).lacksColdPenalty()) {
       return Optional.of(
           "but reading from this storage takes under twice the time of reading from the page cache, so it has no cold penalty to show");
     }
     return control
-        .map(pair -> soFar(pair.twin(), pair.original()))
-        .filter(same -> judge(ratio.widened(same.ratio().provenDifference()), claimed) != verdict)
+        .map(pair -> samples(pair.original()).over(samples(pair.twin())))
+        .filter(same -> ratio.widened(same.provenDifference()).reaches(claimed) != verdict)
         .map(same -> "but two servers of one build differ by enough to explain that: " + same);
   }
 
   private String name(String first, String second) {
     return rounds.prefix() + first + " against " + second;
-  }
-
-  private static Verdict judge(Ratio ratio, double claimed) {
-    if (ratio.lower() >= claimed) {
-      return Verdict.HOLDS;
-    }
-    return ratio.upper() < claimed ? Verdict.BROKEN : Verdict.INCONCLUSIVE;
   }
 }

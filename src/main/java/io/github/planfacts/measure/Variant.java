@@ -39,7 +39,7 @@ public final class Variant {
 
   /** A named statement, whose plan is taken now and checked before each sample. */
   public static Variant of(PgSession db, Sql sql) {
-    return of(db, sql, db.explain(sql), true);
+    return of(sql.name(), db, sql, db.explain(sql), true);
   }
 
   /** Any action. Unlike a statement's, its effects stay; see {@link #after}. */
@@ -47,16 +47,13 @@ public final class Variant {
     return new Variant(name, () -> millis(name, action), Optional.empty(), true);
   }
 
-  static Variant of(PgSession db, Sql sql, Plan shown, boolean needsWarmUp) {
+  static Variant of(String name, PgSession db, Sql sql, Plan shown, boolean needsWarmUp) {
     return new Variant(
-        sql.name(),
+        name,
         () -> db.time(sql, shown).toNanos() / NANOS_PER_MILLI,
         Optional.of(shown),
         needsWarmUp,
-        () ->
-            CurrentTest.with(
-                CurrentTest.context().withoutEvidence(),
-                () -> StorageProbe.lacksColdPenalty(db, sql)));
+        () -> CurrentTest.withoutEvidence(() -> StorageProbe.lacksColdPenalty(db, sql)));
   }
 
   /** With a reset that runs, untimed, before the warm-up and before each sample. */
@@ -67,10 +64,6 @@ public final class Variant {
           return sampleMillis.getAsDouble();
         };
     return new Variant(name, sample, plan, needsWarmUp, lacksColdPenalty);
-  }
-
-  Variant named(String newName) {
-    return new Variant(newName, sampleMillis, plan, needsWarmUp, lacksColdPenalty);
   }
 
   String name() {
@@ -98,8 +91,7 @@ public final class Variant {
 
   private static double millis(String what, Action action) {
     // An action that explains something must not write files while it is timed.
-    return CurrentTest.with(
-        CurrentTest.context().withoutEvidence(),
+    return CurrentTest.withoutEvidence(
         () -> {
           long start = System.nanoTime();
           SetupErrors.run(what, action::run);

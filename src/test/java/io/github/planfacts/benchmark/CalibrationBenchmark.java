@@ -7,7 +7,7 @@ import io.github.planfacts.measure.Comparison;
 import io.github.planfacts.measure.Timing;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.report.run.Progress;
-import io.github.planfacts.report.timing.Spread;
+import io.github.planfacts.report.timing.Samples;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.support.Given;
 import io.github.planfacts.support.OnItems;
@@ -16,8 +16,8 @@ import java.util.Random;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -95,9 +95,10 @@ class CalibrationBenchmark extends OnItems {
   private String noise() {
     Sql sql = work("a", ROWS);
     Plan plan = db.explain(sql);
-    Spread spread =
-        Spread.of(Stream.generate(() -> db.time(sql, plan).toNanos() / 1e6).limit(5_000).toList());
+    Samples spread =
+        new Samples(
+            DoubleStream.generate(() -> db.time(sql, plan).toNanos() / 1e6).limit(5_000).toArray());
     return "median %.2f ms, p95 %.2f ms, mean %.2f ms"
-        .formatted(spread.median(), spread.p95(), spread.mean());
+        .formatted(spread.median(), spread.quantile(0.95), spread.mean());
   }
 }

@@ -2,7 +2,7 @@ package io.github.planfacts.benchmark;
 
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.report.run.Progress;
-import io.github.planfacts.report.timing.Spread;
+import io.github.planfacts.report.timing.Samples;
 import java.util.List;
 
 /** Prints a ratio beside its target. A miss is said, and fails nothing: machines are noisy. */
@@ -11,8 +11,10 @@ final class Target {
 
   static void report(
       String what, List<Double> ours, List<Double> reference, String unit, double most) {
-    double measured = Spread.of(ours).median();
-    double against = Spread.of(reference).median();
+    double measured =
+        new Samples(ours.stream().mapToDouble(Double::doubleValue).toArray()).median();
+    double against =
+        new Samples(reference.stream().mapToDouble(Double::doubleValue).toArray()).median();
     Progress.say(
         "BENCHMARK %s: %s %s against %s %s = %s (target %s: %s)"
             .formatted(

@@ -9,6 +9,7 @@ import io.github.planfacts.SetupException;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.report.evidence.Journal;
 import io.github.planfacts.report.run.Exhibit;
+import io.github.planfacts.report.timing.Samples;
 import io.github.planfacts.server.Dataset;
 import io.github.planfacts.server.ServerSpec;
 import io.github.planfacts.sql.Sql;
@@ -62,7 +63,7 @@ class BuildComparisonTest {
     assertThatThrownBy(() -> assertThat(query).isFasterByAtLeast(20))
         .isInstanceOf(AssertionError.class)
         .hasMessageContaining("at least 1.25x");
-    assertThat(query.noiseFloor().name()).isEqualTo("slowed: baseline's twin against baseline");
+    assertThat(query.latency().name()).isEqualTo("slowed: candidate against baseline");
     assertThat(builds.toString()).containsPattern("slowed .*% +24 +slower\n\\(A/A\\) ");
   }
 
@@ -99,6 +100,9 @@ class BuildComparisonTest {
       assertThat(journal.facts())
           .extracting(fact -> fact.name() + " = " + fact.measured())
           .contains("shown: result = same");
+      Samples baseline = journal.samples().get("shown: baseline");
+      Samples twin = journal.samples().get("shown: baseline's twin");
+      assertThat(journal.facts()).contains(baseline.over(twin).asFact("shown: A/A speed-up"));
       assertThat(journal.servers()).get().asString().contains(" against ");
     }
   }
@@ -186,7 +190,7 @@ class BuildComparisonTest {
 
   @Test
   void oneBuildGetsNoWarning() {
-    assertThat(builds.warning()).isEmpty();
+    assertThat(builds.toString()).doesNotContain("Warning");
   }
 
   @Test

@@ -41,7 +41,11 @@ class BuildWarningTest {
       builds.compare(Sql.of("SELECT 1").named("one"));
       builds.compare(Sql.of("SELECT 2").named("two"));
 
-      String warning = builds.warning().orElseThrow();
+      String warning =
+          journal.notes().stream()
+              .filter(note -> note.startsWith("Warning"))
+              .findFirst()
+              .orElseThrow();
       assertThat(warning)
           .startsWith("Warning: the builds were compiled differently")
           .endsWith("CFLAGS of the baseline only: -O2\nCFLAGS of the candidate only: -O0");

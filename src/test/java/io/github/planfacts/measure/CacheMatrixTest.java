@@ -43,8 +43,8 @@ class CacheMatrixTest extends OnItems {
         Given.settings(Map.of("planfacts.reps", "3"), () -> matrix.measure("here", db, pausing));
 
     List<String> lines = matrix.toString().lines().map(line -> line.replaceAll(" +", " ")).toList();
-    double off = timing.medianMillis("scan, evict os, off");
-    double on = timing.medianMillis("scan, evict os, on");
+    double off = timing.samples("scan, evict os, off").median();
+    double on = timing.samples("scan, evict os, on").median();
     assertThat(on).isGreaterThanOrEqualTo(20);
     assertThat(lines.get(0)).startsWith("statement group evict n reads").endsWith("pct");
     assertThat(lines.get(1)).startsWith("scan here off 3 0 ");
@@ -64,14 +64,14 @@ class CacheMatrixTest extends OnItems {
           Given.settings(
               Map.of("planfacts.reps", "3"), () -> matrix.measure("here", master, db, pausing));
 
-      assertThat(timing.medianMillis("scan, evict os, master")).isGreaterThanOrEqualTo(30);
+      assertThat(timing.samples("scan, evict os, master").median()).isGreaterThanOrEqualTo(30);
       assertThat(matrix.toString().replaceAll(" +", " "))
           .startsWith("statement group evict n master_ms off_ms on_ms pct\n")
           .contains(
               Stream.of("master", "off", "on")
                   .map(
                       column ->
-                          Text.significant(timing.medianMillis("scan, evict os, " + column), 3))
+                          Text.significant(timing.samples("scan, evict os, " + column).median(), 3))
                   .collect(Collectors.joining(" ", "scan here os 3 ", " ")));
       assertThatThrownBy(() -> CacheMatrix.of("t").measure("", master, db, pausing))
           .hasMessageContaining("needs the patch's switch");

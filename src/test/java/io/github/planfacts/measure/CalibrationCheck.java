@@ -107,7 +107,8 @@ class CalibrationCheck {
                 machine -> {
                   Timing timing = new Timing(rounds(machine, 1, 24));
                   return BuildReport.reading(
-                          timing.soFar("a", "b").ratio(), timing.soFar("twin", "b").ratio())
+                          timing.samples("b").over(timing.samples("a")),
+                          timing.samples("b").over(timing.samples("twin")))
                       .matches("faster|slower");
                 }))
         .isLessThanOrEqualTo(1);

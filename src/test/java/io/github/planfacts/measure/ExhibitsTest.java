@@ -101,12 +101,12 @@ class ExhibitsTest extends OnItems {
       CacheMatrix.of("t", Toggle.of("my.pause", "0.04", "0")).measure("", db, pausing);
 
       Exhibit exhibit = journal.exhibits().get(0);
-      List<Double> on = journal.samples().get("scan, evict pg, on");
-      List<Double> off = journal.samples().get("scan, evict pg, off");
+      double[] on = journal.samples().get("scan, evict pg, on").millis();
+      double[] off = journal.samples().get("scan, evict pg, off").millis();
       double ratio =
           Ratio.of(
-                  IntStream.range(0, on.size())
-                      .mapToDouble(round -> on.get(round) / off.get(round))
+                  IntStream.range(0, on.length)
+                      .mapToDouble(round -> on[round] / off[round])
                       .toArray(),
                   0.01)
               .estimate();

@@ -16,6 +16,7 @@ import io.github.planfacts.support.OpenJournal;
 import io.github.planfacts.support.TestServer;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
@@ -66,10 +67,11 @@ class RecordedMeasurementsTest extends OnItems {
 
     Comparison reported = timing.report("statement", "action");
 
-    assertThat(journal.samples().get("statement"))
+    assertThat(Arrays.stream(journal.samples().get("statement").millis()))
         .hasSize(reported.rounds())
         .allMatch(ms -> ms >= 3 && ms < 60_000);
-    assertThat(journal.samples().get("action")).allMatch(ms -> ms >= 30 && ms < 60_000);
+    assertThat(Arrays.stream(journal.samples().get("action").millis()))
+        .allMatch(ms -> ms >= 30 && ms < 60_000);
     assertThat(number("statement against action: speed-up"))
         .isCloseTo(reported.speedUp(), within(0.01));
     assertThat(journal.plans()).hasSize(1);
@@ -127,15 +129,10 @@ class RecordedMeasurementsTest extends OnItems {
     sweep.reportCrossingByTime("planner", "other");
 
     assertThat(facts()).contains("planner: switches to Seq Scan = " + switches.get(0) + " n");
+    Timing first = sweep.at(500).timing(CurrentTest.context());
+    double loss = first.samples("planner").over(first.samples("other")).estimate();
     assertThat(number("n=500, planner: time over the best other"))
-        .isEqualTo(
-            Double.parseDouble(
-                Text.plain(
-                    sweep
-                        .at(500)
-                        .timing(CurrentTest.context())
-                        .soFar("other", "planner")
-                        .speedUp())));
+        .isEqualTo(Double.parseDouble(Text.plain(loss)));
     assertThat(number("n=19000, planner against other: speed-up")).isPositive();
     assertThat(journal.files()).containsKey("planner_against_other_by_time.svg");
     assertThat(journal.unreadVerdicts()).isEmpty();

@@ -61,7 +61,7 @@ class SamplingTest {
 
   @Test
   void aLookAtTheSamplesSoFarTakesNoMore() {
-    assertThat(new Timing(swinging(1, 2)).soFar("a", "b").rounds()).isEqualTo(3);
+    assertThat(new Timing(swinging(1, 2)).samples("a").count()).isEqualTo(3);
   }
 
   @Test

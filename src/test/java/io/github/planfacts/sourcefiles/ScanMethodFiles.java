@@ -7,7 +7,7 @@ import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.report.evidence.Journal;
 import io.github.planfacts.report.evidence.ResultsFolder;
 import io.github.planfacts.report.run.CurrentTest;
-import io.github.planfacts.report.timing.Spread;
+import io.github.planfacts.report.timing.Samples;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -51,7 +51,7 @@ public final class ScanMethodFiles implements AfterTestExecutionCallback {
 
   /** What the tests of one story have measured so far, by variant. */
   private record Experiment(
-      String name, Map<String, Journal.PlanFiles> plans, Map<String, List<Double>> samples) {
+      String name, Map<String, Journal.PlanFiles> plans, Map<String, Samples> samples) {
     String number() {
       return name.substring(0, "exp1".length());
     }
@@ -89,25 +89,24 @@ public final class ScanMethodFiles implements AfterTestExecutionCallback {
     StringBuilder table = new StringBuilder(Csv.row(header.toArray()));
     for (String variant : variants) {
       Journal.PlanFiles files = experiment.plans().get(variant);
-      List<Double> samples = experiment.samples().getOrDefault(variant, List.of());
+      Samples samples = experiment.samples().getOrDefault(variant, new Samples());
       String slug = Text.fileName(variant).toLowerCase(Locale.ROOT);
       String folder = experiment.isSweep() || variant.startsWith("before") ? "attempts/" : "";
       results.write(
           folder + "explain_" + experiment.number() + "_" + slug + ".txt",
           files.origin().text(files.plan()) + "\n");
-      if (!samples.isEmpty()) {
+      if (samples.count() > 0) {
         results.write(
             folder + experiment.number() + "_latency_" + slug + ".csv", latencies(samples));
       }
-      if (ran(files) || !samples.isEmpty()) {
+      if (ran(files) || samples.count() > 0) {
         table.append(row(experiment, variant, files.plan(), samples));
       }
     }
     results.write(experiment.name() + ".csv", table.toString());
   }
 
-  private static String row(
-      Experiment experiment, String variant, Plan plan, List<Double> samples) {
+  private static String row(Experiment experiment, String variant, Plan plan, Samples samples) {
     List<Object> cells = new ArrayList<>(List.of(variant));
     if (experiment.isSweep()) {
       Matcher swept = swept(variant);
@@ -128,17 +127,20 @@ public final class ScanMethodFiles implements AfterTestExecutionCallback {
         .forEach(cells::add);
     cells.addAll(
         Optional.of(samples)
-            .filter(taken -> !taken.isEmpty())
-            .map(Spread::of)
-            .map(s -> List.<Object>of(s.count(), s.min(), s.median(), s.p95(), s.mean()))
+            .filter(taken -> taken.count() > 0)
+            .map(
+                s ->
+                    List.<Object>of(
+                        s.count(), s.quantile(0), s.median(), s.quantile(0.95), s.mean()))
             .orElse(List.of(0, "", "", "", "")));
     return Csv.row(cells.toArray());
   }
 
-  private static String latencies(List<Double> samples) {
+  private static String latencies(Samples samples) {
     StringBuilder csv = new StringBuilder(Csv.row("rep", "ms"));
-    for (int i = 0; i < samples.size(); i++) {
-      csv.append(Csv.row(i + 1, samples.get(i)));
+    double[] millis = samples.millis();
+    for (int i = 0; i < millis.length; i++) {
+      csv.append(Csv.row(i + 1, millis[i]));
     }
     return csv.toString();
   }

@@ -5,7 +5,6 @@ import io.github.planfacts.base.text.Text;
 import io.github.planfacts.report.chart.IntervalChart;
 import io.github.planfacts.report.run.EvidenceListener;
 import io.github.planfacts.report.run.Exhibit;
-import io.github.planfacts.report.timing.Ratio;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -23,23 +22,20 @@ public record BuildExhibits(String baseline, String candidate) {
     Table table =
         new Table(List.of("Statement", "Baseline, ms", "Candidate, ms", "Speed-up", "Reading"));
     List<String> times = new ArrayList<>();
+    List<String> counts = new ArrayList<>();
     for (QueryResult query : queries) {
+      String on = " on \"" + query.name() + "\"";
+      query.instructions().ifPresent(both -> counts.add(inWords(both) + on));
       if (query.latency().isPresent()) {
-        QueryResult.Latency latency = query.latency().get();
-        String reading = BuildReport.reading(latency.change(), latency.control());
-        chart.add(row(query.name(), "candidate", latency.change()));
-        chart.add(row(query.name(), "control", latency.control()));
-        table.add(
-            List.of(
-                query.name(),
-                Text.grouped(latency.baselineMillis()),
-                Text.grouped(latency.candidateMillis()),
-                Text.times(latency.change().estimate()),
-                reading));
-        times.add(
-            "%s on \"%s\" (a speed-up of %s)"
-                .formatted(
-                    inWords(reading), query.name(), Text.times(latency.change().estimate())));
+        Latency latency = query.latency().get();
+        String before = Text.grouped(latency.baseline().median());
+        String after = Text.grouped(latency.candidate().median());
+        String speedUp = Text.times(latency.change().estimate());
+        chart.add(
+            new IntervalChart.Row(query.name() + ", candidate", "candidate", latency.change()));
+        chart.add(new IntervalChart.Row(query.name() + ", control", "control", latency.control()));
+        table.add(List.of(query.name(), before, after, speedUp, latency.reading()));
+        times.add(inWords(latency.reading()) + on + " (a speed-up of " + speedUp + ")");
       }
     }
     if (!chart.isEmpty()) {
@@ -49,15 +45,6 @@ public record BuildExhibits(String baseline, String candidate) {
       listener.onExhibit(
           CHART, new Exhibit(sentence(times), Optional.of(CHART), LEGEND, Optional.of(table)));
     }
-    List<String> counts =
-        queries.stream()
-            .flatMap(
-                query ->
-                    query
-                        .instructions()
-                        .map(both -> inWords(both) + " on \"" + query.name() + "\"")
-                        .stream())
-            .toList();
     if (!counts.isEmpty()) {
       listener.onExhibit("instructions", Exhibit.of(sentence(counts)));
     }
@@ -83,10 +70,5 @@ public record BuildExhibits(String baseline, String candidate) {
         "runs %.2f%% %s instructions",
         100 * Math.abs(change),
         change < 0 ? "fewer" : "more");
-  }
-
-  private static IntervalChart.Row row(String query, String kind, Ratio speedUp) {
-    return new IntervalChart.Row(
-        query + ", " + kind, kind, speedUp.estimate(), speedUp.lower(), speedUp.upper());
   }
 }

@@ -45,7 +45,7 @@ public final class BuildReport {
             FunctionSizes.parse(candidate.symbols().orElse("")));
   }
 
-  public Optional<String> warning() {
+  private Optional<String> warning() {
     return Optional.of(flags.differences())
         .filter(lines -> !lines.isEmpty())
         .map(
@@ -108,19 +108,13 @@ public final class BuildReport {
         new Table(
             List.of("latency, ms", "baseline", "candidate", "change", "interval", "n", "reading"));
     for (QueryResult query : queries) {
-      query
-          .latency()
-          .ifPresent(
-              latency -> {
-                table.add(
-                    latencyRow(
-                        query.name(),
-                        Text.significant(latency.baselineMillis(), 3),
-                        Text.significant(latency.candidateMillis(), 3),
-                        latency.change(),
-                        reading(latency.change(), latency.control())));
-                table.add(latencyRow("(A/A)", "", "", latency.control(), ""));
-              });
+      if (query.latency().isPresent()) {
+        Latency latency = query.latency().get();
+        String before = Text.significant(latency.baseline().median(), 3);
+        String after = Text.significant(latency.candidate().median(), 3);
+        table.add(latencyRow(query.name(), before, after, latency.change(), latency.reading()));
+        table.add(latencyRow("(A/A)", "", "", latency.control(), ""));
+      }
     }
     return table.isEmpty() ? "" : table.text() + "\n" + wrapped(LATENCY_LEGEND + " " + pinning);
   }
@@ -142,30 +136,24 @@ public final class BuildReport {
    * margin multiplied by any difference that the A/A control proves.
    */
   public static String reading(Ratio speedUp, Ratio control) {
-    double needed = Ratio.MARGIN * control.provenDifference();
-    if (speedUp.lower() >= needed) {
+    Ratio doubted = speedUp.widened(control.provenDifference());
+    if (doubted.isClearlyAboveOne()) {
       return "faster";
     }
-    if (speedUp.upper() <= 1 / needed) {
+    if (doubted.isClearlyBelowOne()) {
       return "slower";
     }
-    return speedUp.lower() > 1 / Ratio.MARGIN && speedUp.upper() < Ratio.MARGIN
-        ? "same"
-        : "unclear";
+    return speedUp.isWithinMargin() ? "same" : "unclear";
   }
 
   private static String instructions(List<QueryResult> queries) {
     Table table = new Table(List.of("instructions", "baseline", "candidate", "change"));
     for (QueryResult query : queries) {
-      query
-          .instructions()
-          .ifPresent(
-              counts -> {
-                table.add(
-                    countRow(query.name(), counts.baseline().warm(), counts.candidate().warm()));
-                table.add(
-                    countRow("(first run)", counts.baseline().first(), counts.candidate().first()));
-              });
+      if (query.instructions().isPresent()) {
+        QueryResult.Counts counts = query.instructions().get();
+        table.add(countRow(query.name(), counts.baseline().warm(), counts.candidate().warm()));
+        table.add(countRow("(first run)", counts.baseline().first(), counts.candidate().first()));
+      }
     }
     return table.isEmpty()
         ? "No instructions have been counted so far. That takes valgrind.\n"

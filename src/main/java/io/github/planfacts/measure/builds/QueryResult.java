@@ -1,7 +1,6 @@
 package io.github.planfacts.measure.builds;
 
 import io.github.planfacts.plan.Plan;
-import io.github.planfacts.report.timing.Ratio;
 import io.github.planfacts.sql.Instructions;
 import java.util.Optional;
 
@@ -15,12 +14,5 @@ public record QueryResult(
     Optional<String> resultDifference,
     Optional<Latency> latency,
     Optional<Counts> instructions) {
-  /**
-   * The median times and the speed-ups over the baseline. {@code change} is the candidate's
-   * speed-up, and {@code control} is that of a second server of the baseline.
-   */
-  public record Latency(
-      double baselineMillis, double candidateMillis, Ratio change, Ratio control) {}
-
   public record Counts(Instructions baseline, Instructions candidate) {}
 }

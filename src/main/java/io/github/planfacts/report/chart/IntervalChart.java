@@ -1,10 +1,11 @@
 package io.github.planfacts.report.chart;
 
 import io.github.planfacts.base.text.Text;
+import io.github.planfacts.report.timing.Ratio;
 import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.stream.DoubleStream;
 
 /** An SVG chart with a row for each ratio and its interval, on a logarithmic axis marked at 1. */
 public record IntervalChart(String title, List<IntervalChart.Row> rows) {
@@ -17,7 +18,7 @@ public record IntervalChart(String title, List<IntervalChart.Row> rows) {
           0.9, 1.05, 0.95);
 
   /** Rows of one kind share a colour. */
-  public record Row(String label, String kind, double ratio, double lower, double upper) {}
+  public record Row(String label, String kind, Ratio ratio) {}
 
   public String svg() {
     int bottom = TOP + ROW_HEIGHT * rows.size();
@@ -36,13 +37,14 @@ public record IntervalChart(String title, List<IntervalChart.Row> rows) {
     List<String> kinds = rows.stream().map(Row::kind).distinct().toList();
     double y = TOP + ROW_HEIGHT / 2.0;
     for (Row row : rows) {
+      Ratio ratio = row.ratio();
       String colour = Svg.colour(kinds.indexOf(row.kind()));
       svg.label(left() - 8, y + 4, "end", row.label());
       svg.add(
           "<path d='M%.1f %.1fH%.1f' stroke='%s' stroke-width='2'/>",
-          x(row.lower()), y, x(row.upper()), colour);
-      svg.point(x(row.ratio()), y, colour, row.label() + ": " + Text.times(row.ratio()));
-      svg.text(RIGHT + 12, y + 4, "start", Text.times(row.ratio()));
+          x(ratio.lower()), y, x(ratio.upper()), colour);
+      svg.point(x(ratio.estimate()), y, colour, row.label() + ": " + Text.times(ratio.estimate()));
+      svg.text(RIGHT + 12, y + 4, "start", Text.times(ratio.estimate()));
       y += ROW_HEIGHT;
     }
     return svg.toString();
@@ -59,13 +61,14 @@ public record IntervalChart(String title, List<IntervalChart.Row> rows) {
   private double x(double ratio) {
     DoubleSummaryStatistics shown =
         rows.stream()
-            .flatMap(
-                row ->
-                    Stream.of(
-                        1.0,
-                        Math.max(row.lower(), row.ratio() / 2),
-                        Math.min(row.upper(), row.ratio() * 2)))
-            .mapToDouble(Math::log)
+            .map(Row::ratio)
+            .flatMapToDouble(
+                each ->
+                    DoubleStream.of(
+                        1,
+                        Math.max(each.lower(), each.estimate() / 2),
+                        Math.min(each.upper(), each.estimate() * 2)))
+            .map(Math::log)
             .summaryStatistics();
     double margin = 0.06 + (shown.getMax() - shown.getMin()) / 30;
     double share =

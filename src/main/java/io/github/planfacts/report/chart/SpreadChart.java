@@ -1,7 +1,8 @@
 package io.github.planfacts.report.chart;
 
 import io.github.planfacts.base.text.Text;
-import io.github.planfacts.report.timing.Spread;
+import io.github.planfacts.report.timing.Samples;
+import java.util.Arrays;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Map;
@@ -16,26 +17,26 @@ public final class SpreadChart {
   private static final int MOST_DOTS = 200;
   private static final double LEAST_MILLIS = 1e-6;
 
-  private final Map<String, List<Double>> millisByVariant;
+  private final Map<String, Samples> byVariant;
   private final int left;
   private final double low;
   private final double high;
 
   /** Creates the chart, which needs at least one sample. */
-  public SpreadChart(Map<String, List<Double>> millisByVariant) {
-    this.millisByVariant = millisByVariant;
-    this.left = Svg.margin(millisByVariant.keySet());
+  public SpreadChart(Map<String, Samples> byVariant) {
+    this.byVariant = byVariant;
+    this.left = Svg.margin(byVariant.keySet());
     DoubleSummaryStatistics all =
-        millisByVariant.values().stream()
-            .flatMap(List::stream)
-            .mapToDouble(SpreadChart::exponent)
+        byVariant.values().stream()
+            .flatMapToDouble(samples -> Arrays.stream(samples.millis()))
+            .map(SpreadChart::exponent)
             .summaryStatistics();
     low = all.getMin() - 0.21; // Wide enough for a tick, wherever the samples lie.
     high = all.getMax() + 0.21;
   }
 
   public String svg() {
-    int bottom = TOP + ROW_HEIGHT * millisByVariant.size();
+    int bottom = TOP + ROW_HEIGHT * byVariant.size();
     Svg svg = new Svg(bottom + 36, "Each timed run and the median, in ms");
     double labelled = Double.NEGATIVE_INFINITY;
     for (int decade = (int) Math.floor(low); decade < high; decade++) {
@@ -51,15 +52,15 @@ public final class SpreadChart {
       }
     }
     double y = TOP + ROW_HEIGHT / 2.0;
-    for (Map.Entry<String, List<Double>> variant : millisByVariant.entrySet()) {
+    for (Map.Entry<String, Samples> variant : byVariant.entrySet()) {
       drawRow(svg, y, variant.getKey(), variant.getValue());
       y += ROW_HEIGHT;
     }
     return svg.toString();
   }
 
-  private void drawRow(Svg svg, double y, String name, List<Double> millis) {
-    List<Double> sorted = millis.stream().sorted().toList();
+  private void drawRow(Svg svg, double y, String name, Samples samples) {
+    List<Double> sorted = Arrays.stream(samples.millis()).sorted().boxed().toList();
     int dots = Math.min(sorted.size(), MOST_DOTS);
     svg.add("<g fill='%s' fill-opacity='0.45'>", Svg.colour(0));
     for (int dot = 0; dot < dots; dot++) {
@@ -68,7 +69,7 @@ public final class SpreadChart {
       svg.add("<circle cx='%.1f' cy='%.1f' r='3'/>", x(sample), y + (dot % 3 - 1) * 4);
     }
     svg.add("</g>");
-    double median = Spread.of(millis).median();
+    double median = samples.median();
     svg.add(
         "<path d='M%.1f %.1fv18' stroke='%s' stroke-width='2'/>", x(median), y - 9, Svg.colour(1));
     svg.label(left - 8, y + 4, "end", name);

@@ -1,7 +1,6 @@
 package io.github.planfacts.report.evidence;
 
 import io.github.planfacts.Verdict;
-import io.github.planfacts.base.text.Csv;
 import io.github.planfacts.base.text.Passwords;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
@@ -11,7 +10,7 @@ import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.run.EvidenceListener;
 import io.github.planfacts.report.run.Exhibit;
 import io.github.planfacts.report.run.UnraisedClaim;
-import io.github.planfacts.report.timing.Spread;
+import io.github.planfacts.report.timing.Samples;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -38,7 +37,7 @@ public final class Journal implements EvidenceListener {
   private final String folder;
   private final Map<String, String> published;
   private final Map<Plan, PlanFiles> plans = new LinkedHashMap<>();
-  private final Map<String, List<Double>> samples = new LinkedHashMap<>();
+  private final Map<String, Samples> samples = new LinkedHashMap<>();
   private final Map<String, Path> files = new LinkedHashMap<>();
   private final Map<String, Exhibit> exhibits = new LinkedHashMap<>();
   private final Map<String, StringBuilder> logs = new HashMap<>();
@@ -66,11 +65,6 @@ public final class Journal implements EvidenceListener {
   }
 
   @Override
-  public boolean keepsPlans() {
-    return true;
-  }
-
-  @Override
   public synchronized void onPlan(Plan plan) {
     plan.origin().ifPresent(origin -> plans.computeIfAbsent(plan, key -> save(key, origin)));
   }
@@ -87,32 +81,13 @@ public final class Journal implements EvidenceListener {
   }
 
   @Override
-  public synchronized void onSamples(Map<String, List<Double>> millisByVariant) {
-    samples.putAll(millisByVariant);
-    StringBuilder raw = new StringBuilder(Csv.row("variant", "sample", "ms"));
-    StringBuilder spreads =
-        new StringBuilder(
-            Csv.row("variant", "samples", "min_ms", "median_ms", "p95_ms", "mean_ms"));
-    samples.forEach(
-        (variant, millis) -> {
-          for (int i = 0; i < millis.size(); i++) {
-            raw.append(Csv.row(variant, i + 1, Text.significant(millis.get(i), 0)));
-          }
-          Spread spread = Spread.of(millis);
-          spreads.append(
-              Csv.row(
-                  variant,
-                  spread.count(),
-                  spread.min(),
-                  spread.median(),
-                  spread.p95(),
-                  spread.mean()));
-        });
-    onFile("timings.csv", spreads.toString());
-    onFile("samples.csv", raw.toString());
+  public synchronized void onSamples(Map<String, Samples> byVariant) {
+    samples.putAll(byVariant);
+    onFile("timings.csv", SampleFiles.timingsCsv(samples));
+    onFile("samples.csv", SampleFiles.samplesCsv(samples));
   }
 
-  public Map<String, List<Double>> samples() {
+  public Map<String, Samples> samples() {
     return Collections.unmodifiableMap(samples);
   }
 
@@ -249,7 +224,7 @@ public final class Journal implements EvidenceListener {
     unraised().stream()
         .filter(claim -> claim.verdict() == Verdict.BROKEN && !facts.contains(claim.fact()))
         .forEach(claim -> measured.add(claim.fact()));
-    samples.forEach((variant, millis) -> measured.add(median(variant, Spread.of(millis))));
+    samples.forEach((variant, taken) -> measured.add(SampleFiles.median(variant, taken)));
     Map<String, String> unmatched = new LinkedHashMap<>(published);
     List<Fact> all = new ArrayList<>();
     for (Fact fact : measured) {
@@ -262,23 +237,6 @@ public final class Journal implements EvidenceListener {
     unmatched.forEach(
         (name, figure) -> all.add(new Fact(name, figure, "", "", Verdict.SKIPPED, "not measured")));
     return all;
-  }
-
-  private static Fact median(String variant, Spread spread) {
-    String detail =
-        "min %s, p95 %s, mean %s; %s samples"
-            .formatted(
-                Text.grouped(spread.min()),
-                Text.grouped(spread.p95()),
-                Text.grouped(spread.mean()),
-                spread.count());
-    return new Fact(
-        Fact.name(variant, "median"),
-        "",
-        Text.plain(spread.median()),
-        "ms",
-        Verdict.REPORTED,
-        detail);
   }
 
   public synchronized List<PlanFiles> plans() {

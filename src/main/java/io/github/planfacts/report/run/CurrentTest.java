@@ -4,6 +4,7 @@ import io.github.planfacts.base.config.Configuration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
+import org.apache.commons.lang3.function.FailableSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,13 +64,19 @@ public final class CurrentTest {
   }
 
   /** Runs code that calls the public API, such as a user's, in this context. */
-  public static <T> T with(TestContext context, Supplier<T> code) {
+  public static <T, E extends Throwable> T with(TestContext context, FailableSupplier<T, E> code)
+      throws E {
     Binding binding = bind(context);
     try {
       return code.get();
     } finally {
       binding.close();
     }
+  }
+
+  /** Runs a step that is no evidence, such as seeding. A false claim in it is still heard. */
+  public static <T> T withoutEvidence(Supplier<T> step) {
+    return with(context().withoutEvidence(), step::get);
   }
 
   /** Whether JUnit runs a test on this thread, be it a {@code @PlanTest} or not. */

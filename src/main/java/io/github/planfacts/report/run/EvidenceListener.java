@@ -2,8 +2,8 @@ package io.github.planfacts.report.run;
 
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.report.judgement.Fact;
+import io.github.planfacts.report.timing.Samples;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -14,7 +14,7 @@ public interface EvidenceListener {
 
   /** Whether plans are saved, and so are worth a second EXPLAIN for the server's own text. */
   default boolean keepsPlans() {
-    return false;
+    return folder().isPresent();
   }
 
   /** The folder that a failure's message should point to. */
@@ -40,8 +40,8 @@ public interface EvidenceListener {
   /** Hears a row of a file that grows with each sample. */
   default void onRow(String file, String header, String row) {}
 
-  /** Hears all the samples so far of these variants, in milliseconds and in the order taken. */
-  default void onSamples(Map<String, List<Double>> millisByVariant) {}
+  /** Hears all the samples so far of these variants. */
+  default void onSamples(Map<String, Samples> byVariant) {}
 
   /** Hears that the test measured other servers than its class's own. */
   default void onServers(String description) {}

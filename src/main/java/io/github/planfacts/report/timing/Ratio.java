@@ -1,5 +1,8 @@
 package io.github.planfacts.report.timing;
 
+import io.github.planfacts.Verdict;
+import io.github.planfacts.base.text.Text;
+import io.github.planfacts.report.judgement.Fact;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.commons.lang3.Validate;
@@ -84,5 +87,41 @@ public record Ratio(double estimate, double lower, double upper, double errorRat
 
   public Ratio widened(double factor) {
     return new Ratio(estimate, lower / factor, upper * factor, errorRate, rounds);
+  }
+
+  /** The verdict on the claim that the ratio is at least this. */
+  public Verdict reaches(double claimed) {
+    if (lower >= claimed) {
+      return Verdict.HOLDS;
+    }
+    return upper < claimed ? Verdict.BROKEN : Verdict.INCONCLUSIVE;
+  }
+
+  public boolean isClearlyAboveOne() {
+    return lower >= MARGIN;
+  }
+
+  public boolean isClearlyBelowOne() {
+    return upper <= 1 / MARGIN;
+  }
+
+  public boolean isWithinMargin() {
+    return lower > 1 / MARGIN && upper < MARGIN;
+  }
+
+  public Fact asFact(String name) {
+    return Fact.reported(name, Text.plain(estimate), "x", toString());
+  }
+
+  /** Such as {@code 5.9x (4.1 to 8.5 at 99.9%, 4 rounds)}. */
+  @Override
+  public String toString() {
+    return "%s (%s to %s at %s%%, %s rounds)"
+        .formatted(
+            Text.times(estimate),
+            Text.regrouped(Text.significant(lower, 3)),
+            Text.regrouped(Text.significant(upper, 3)),
+            Text.significant(100 * (1 - errorRate), 3),
+            rounds);
   }
 }

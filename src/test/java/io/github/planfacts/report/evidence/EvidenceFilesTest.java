@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.github.planfacts.base.text.Csv;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.report.chart.LineChart;
-import io.github.planfacts.report.timing.Spread;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Files;
@@ -87,13 +86,5 @@ class EvidenceFilesTest {
     assertThat(chart.getElementsByTagName("text").item(0).getTextContent()).isEqualTo(title);
     assertThat(chart.getElementsByTagName("circle").getLength()).isEqualTo(3);
     assertThat(svg).doesNotContain("NaN", "Infinity");
-  }
-
-  @Test
-  void aSpreadInterpolatesItsQuantiles() {
-    assertThat(Spread.of(List.of(21.0, 1.0, 3.0, 2.0, 1.0)))
-        .usingRecursiveComparison()
-        .withEqualsForType((a, b) -> Math.abs(a - b) < 1e-9, Double.class)
-        .isEqualTo(new Spread(5, 1, 2, 17.4, 5.6));
   }
 }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.within;
 
-import java.util.List;
+import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -47,9 +47,26 @@ class StatisticsTest {
 
   @Test
   void aSpreadNeedsNoSecondSample() {
-    assertThat(List.of(Spread.of(List.of(2.0)), Spread.of(List.of())))
-        .containsExactly(
-            new Spread(1, 2, 2, 2, 2),
-            new Spread(0, Double.NaN, Double.NaN, Double.NaN, Double.NaN));
+    assertThat(spread(new Samples(2))).containsExactly(1, 2, 2, 2, 2);
+    assertThat(Arrays.toString(spread(new Samples()))).isEqualTo("[0.0, NaN, NaN, NaN, NaN]");
+  }
+
+  @Test
+  void aSpreadInterpolatesItsQuantiles() {
+    assertThat(spread(new Samples(21, 1, 3, 2, 1)))
+        .containsExactly(new double[] {5, 1, 2, 17.4, 5.6}, within(1e-9));
+  }
+
+  @Test
+  void aRatioPairsTheRoundsThatBothVariantsRan() {
+    Samples slow = new Samples(2, 4).with(3, 16).with(4, 1_000);
+    Ratio ratio = slow.over(new Samples(1, 2, 1_000, 8));
+
+    assertThat(slow.millis()).containsExactly(2, 4, 16, 1_000);
+    assertThat(ratio).hasToString("2x (2 to 2 at 99%, 3 rounds)");
+  }
+
+  private static double[] spread(Samples ms) {
+    return new double[] {ms.count(), ms.quantile(0), ms.median(), ms.quantile(0.95), ms.mean()};
   }
 }
