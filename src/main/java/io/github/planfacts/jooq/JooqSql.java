@@ -10,6 +10,7 @@ import java.lang.reflect.Proxy;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jooq.Configuration;
 import org.jooq.DSLContext;
@@ -49,7 +50,7 @@ public final class JooqSql {
                 "A binding of this jOOQ query needs a live connection (it called %s). Use Sql.of with a Bind."
                     .formatted(method.getName()));
           }
-          binds.add(new RecordedBind(method, arguments));
+          binds.add(new RecordedBind(method, Arrays.asList(arguments)));
           return null;
         };
     return (PreparedStatement)
@@ -58,18 +59,10 @@ public final class JooqSql {
   }
 
   /** A call such as {@code setLong(1, 42)}, to be made again on a real statement. */
-  private static final class RecordedBind implements Bind {
-    private final Method setter;
-    private final Object[] arguments;
-
-    RecordedBind(Method setter, Object[] arguments) {
-      this.setter = setter;
-      this.arguments = arguments;
-    }
-
+  private record RecordedBind(Method setter, List<Object> arguments) implements Bind {
     @Override
     public void set(PreparedStatement statement, int index) throws SQLException {
-      Object[] call = arguments.clone();
+      Object[] call = arguments.toArray();
       call[0] = index;
       try {
         setter.invoke(statement, call);
@@ -80,7 +73,7 @@ public final class JooqSql {
 
     @Override
     public String toString() {
-      return setter.getName().equals("setNull") ? "null" : String.valueOf(arguments[1]);
+      return setter.getName().equals("setNull") ? "null" : String.valueOf(arguments.get(1));
     }
   }
 }

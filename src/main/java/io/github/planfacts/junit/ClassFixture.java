@@ -6,7 +6,6 @@ import io.github.planfacts.base.jdbc.SetupErrors;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.report.evidence.Journal;
 import io.github.planfacts.report.evidence.TestRecord;
-import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.run.Progress;
 import io.github.planfacts.server.Capability;
 import io.github.planfacts.server.Database;
@@ -21,12 +20,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.platform.commons.support.AnnotationSupport;
 
 /** What the tests of one class share: its server and its database, each made on first use. */
@@ -43,7 +42,7 @@ final class ClassFixture implements AutoCloseable {
   private final Run run;
   private final PlanTest annotation;
   private final String subject;
-  private final List<String> classNames;
+  private final List<Class<?>> types;
   private final Journal journal;
   private final PublishedFigures figures;
   private final Map<String, Boolean> recorded = new ConcurrentHashMap<>();
@@ -51,24 +50,29 @@ final class ClassFixture implements AutoCloseable {
   private @Nullable Database database;
   private @Nullable DataSource dataSource;
 
-  /** The class's name comes last, after those that it is nested in. */
-  ClassFixture(Run run, PlanTest annotation, String subject, List<String> classNames) {
-    this.subject = subject;
+  /** The class comes last, after those that it is nested in. */
+  ClassFixture(Run run, List<ExtensionContext> classes) {
     this.run = run;
-    this.annotation = annotation;
-    this.classNames = classNames;
-    this.journal = run.journal(folder("beforeAll"), Map.of());
-    this.figures = new PublishedFigures(run.configuration().timingsOff());
+    subject = classes.get(0).getDisplayName();
+    types =
+        classes.stream().<Class<?>>map(ExtensionContext::getRequiredTestClass).distinct().toList();
+    annotation =
+        types.stream()
+            .flatMap(type -> AnnotationSupport.findAnnotation(type, PlanTest.class).stream())
+            .reduce((outer, inner) -> inner)
+            .orElseThrow();
+    journal = newJournal("beforeAll", Map.of());
+    figures = new PublishedFigures(run.configuration().timingsOff());
   }
 
-  String story() {
-    return String.join(".", classNames);
+  private String story() {
+    return types.stream().map(Class::getSimpleName).collect(Collectors.joining("."));
   }
 
-  String folder(String method) {
-    return classNames.stream().map(Text::fileName).collect(Collectors.joining("/"))
-        + "/"
-        + Text.fileName(method);
+  Journal newJournal(String method, Map<String, String> published) {
+    Stream<String> folders =
+        Stream.concat(types.stream().map(Class::getSimpleName), Stream.of(method));
+    return run.journal(folders.map(Text::fileName).collect(Collectors.joining("/")), published);
   }
 
   /** For what {@code @BeforeAll} measures. */
@@ -80,8 +84,8 @@ final class ClassFixture implements AutoCloseable {
     return Optional.ofNullable(server);
   }
 
-  /** Sends the record of a finished test, or of a failed set-up, to the run's listeners. */
-  void publish(Class<?> testClass, String name, Optional<Throwable> thrown, Journal evidence) {
+  /** Sends the record of a finished test, or of a failed set-up, to the files and the report. */
+  void publish(String name, Optional<Throwable> thrown, Journal evidence) {
     Optional<PostgresServer> started = startedServer();
     if (thrown.filter(SetupException.class::isInstance).isPresent()) {
       started
@@ -90,25 +94,24 @@ final class ClassFixture implements AutoCloseable {
           .ifPresent(log -> evidence.onFile("server.log", log));
     }
     evidence.saveLogs();
-    Fact outcome = Outcome.of(name, thrown, evidence);
+    Class<?> testClass = types.get(types.size() - 1);
     run.publish(
         new TestRecord(
             story(),
             subject,
             AnnotationSupport.findAnnotation(testClass, Claim.class).map(Claim::value).orElse(""),
             annotation.source(),
-            evidence.servers().orElseGet(() -> serversOf(started, evidence)),
+            evidence.servers(started.map(Object::toString)),
             run.configuration().experiment(),
-            outcome,
+            Outcome.of(name, thrown, evidence),
             evidence.facts(),
             evidence.notes()),
         evidence);
   }
 
-  private static String serversOf(Optional<PostgresServer> shared, Journal evidence) {
-    Set<String> servers = new TreeSet<>(evidence.startedServers());
-    shared.map(Object::toString).ifPresent(servers::add);
-    return servers.isEmpty() ? "no server" : String.join(" and ", servers);
+  /** For a failure or a skip that came with no evidence. */
+  void publishAlone(String name, Throwable thrown) {
+    publish(name, Optional.of(thrown), newJournal(name, Map.of()));
   }
 
   PublishedFigures figures() {

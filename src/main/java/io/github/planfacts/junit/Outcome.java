@@ -35,15 +35,10 @@ final class Outcome {
           : Fact.reported(name, "", "", "It makes no claim that planfacts judges.");
     }
     Throwable cause = thrown.get();
-    if (TestSignals.isSkip(cause) || TestSignals.isUndecided(cause)) {
+    if (TestSignals.isSkipOrUndecided(cause)) {
+      boolean skipped = TestSignals.isSkip(cause) && undecided(evidence).isEmpty();
       return Fact.of(
-          name,
-          "",
-          "",
-          undecided(evidence).isPresent() || !TestSignals.isSkip(cause)
-              ? Verdict.INCONCLUSIVE
-              : Verdict.SKIPPED,
-          firstLine(cause));
+          name, "", "", skipped ? Verdict.SKIPPED : Verdict.INCONCLUSIVE, firstLine(cause));
     }
     return Fact.of(name, "", "", Verdict.INCONCLUSIVE, "Set-up error: " + firstLine(cause));
   }
@@ -89,9 +84,7 @@ final class Outcome {
               "Measured as a claim but never asserted: %s. End with assertThat(...).holds() or .exists(), call a guard's holds(), or use a report method."
                   .formatted(unread.stream().map(Fact::name).collect(Collectors.joining("; ")))));
     }
-    if (thrown
-        .filter(cause -> TestSignals.isSkip(cause) || TestSignals.isUndecided(cause))
-        .isEmpty()) {
+    if (thrown.filter(TestSignals::isSkipOrUndecided).isEmpty()) {
       return Optional.empty();
     }
     List<Fact> broken = unread.stream().filter(fact -> fact.verdict() == Verdict.BROKEN).toList();

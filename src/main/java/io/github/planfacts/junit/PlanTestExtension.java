@@ -11,7 +11,6 @@ import io.github.planfacts.report.run.EvidenceListener;
 import io.github.planfacts.report.run.TestContext;
 import io.github.planfacts.report.run.TestSignals;
 import java.lang.reflect.Method;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,10 +40,6 @@ final class PlanTestExtension
         AfterAllCallback,
         InvocationInterceptor,
         TestWatcher {
-  private static final Comparator<Throwable> GRAVEST_FIRST =
-      Comparator.comparing((Throwable error) -> !TestSignals.isFalseClaim(error))
-          .thenComparing(TestSignals::isSkip);
-
   /** A test under way. A factory passes whatever its dynamic tests throw, so that is kept here. */
   private record Running(
       Journal journal, CurrentTest.Binding binding, List<Throwable> ofDynamicTests) {}
@@ -65,7 +60,7 @@ final class PlanTestExtension
       try {
         CurrentTest.with(TestContext.of(fixture.journal()).withoutEvidence(), fixture::dataSource);
       } catch (SetupException | TestAbortedException e) {
-        publish(context, "set-up", Optional.of(e), fixture.journal());
+        fixture.publish("set-up", Optional.of(e), fixture.journal());
         throw e;
       }
     }
@@ -75,15 +70,13 @@ final class PlanTestExtension
   public void beforeEach(ExtensionContext context) {
     ClassFixture fixture = fixture(context);
     Method test = context.getRequiredTestMethod();
-    Journal journal =
-        run(context).journal(fixture.folder(test.getName()), PublishedFigures.of(test));
-    store(context)
-        .put(
-            Running.class,
-            new Running(journal, CurrentTest.begin(journal), new CopyOnWriteArrayList<>()));
+    Journal journal = fixture.newJournal(test.getName(), PublishedFigures.of(test));
+    Running running =
+        new Running(journal, CurrentTest.begin(journal), new CopyOnWriteArrayList<>());
+    store(context).put(Running.class, running);
     // Seeding is no test's evidence, and here its errors arrive unwrapped.
     if (DatabaseParameters.areTakenIn(context)) {
-      CurrentTest.with(TestContext.of(journal).withoutEvidence(), fixture::dataSource);
+      CurrentTest.withoutEvidence(fixture::dataSource);
     }
     journal.inherit(fixture.journal());
   }
@@ -95,38 +88,40 @@ final class PlanTestExtension
       return;
     }
     test.binding().close();
-    Optional<Throwable> thrown =
-        Stream.concat(context.getExecutionException().stream(), test.ofDynamicTests().stream())
-            .min(GRAVEST_FIRST);
+    ClassFixture fixture = fixture(context);
     Journal journal = test.journal();
+    Optional<Throwable> thrown =
+        gravest(context.getExecutionException(), test.ofDynamicTests().stream());
     Optional<Throwable> unthrown = Outcome.unthrown(thrown, journal, run(context).configuration());
     boolean complete = thrown.isEmpty() && unthrown.isEmpty() && journal.unraised().isEmpty();
+    Method method = context.getRequiredTestMethod();
     Optional<Throwable> own =
-        fixture(context)
-            .figures()
-            .ofTest(context.getRequiredTestMethod(), journal.facts(), complete)
-            .or(() -> unthrown);
-    Optional<Throwable> ending = Stream.concat(thrown.stream(), own.stream()).min(GRAVEST_FIRST);
-    fixture(context)
-        .recorded()
-        .put(context.getUniqueId(), ending.filter(error -> !TestSignals.isSkip(error)).isPresent());
-    publish(context, context.getDisplayName(), ending, journal);
+        fixture.figures().ofTest(method, journal.facts(), complete).or(() -> unthrown);
+    Optional<Throwable> ending = gravest(thrown, own.stream());
+    boolean failed = ending.filter(error -> !TestSignals.isSkip(error)).isPresent();
+    fixture.recorded().put(context.getUniqueId(), failed);
+    fixture.publish(context.getDisplayName(), ending, journal);
     own.ifPresent(ExceptionUtils::rethrow);
+  }
+
+  private static Optional<Throwable> gravest(Optional<Throwable> first, Stream<Throwable> others) {
+    return Stream.concat(first.stream(), others).min(TestSignals.GRAVEST_FIRST);
   }
 
   @Override
   public void afterAll(ExtensionContext context) {
     Optional<Throwable> unmatched = fixture(context).figures().ofTemplates();
     if (unmatched.isPresent()) {
-      publishAlone(context, "published figures", unmatched.get());
+      fixture(context).publishAlone("published figures", unmatched.get());
       ExceptionUtils.rethrow(unmatched.get());
     }
   }
 
   @Override
   public void testDisabled(ExtensionContext context, Optional<String> reason) {
-    publishAlone(
-        context, context.getDisplayName(), new TestAbortedException(reason.orElse("Disabled")));
+    fixture(context)
+        .publishAlone(
+            context.getDisplayName(), new TestAbortedException(reason.orElse("Disabled")));
   }
 
   @Override
@@ -137,7 +132,7 @@ final class PlanTestExtension
   @Override
   public void testAborted(ExtensionContext context, @Nullable Throwable cause) {
     if (fixture(context).recorded().remove(context.getUniqueId()) == null && cause != null) {
-      publishAlone(context, context.getDisplayName(), cause);
+      fixture(context).publishAlone(context.getDisplayName(), cause);
     }
   }
 
@@ -146,7 +141,8 @@ final class PlanTestExtension
   public void testFailed(ExtensionContext context, @Nullable Throwable cause) {
     Boolean asFailed = fixture(context).recorded().remove(context.getUniqueId());
     if (!Boolean.TRUE.equals(asFailed) && cause != null) {
-      publishAlone(context, (asFailed == null ? "" : "after ") + context.getDisplayName(), cause);
+      fixture(context)
+          .publishAlone((asFailed == null ? "" : "after ") + context.getDisplayName(), cause);
     }
   }
 
@@ -231,10 +227,10 @@ final class PlanTestExtension
       ReflectiveInvocationContext<Method> method,
       ExtensionContext context)
       throws Throwable {
-    Journal journal = run(context).journal(fixture(context).folder("afterAll"), Map.of());
+    Journal journal = fixture(context).newJournal("afterAll", Map.of());
     proceedOutsideTests(invocation, method, context, journal);
     if (!journal.unraised().isEmpty()) {
-      publish(context, method.getExecutable().getName(), Optional.empty(), journal);
+      fixture(context).publish(method.getExecutable().getName(), Optional.empty(), journal);
     }
   }
 
@@ -242,12 +238,7 @@ final class PlanTestExtension
       throws Throwable {
     EvidenceListener listener =
         running(context).<EvidenceListener>map(Running::journal).orElse(EvidenceListener.NONE);
-    CurrentTest.Binding binding = CurrentTest.bind(TestContext.of(listener));
-    try {
-      return invocation.proceed();
-    } finally {
-      binding.close();
-    }
+    return CurrentTest.with(TestContext.of(listener), invocation::proceed);
   }
 
   /** No test will run to tell of a failure here, so it gets a record of its own. */
@@ -266,22 +257,12 @@ final class PlanTestExtension
       }
       Outcome.ofOtherThreads(journal).ifPresent(ExceptionUtils::rethrow);
     } catch (Throwable failure) {
-      publish(context, method.getExecutable().getName(), Optional.of(failure), journal);
+      fixture(context).publish(method.getExecutable().getName(), Optional.of(failure), journal);
       throw failure;
     }
   }
 
   private static Optional<Running> running(ExtensionContext context) {
     return Optional.ofNullable(store(context).get(Running.class, Running.class));
-  }
-
-  private static void publish(
-      ExtensionContext context, String name, Optional<Throwable> thrown, Journal journal) {
-    fixture(context).publish(context.getRequiredTestClass(), name, thrown, journal);
-  }
-
-  private static void publishAlone(ExtensionContext context, String name, Throwable thrown) {
-    Journal empty = run(context).journal(fixture(context).folder(name), Map.of());
-    publish(context, name, Optional.of(thrown), empty);
   }
 }

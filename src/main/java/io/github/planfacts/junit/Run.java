@@ -6,7 +6,6 @@ import io.github.planfacts.base.config.Environment;
 import io.github.planfacts.report.evidence.AllureReport;
 import io.github.planfacts.report.evidence.Journal;
 import io.github.planfacts.report.evidence.Machine;
-import io.github.planfacts.report.evidence.ResultListener;
 import io.github.planfacts.report.evidence.ResultsFolder;
 import io.github.planfacts.report.evidence.RunFiles;
 import io.github.planfacts.report.evidence.TestRecord;
@@ -20,7 +19,6 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.commons.io.function.IOConsumer;
@@ -28,8 +26,10 @@ import org.junit.platform.commons.support.ReflectionSupport;
 
 /** What all the plan tests of one JUnit run share: servers, datasets and the results folder. */
 final class Run implements AutoCloseable {
+  private final boolean hasAllure =
+      ReflectionSupport.tryToLoadClass("io.qameta.allure.Allure").toOptional().isPresent();
   private final Configuration configuration;
-  private final List<ResultListener> listeners;
+
   private final ResultsFolder results;
   private final RunFiles files;
   private final Map<ServerSpec, PostgresServer> servers = new HashMap<>();
@@ -42,9 +42,6 @@ final class Run implements AutoCloseable {
     this.configuration = configuration;
     results = ResultsFolder.open(configuration.results());
     files = new RunFiles(results);
-    boolean hasAllure =
-        ReflectionSupport.tryToLoadClass("io.qameta.allure.Allure").toOptional().isPresent();
-    listeners = hasAllure ? List.of(files, new AllureReport()) : List.of(files);
     Map<String, String> run = new HashMap<>(configuration.shown());
     run.put("started", Instant.now().toString());
     files.metadata("run", run);
@@ -56,7 +53,10 @@ final class Run implements AutoCloseable {
   }
 
   void publish(TestRecord test, Journal evidence) {
-    listeners.forEach(listener -> listener.onResult(test, evidence));
+    files.add(test);
+    if (hasAllure) {
+      AllureReport.add(test, evidence);
+    }
   }
 
   RunFiles files() {

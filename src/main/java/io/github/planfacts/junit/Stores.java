@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.extension.ExtensionContext;
-import org.junit.platform.commons.support.AnnotationSupport;
 
 /** What lives in JUnit's stores: made on demand, and closed with its context. */
 final class Stores {
@@ -30,25 +29,7 @@ final class Stores {
     List<ExtensionContext> classes = classes(context);
     Run run = run(context);
     return owned(
-        classes.get(classes.size() - 1),
-        ClassFixture.class,
-        () -> {
-          List<Class<?>> types =
-              classes.stream()
-                  .<Class<?>>map(ExtensionContext::getRequiredTestClass)
-                  .distinct()
-                  .toList();
-          PlanTest innermost =
-              types.stream()
-                  .flatMap(type -> AnnotationSupport.findAnnotation(type, PlanTest.class).stream())
-                  .reduce((outer, inner) -> inner)
-                  .orElseThrow();
-          return new ClassFixture(
-              run,
-              innermost,
-              classes.get(0).getDisplayName(),
-              types.stream().map(Class::getSimpleName).toList());
-        });
+        classes.get(classes.size() - 1), ClassFixture.class, () -> new ClassFixture(run, classes));
   }
 
   /** A resource of this very context, closed with it. */

@@ -44,12 +44,6 @@ public final class Comparison {
     return ratio.upper();
   }
 
-  /** How many rounds it took. */
-  @Internal
-  public int rounds() {
-    return ratio.rounds();
-  }
-
   /** The speed-up that the whole interval has to reach for the claim to hold. */
   @Internal
   public double claimed() {

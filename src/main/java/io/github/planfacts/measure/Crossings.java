@@ -3,6 +3,7 @@ package io.github.planfacts.measure;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.report.judgement.Fact;
+import io.github.planfacts.report.judgement.Judgement;
 import io.github.planfacts.report.run.TestContext;
 import io.github.planfacts.report.timing.Ratio;
 import java.util.List;
@@ -39,12 +40,8 @@ record Crossings(Sweep sweep, String first, String second, TestContext context) 
     Comparison atStart = timing(points().min().orElseThrow()).faster(first, second);
     Comparison atEnd = timing(points().max().orElseThrow()).faster(second, first);
     return timed(
-        both(atStart.verdict(), atEnd.verdict()),
+        Judgement.worse(atStart.verdict(), atEnd.verdict()),
         atStart.name() + ": " + atStart + "; " + atEnd.name() + ": " + atEnd);
-  }
-
-  static Verdict both(Verdict one, Verdict other) {
-    return one == Verdict.HOLDS || other == Verdict.BROKEN ? other : one;
   }
 
   Crossing byTimeUnclaimed() {

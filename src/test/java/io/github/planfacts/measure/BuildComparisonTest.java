@@ -21,6 +21,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -103,7 +104,7 @@ class BuildComparisonTest {
       Samples baseline = journal.samples().get("shown: baseline");
       Samples twin = journal.samples().get("shown: baseline's twin");
       assertThat(journal.facts()).contains(baseline.over(twin).asFact("shown: A/A speed-up"));
-      assertThat(journal.servers()).get().asString().contains(" against ");
+      assertThat(journal.servers(Optional.empty())).contains(" against ");
     }
   }
 

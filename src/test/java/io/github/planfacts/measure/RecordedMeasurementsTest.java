@@ -68,12 +68,13 @@ class RecordedMeasurementsTest extends OnItems {
     Comparison reported = timing.report("statement", "action");
 
     assertThat(Arrays.stream(journal.samples().get("statement").millis()))
-        .hasSize(reported.rounds())
+        .hasSize(timing.samples("action").count())
         .allMatch(ms -> ms >= 3 && ms < 60_000);
     assertThat(Arrays.stream(journal.samples().get("action").millis()))
         .allMatch(ms -> ms >= 30 && ms < 60_000);
     assertThat(number("statement against action: speed-up"))
         .isCloseTo(reported.speedUp(), within(0.01));
+    assertThat(reported.toString()).endsWith(" " + timing.samples("action").count() + " rounds)");
     assertThat(journal.plans()).hasSize(1);
   }
 

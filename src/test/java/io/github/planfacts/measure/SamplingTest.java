@@ -43,7 +43,7 @@ class SamplingTest {
     Comparison claim = new Timing(swinging(centre, swing)).faster("a", "b");
 
     assertThat(claim.verdict()).isEqualTo(verdict);
-    assertThat(claim.rounds()).isEqualTo(rounds);
+    assertThat(claim.toString()).endsWith(" " + rounds + " rounds)");
   }
 
   @ParameterizedTest
@@ -56,7 +56,8 @@ class SamplingTest {
     "0.98, 1.01, 120"
   })
   void aReportUntilOneIsFasterOrNeitherIs(double centre, double swing, int rounds) {
-    assertThat(new Timing(swinging(centre, swing)).report("a", "b").rounds()).isEqualTo(rounds);
+    assertThat(new Timing(swinging(centre, swing)).report("a", "b").toString())
+        .endsWith(" " + rounds + " rounds)");
   }
 
   @Test

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.planfacts.Verdict;
+import io.github.planfacts.report.judgement.Judgement;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.support.Given;
@@ -167,7 +168,7 @@ class SweepTest extends OnItems {
     "INCONCLUSIVE, BROKEN, BROKEN"
   })
   void aCrossingHasTheVerdictOfItsWorseEnd(Verdict one, Verdict other, Verdict verdict) {
-    assertThat(List.of(Crossings.both(one, other), Crossings.both(other, one)))
+    assertThat(List.of(Judgement.worse(one, other), Judgement.worse(other, one)))
         .containsOnly(verdict);
   }
 }

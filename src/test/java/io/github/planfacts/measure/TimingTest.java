@@ -62,9 +62,10 @@ class TimingTest {
 
   @Test
   void givenRepetitionsReplaceSamplingUntilSettled() {
-    assertThat(timing(Optional.of(17L), () -> 1, () -> 9).faster("a", "b").rounds()).isEqualTo(17);
-    assertThat(timing(Optional.of(3L), noisy(1, 1), noisy(1, 1)).faster("a", "b").rounds())
-        .isEqualTo(3);
+    assertThat(timing(Optional.of(17L), () -> 1, () -> 9).faster("a", "b").toString())
+        .endsWith(" 17 rounds)");
+    assertThat(timing(Optional.of(3L), noisy(1, 1), noisy(1, 1)).faster("a", "b").toString())
+        .endsWith(" 3 rounds)");
   }
 
   @Test

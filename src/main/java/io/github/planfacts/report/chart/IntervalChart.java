@@ -39,7 +39,7 @@ public record IntervalChart(String title, List<IntervalChart.Row> rows) {
     for (Row row : rows) {
       Ratio ratio = row.ratio();
       String colour = Svg.colour(kinds.indexOf(row.kind()));
-      svg.label(left() - 8, y + 4, "end", row.label());
+      svg.label(left() - 8, y + 4, row.label());
       svg.add(
           "<path d='M%.1f %.1fH%.1f' stroke='%s' stroke-width='2'/>",
           x(ratio.lower()), y, x(ratio.upper()), colour);

@@ -72,7 +72,7 @@ public final class SpreadChart {
     double median = samples.median();
     svg.add(
         "<path d='M%.1f %.1fv18' stroke='%s' stroke-width='2'/>", x(median), y - 9, Svg.colour(1));
-    svg.label(left - 8, y + 4, "end", name);
+    svg.label(left - 8, y + 4, name);
     svg.text(RIGHT + 12, y + 4, "start", Text.grouped(median));
   }
 

@@ -48,8 +48,8 @@ final class Svg {
   }
 
   /** A long label loses its middle, since its end is what tells it from its neighbours. */
-  void label(double x, double y, String anchor, String label) {
-    text(x, y, anchor, StringUtils.abbreviateMiddle(label, "...", LONGEST_LABEL));
+  void label(double x, double y, String label) {
+    text(x, y, "end", StringUtils.abbreviateMiddle(label, "...", LONGEST_LABEL));
   }
 
   /** A dot that tells its value when the pointer rests on it. */

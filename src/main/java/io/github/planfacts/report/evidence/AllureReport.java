@@ -13,9 +13,6 @@ import io.qameta.allure.model.Parameter;
 import io.qameta.allure.model.Status;
 import io.qameta.allure.model.StatusDetails;
 import io.qameta.allure.model.TestResult;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -28,7 +25,7 @@ import java.util.stream.Collectors;
 import org.apache.commons.io.function.Uncheck;
 
 /** Adds a test's evidence to its Allure result. Allure is optional, so no other class uses it. */
-public final class AllureReport implements TestLifecycleListener, ResultListener {
+public final class AllureReport implements TestLifecycleListener {
   private static final String FALSE_CLAIM = "planfactsFalseClaim";
   private static final String NO_CLAIM = "planfactsNoClaim";
 
@@ -45,23 +42,16 @@ public final class AllureReport implements TestLifecycleListener, ResultListener
    */
   @Override
   public void beforeTestWrite(TestResult result) {
-    if (result.getStatus() != Status.FAILED) {
-      result.getLabels().stream()
-          .filter(label -> FALSE_CLAIM.equals(label.getName()))
-          .findFirst()
-          .ifPresent(
-              label ->
-                  result
-                      .setStatus(Status.FAILED)
-                      .setStatusDetails(
-                          Objects.requireNonNullElseGet(
-                                  result.getStatusDetails(), StatusDetails::new)
-                              .setMessage(label.getValue())));
+    for (Label label : result.getLabels()) {
+      if (FALSE_CLAIM.equals(label.getName()) && result.getStatus() != Status.FAILED) {
+        StatusDetails details =
+            Objects.requireNonNullElseGet(result.getStatusDetails(), StatusDetails::new);
+        result.setStatus(Status.FAILED).setStatusDetails(details.setMessage(label.getValue()));
+      }
     }
   }
 
-  @Override
-  public void onResult(TestRecord test, Journal journal) {
+  public static void add(TestRecord test, Journal journal) {
     if (Allure.getLifecycle().getCurrentTestCase().isEmpty()) {
       return; // Allure is on the class path, but its JUnit adapter is not.
     }
@@ -115,14 +105,11 @@ public final class AllureReport implements TestLifecycleListener, ResultListener
 
   private static Map<String, byte[]> charts(Journal journal) {
     Map<String, byte[]> charts = new LinkedHashMap<>();
-    journal
-        .files()
-        .forEach(
-            (name, file) -> {
-              if (name.endsWith(".svg")) {
-                charts.put(name, Uncheck.apply(Files::readAllBytes, file));
-              }
-            });
+    for (Map.Entry<String, Path> file : journal.files().entrySet()) {
+      if (file.getKey().endsWith(".svg")) {
+        charts.put(file.getKey(), Uncheck.apply(Files::readAllBytes, file.getValue()));
+      }
+    }
     return charts;
   }
 
@@ -137,10 +124,8 @@ public final class AllureReport implements TestLifecycleListener, ResultListener
 
   private static void attach(String name, Path file) {
     String extension = file.toString().substring(file.toString().lastIndexOf('.'));
-    try (InputStream content = Files.newInputStream(file)) {
-      Allure.addAttachment(name, TYPES.getOrDefault(extension, "text/plain"), content, extension);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    byte[] content = Uncheck.apply(Files::readAllBytes, file);
+    Allure.getLifecycle()
+        .addAttachment(name, TYPES.getOrDefault(extension, "text/plain"), extension, content);
   }
 }

@@ -24,6 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * Records what one test measured. Plans, samples and charts are written to its folder as they
@@ -123,17 +124,15 @@ public final class Journal implements EvidenceListener {
     if (!statements.isEmpty()) {
       onFile(
           "statements.sql",
-          statements.stream()
-              .map(
-                  sql ->
-                      Passwords.cutOff(sql.substring(0, Math.min(sql.length(), LONGEST_STATEMENT)))
-                              .strip()
-                          + ";\n")
-              .collect(Collectors.joining("\n")));
+          statements.stream().map(Journal::shown).collect(Collectors.joining("\n")));
     }
     if (!samples.isEmpty()) {
       onFile("samples.svg", new SpreadChart(samples).svg());
     }
+  }
+
+  private static String shown(String sql) {
+    return Passwords.cutOff(StringUtils.left(sql, LONGEST_STATEMENT)).strip() + ";\n";
   }
 
   @Override
@@ -183,12 +182,11 @@ public final class Journal implements EvidenceListener {
     startedServers.add(description);
   }
 
-  public synchronized List<String> startedServers() {
-    return List.copyOf(startedServers);
-  }
-
-  public synchronized Optional<String> servers() {
-    return servers;
+  /** Names the servers that the test measured, given its class's own if that was started. */
+  public synchronized String servers(Optional<String> shared) {
+    Set<String> all = new TreeSet<>(startedServers);
+    shared.ifPresent(all::add);
+    return servers.orElse(all.isEmpty() ? "no server" : String.join(" and ", all));
   }
 
   @Override

@@ -5,13 +5,13 @@ import io.github.planfacts.base.text.Markup;
 import io.github.planfacts.base.text.Table;
 import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.run.Exhibit;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
@@ -57,15 +57,9 @@ final class ReportPage {
             ? "False"
             : StringUtils.capitalize(outcome.verdictWord());
     String reason = outcome.detail().replaceFirst("^Inconclusive: ", "");
-    String answer =
-        exhibits.stream()
-            .map(Exhibit::answer)
-            .findFirst()
-            .orElseGet(
-                () ->
-                    reason.isEmpty() || outcome.verdict() == Verdict.REPORTED
-                        ? KeyFigures.sentence(test.facts())
-                        : "");
+    boolean showsFigures = reason.isEmpty() || outcome.verdict() == Verdict.REPORTED;
+    String figures = showsFigures ? KeyFigures.sentence(test.facts()) : "";
+    String answer = exhibits.isEmpty() ? figures : exhibits.get(0).answer();
     return "<p style='font-size:1.1em'><b style='color:%s'>%s.</b> %s</p>"
         .formatted(
             colour(outcome.verdict()), verdict, Markup.escape((reason + " " + answer).strip()));
@@ -84,21 +78,16 @@ final class ReportPage {
   }
 
   private static String table(Table table) {
-    List<List<String>> rows = table.rows();
-    return table(
-        IntStream.range(0, rows.size())
-            .mapToObj(
-                row ->
-                    IntStream.range(0, rows.get(row).size())
-                        .mapToObj(
-                            column ->
-                                cell(
-                                    row == 0 ? "th" : "td",
-                                    column == 0
-                                        ? "text-align:left"
-                                        : "text-align:right;white-space:nowrap",
-                                    Markup.escape(rows.get(row).get(column))))
-                        .collect(Collectors.joining())));
+    List<String> rows = new ArrayList<>();
+    for (List<String> row : table.rows()) {
+      StringBuilder cells = new StringBuilder();
+      for (String text : row) {
+        String style = cells.isEmpty() ? "text-align:left" : "text-align:right;white-space:nowrap";
+        cells.append(cell(rows.isEmpty() ? "th" : "td", style, Markup.escape(text)));
+      }
+      rows.add(cells.toString());
+    }
+    return table(rows.stream());
   }
 
   /** Those with a published figure come first, then those that were asserted. */

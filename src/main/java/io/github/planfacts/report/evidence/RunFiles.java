@@ -17,7 +17,7 @@ import java.util.stream.Stream;
  * Writes the files that cover a whole run. They are appended to as each test ends, so a killed run
  * keeps its results so far.
  */
-public final class RunFiles implements ResultListener {
+public final class RunFiles {
   /** The format version. Raise it when a file's columns or their meaning change. */
   private static final String FORMAT = "1";
 
@@ -45,8 +45,7 @@ public final class RunFiles implements ResultListener {
   /**
    * Adds the test to the files and prints its verdict. A cause that was printed before is left out.
    */
-  @Override
-  public synchronized void onResult(TestRecord test, Journal evidence) {
+  public synchronized void add(TestRecord test) {
     String cause = test.outcome().detail();
     boolean alreadyPrinted =
         tests.stream().anyMatch(earlier -> earlier.outcome().detail().equals(cause));
@@ -55,16 +54,7 @@ public final class RunFiles implements ResultListener {
     results.append(
         FACTS,
         Stream.concat(Stream.of(test.outcome()), test.facts().stream())
-            .map(
-                fact ->
-                    Csv.row(
-                        test.story(),
-                        fact.name(),
-                        test.server(),
-                        fact.published(),
-                        fact.measured(),
-                        fact.unit(),
-                        fact.verdictWord()))
+            .map(fact -> row(test, fact))
             .collect(Collectors.joining()));
     results.append(SUMMARY, section(test));
   }
@@ -73,35 +63,43 @@ public final class RunFiles implements ResultListener {
    * Returns the count of tests by verdict, and a line for each cause that kept a test from holding.
    */
   public synchronized String closingLines() {
-    Map<Verdict, Long> counts =
-        tests.stream()
-            .collect(
-                Collectors.groupingBy(
-                    test -> test.outcome().verdict(), TreeMap::new, Collectors.counting()));
     StringBuilder lines =
         new StringBuilder(
             "Claims: %s hold, %s broken, %s inconclusive, %s skipped"
                 .formatted(
-                    Stream.of(Verdict.HOLDS, Verdict.BROKEN, Verdict.INCONCLUSIVE, Verdict.SKIPPED)
-                        .map(verdict -> counts.getOrDefault(verdict, 0L))
-                        .toArray()));
-    if (counts.containsKey(Verdict.REPORTED)) {
-      lines.append("; " + Text.counted(counts.get(Verdict.REPORTED), "test") + " without a claim");
+                    count(Verdict.HOLDS),
+                    count(Verdict.BROKEN),
+                    count(Verdict.INCONCLUSIVE),
+                    count(Verdict.SKIPPED)));
+    if (count(Verdict.REPORTED) > 0) {
+      lines.append("; " + Text.counted(count(Verdict.REPORTED), "test") + " without a claim");
     }
-    tests.stream()
-        .filter(
-            test -> !List.of(Verdict.HOLDS, Verdict.REPORTED).contains(test.outcome().verdict()))
-        .collect(
-            Collectors.groupingBy(
-                test -> test.outcome().detail(), LinkedHashMap::new, Collectors.toList()))
-        .values()
-        .forEach(
-            same ->
-                lines
-                    .append("\n  ")
-                    .append(line(same.get(0)))
-                    .append(same.size() == 1 ? "" : " (and " + (same.size() - 1) + " more)"));
+    Map<String, List<TestRecord>> byCause = new LinkedHashMap<>();
+    for (TestRecord test : tests) {
+      if (!List.of(Verdict.HOLDS, Verdict.REPORTED).contains(test.outcome().verdict())) {
+        byCause.computeIfAbsent(test.outcome().detail(), cause -> new ArrayList<>()).add(test);
+      }
+    }
+    for (List<TestRecord> same : byCause.values()) {
+      String others = same.size() == 1 ? "" : " (and " + (same.size() - 1) + " more)";
+      lines.append("\n  " + line(same.get(0)) + others);
+    }
     return lines.toString();
+  }
+
+  private long count(Verdict verdict) {
+    return tests.stream().filter(test -> test.outcome().verdict() == verdict).count();
+  }
+
+  private static String row(TestRecord test, Fact fact) {
+    return Csv.row(
+        test.story(),
+        fact.name(),
+        test.server(),
+        fact.published(),
+        fact.measured(),
+        fact.unit(),
+        fact.verdictWord());
   }
 
   /** Returns the test's verdict and name, followed by the reason if there is one. */

@@ -28,17 +28,16 @@ public record Judgement(Subject subject, Fact fact, Supplier<String> explanation
 
   /** The verdict on several claims together, which holds if there are none. */
   public static Verdict worstOf(List<Judgement> judgements) {
-    return judgements.stream()
-        .reduce(Judgement::orWorse)
-        .map(Judgement::verdict)
-        .orElse(Verdict.HOLDS);
+    return judgements.stream().map(Judgement::verdict).reduce(Verdict.HOLDS, Judgement::worse);
   }
 
-  /** Of two judgements on one claim, the one that counts. Broken outranks inconclusive. */
+  /** Of two judgements on one claim, the one that counts. */
   public Judgement orWorse(Judgement other) {
-    return verdict() != Verdict.BROKEN
-            && (other.verdict() == Verdict.BROKEN || (holds() && !other.holds()))
-        ? other
-        : this;
+    return worse(verdict(), other.verdict()) == verdict() ? this : other;
+  }
+
+  /** Broken outranks inconclusive. */
+  public static Verdict worse(Verdict one, Verdict other) {
+    return one == Verdict.HOLDS || other == Verdict.BROKEN ? other : one;
   }
 }

@@ -81,14 +81,11 @@ public final class CurrentTest {
 
   /** Whether JUnit runs a test on this thread, be it a {@code @PlanTest} or not. */
   public static boolean isTestThread() {
-    return StackWalker.getInstance()
-        .walk(
-            frames ->
-                frames
-                    .map(StackWalker.StackFrame::getClassName)
-                    .anyMatch(
-                        name ->
-                            name.startsWith("org.junit.jupiter.engine.")
-                                || name.startsWith("org.junit.platform.engine.")));
+    return StackWalker.getInstance().walk(frames -> frames.anyMatch(CurrentTest::isOfJUnit));
+  }
+
+  private static boolean isOfJUnit(StackWalker.StackFrame frame) {
+    return frame.getClassName().startsWith("org.junit.jupiter.engine.")
+        || frame.getClassName().startsWith("org.junit.platform.engine.");
   }
 }

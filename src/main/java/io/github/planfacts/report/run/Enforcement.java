@@ -7,8 +7,8 @@ import io.github.planfacts.report.judgement.Judgement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /** The one place that decides whether a judgement fails its test, skips it, or is only reported. */
 public final class Enforcement {
@@ -59,13 +59,7 @@ public final class Enforcement {
   public static List<Judgement> collect(TestContext context, Runnable assertions) {
     List<Judgement> judgements = new ArrayList<>();
     try {
-      run(
-          new TestContext(
-              context.configuration(),
-              EvidenceListener.NONE,
-              new TestContext.Collecting(judgements),
-              new AtomicLong()),
-          assertions);
+      run(context.collecting(judgements), assertions);
     } catch (AssertionError foreign) {
       judgements.add(
           new Judgement(
@@ -88,13 +82,7 @@ public final class Enforcement {
     }
     List<Throwable> errors = new ArrayList<>();
     try {
-      run(
-          new TestContext(
-              context.configuration(),
-              context.listener(),
-              new TestContext.Deferring(errors),
-              context.claims()),
-          assertions);
+      run(context.deferring(errors), assertions);
     } catch (AssertionError | RuntimeException e) {
       errors.add(e);
     }
@@ -121,10 +109,8 @@ public final class Enforcement {
   private static void raise(TestContext context, Throwable error) {
     if (context.mode() instanceof TestContext.Deferring deferring) {
       deferring.errors().add(error);
-    } else if (error instanceof RuntimeException unchecked) {
-      throw unchecked;
     } else {
-      throw (AssertionError) error;
+      ExceptionUtils.rethrow(error);
     }
   }
 }

@@ -34,6 +34,15 @@ public record TestContext(
     return mode instanceof Collecting;
   }
 
+  TestContext deferring(List<Throwable> errors) {
+    return new TestContext(configuration, listener, new Deferring(errors), claims);
+  }
+
+  TestContext collecting(List<Judgement> judgements) {
+    return new TestContext(
+        configuration, EvidenceListener.NONE, new Collecting(judgements), new AtomicLong());
+  }
+
   /** For steps that are no evidence, such as seeding. A false claim among them is still heard. */
   public TestContext withoutEvidence() {
     return new TestContext(configuration, new FalseClaimsOnly(listener), mode, claims);

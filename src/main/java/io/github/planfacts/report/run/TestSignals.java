@@ -1,14 +1,20 @@
 package io.github.planfacts.report.run;
 
 import io.github.planfacts.base.config.Configuration;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
-import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.opentest4j.MultipleFailuresError;
 import org.opentest4j.TestAbortedException;
 
 /** Makes and reads the exceptions by which a test framework learns how a test ended. */
 public final class TestSignals {
+  /** A false claim comes first, then any other error, then a skip. */
+  public static final Comparator<Throwable> GRAVEST_FIRST =
+      Comparator.comparing((Throwable error) -> !isFalseClaim(error))
+          .thenComparing(TestSignals::isSkip);
+
   private TestSignals() {}
 
   /** An inconclusive timing under {@code planfacts.timings=strict}. It fails, but is not false. */
@@ -35,8 +41,8 @@ public final class TestSignals {
     return thrown instanceof TestAbortedException;
   }
 
-  public static boolean isUndecided(Throwable thrown) {
-    return thrown instanceof Undecided;
+  public static boolean isSkipOrUndecided(Throwable thrown) {
+    return isSkip(thrown) || thrown instanceof Undecided;
   }
 
   /** Whether it tells of a false claim, perhaps wrapped on its way from another thread. */
@@ -45,30 +51,19 @@ public final class TestSignals {
       return several.getFailures().stream().anyMatch(TestSignals::isFalseClaim);
     }
     return ExceptionUtils.stream(thrown)
-        .anyMatch(cause -> cause instanceof AssertionError && !isUndecided(cause));
+        .anyMatch(cause -> cause instanceof AssertionError && !(cause instanceof Undecided));
   }
 
   /** One error for several: all the false claims, or else the first error, or else a skip. */
   public static Throwable gravest(List<Throwable> errors) {
     List<Throwable> falseClaims = errors.stream().filter(TestSignals::isFalseClaim).toList();
-    if (falseClaims.size() > 1) {
-      return withOthers(
-          new MultipleFailuresError("False claims", falseClaims),
-          errors.stream().filter(error -> !falseClaims.contains(error)));
-    }
-    Throwable first =
-        Stream.of(
-                falseClaims.stream(),
-                errors.stream().filter(error -> !isSkip(error)),
-                errors.stream())
-            .flatMap(some -> some)
-            .findFirst()
-            .orElseThrow();
-    return withOthers(first, errors.stream().filter(error -> !error.equals(first)));
-  }
-
-  private static Throwable withOthers(Throwable error, Stream<Throwable> others) {
-    others.forEach(error::addSuppressed);
-    return error;
+    Throwable gravest =
+        falseClaims.size() > 1
+            ? new MultipleFailuresError("False claims", falseClaims)
+            : Collections.min(errors, GRAVEST_FIRST);
+    errors.stream()
+        .filter(error -> !error.equals(gravest) && !falseClaims.contains(error))
+        .forEach(gravest::addSuppressed);
+    return gravest;
   }
 }
