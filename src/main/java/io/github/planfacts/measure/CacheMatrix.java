@@ -95,25 +95,29 @@ public final class CacheMatrix {
     }
     Timing timing =
         new Timing(new Rounds(prefix, variants, Configuration.read().number(Setting.REPS), ROUNDS));
-    String off = underTest.isEmpty() ? "" : ", off";
     for (Sql statement : statements) {
       for (Eviction eviction : Eviction.values()) {
-        String name = name(statement, eviction);
         report.add(
-            new MatrixCell(
-                group,
-                statement.name(),
-                eviction,
-                timing.plan(name + off),
-                timing.samples(name + off),
-                timing.samples(name(statement, Eviction.OFF) + off),
-                underTest.map(toggle -> timing.samples(name + ", on")),
-                master.map(session -> timing.samples(name + ", master"))),
-            CurrentTest.listener());
+            cell(group, statement, eviction, timing, master.isPresent()), CurrentTest.listener());
       }
     }
     report.save(CurrentTest.listener());
     return timing;
+  }
+
+  private MatrixCell cell(
+      String group, Sql statement, Eviction eviction, Timing timing, boolean hasMaster) {
+    String name = name(statement, eviction);
+    String off = underTest.isEmpty() ? "" : ", off";
+    return new MatrixCell(
+        group,
+        statement.name(),
+        eviction,
+        timing.plan(name + off),
+        timing.samples(name + off),
+        timing.samples(name(statement, Eviction.OFF) + off),
+        underTest.map(toggle -> timing.samples(name + ", on")),
+        hasMaster ? Optional.of(timing.samples(name + ", master")) : Optional.empty());
   }
 
   private static String name(Sql statement, Eviction eviction) {

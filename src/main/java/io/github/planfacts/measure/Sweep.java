@@ -69,10 +69,8 @@ public final class Sweep {
    */
   public static String reportScans(
       PgSession db, String parameter, List<Long> points, LongFunction<Sql> statement) {
-    return new ScanSweep(
-            over(db, parameter, points, value -> ScanSweep.variants(statement.apply(value))),
-            CurrentTest.context())
-        .report();
+    Sweep sweep = over(db, parameter, points, value -> ScanSweep.variants(statement.apply(value)));
+    return new ScanSweep(sweep, CurrentTest.context()).report();
   }
 
   /**

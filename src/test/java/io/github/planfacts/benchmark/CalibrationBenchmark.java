@@ -99,6 +99,6 @@ class CalibrationBenchmark extends OnItems {
         new Samples(
             DoubleStream.generate(() -> db.time(sql, plan).toNanos() / 1e6).limit(5_000).toArray());
     return "median %.2f ms, p95 %.2f ms, mean %.2f ms"
-        .formatted(spread.median(), spread.quantile(0.95), spread.mean());
+        .formatted(spread.median(), spread.p95(), spread.mean());
   }
 }

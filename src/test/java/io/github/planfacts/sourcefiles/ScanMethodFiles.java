@@ -128,10 +128,7 @@ public final class ScanMethodFiles implements AfterTestExecutionCallback {
     cells.addAll(
         Optional.of(samples)
             .filter(taken -> taken.count() > 0)
-            .map(
-                s ->
-                    List.<Object>of(
-                        s.count(), s.quantile(0), s.median(), s.quantile(0.95), s.mean()))
+            .map(s -> List.<Object>of(s.count(), s.min(), s.median(), s.p95(), s.mean()))
             .orElse(List.of(0, "", "", "", "")));
     return Csv.row(cells.toArray());
   }

@@ -28,14 +28,7 @@ final class SampleFiles {
             Csv.row("variant", "samples", "min_ms", "median_ms", "p95_ms", "mean_ms"));
     byVariant.forEach(
         (variant, ms) ->
-            csv.append(
-                Csv.row(
-                    variant,
-                    ms.count(),
-                    ms.quantile(0),
-                    ms.median(),
-                    ms.quantile(0.95),
-                    ms.mean())));
+            csv.append(Csv.row(variant, ms.count(), ms.min(), ms.median(), ms.p95(), ms.mean())));
     return csv.toString();
   }
 
@@ -43,8 +36,8 @@ final class SampleFiles {
     String detail =
         "min %s, p95 %s, mean %s; %s samples"
             .formatted(
-                Text.grouped(samples.quantile(0)),
-                Text.grouped(samples.quantile(0.95)),
+                Text.grouped(samples.min()),
+                Text.grouped(samples.p95()),
                 Text.grouped(samples.mean()),
                 samples.count());
     return Fact.reported(Fact.name(variant, "median"), Text.plain(samples.median()), "ms", detail);

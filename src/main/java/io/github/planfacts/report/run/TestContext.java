@@ -18,7 +18,7 @@ public record TestContext(
   public sealed interface Mode {}
 
   /** A claim that does not hold ends the test at once. */
-  public record Throwing() implements Mode {}
+  private record Throwing() implements Mode {}
 
   /** Errors wait for the end of a block of soft assertions. */
   record Deferring(List<Throwable> errors) implements Mode {}

@@ -41,8 +41,16 @@ public final class Samples {
     return quantile(0.5);
   }
 
+  public double min() {
+    return quantile(0);
+  }
+
+  public double p95() {
+    return quantile(0.95);
+  }
+
   /** It interpolates between samples, as R and NumPy do by default. */
-  public double quantile(double share) {
+  private double quantile(double share) {
     double[] sorted = Arrays.stream(millis()).sorted().toArray();
     if (sorted.length == 0) {
       return Double.NaN;

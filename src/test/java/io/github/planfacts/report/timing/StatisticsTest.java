@@ -67,6 +67,6 @@ class StatisticsTest {
   }
 
   private static double[] spread(Samples ms) {
-    return new double[] {ms.count(), ms.quantile(0), ms.median(), ms.quantile(0.95), ms.mean()};
+    return new double[] {ms.count(), ms.min(), ms.median(), ms.p95(), ms.mean()};
   }
 }
