@@ -2,6 +2,7 @@ package io.github.planfacts;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.base.DescribedPredicate;
@@ -67,6 +68,11 @@ class ArchitectureTest {
     JavaClass target = dependency.getTargetClass().getBaseComponentType();
     return target.getName().startsWith(ROOT)
         && LAYERS.indexOf(layerOf(target)) > LAYERS.indexOf(layerOf(dependency.getOriginClass()));
+  }
+
+  @Test
+  void noSubpackageNeedsItself() {
+    slices().matching(ROOT + ".(*).(*)").should().beFreeOfCycles().check(LIBRARY);
   }
 
   /** A node's keys and types are spelt where they become types, and nowhere else. */

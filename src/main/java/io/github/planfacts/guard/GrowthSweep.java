@@ -1,9 +1,9 @@
 package io.github.planfacts.guard;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.base.text.Quoting;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
+import io.github.planfacts.plan.catalog.Name;
 import io.github.planfacts.plan.catalog.Relation;
 import io.github.planfacts.plan.nodes.NodeKind;
 import io.github.planfacts.report.judgement.Fact;
@@ -43,10 +43,7 @@ final class GrowthSweep {
     this.today = scanned(planner.apply(sql));
     this.tables =
         named.isEmpty()
-            ? today.stream()
-                .filter(table -> table.rows() > 0)
-                .map(table -> Quoting.identifier(table.schema(), table.name()))
-                .toList()
+            ? today.stream().filter(table -> table.rows() > 0).map(Relation::quoted).toList()
             : named;
     if (tables.isEmpty()) {
       throw new SetupException(
@@ -151,26 +148,22 @@ final class GrowthSweep {
   }
 
   private Optional<Relation> largestGrown(Plan plan) {
-    Map<List<String>, Double> rowsToday =
-        today.stream().collect(Collectors.toMap(GrowthSweep::key, Relation::rows));
+    Map<String, Double> rowsToday =
+        today.stream().collect(Collectors.toMap(Relation::quoted, Relation::rows));
     return scanned(plan).stream()
-        .filter(table -> table.rows() > rowsToday.getOrDefault(key(table), Double.MAX_VALUE))
+        .filter(table -> table.rows() > rowsToday.getOrDefault(table.quoted(), Double.MAX_VALUE))
         .max(Comparator.comparingDouble(Relation::rows));
   }
 
   private static List<Relation> scanned(Plan plan) {
-    Set<List<String>> keys =
+    Set<String> keys =
         plan.nodes().stream()
             .filter(node -> node.scansTable() && !node.is(NodeKind.FOREIGN_SCAN))
-            .map(node -> List.of(node.schema(), node.relation().orElse("")))
+            .map(node -> Name.of(node).quoted())
             .collect(Collectors.toSet());
     return plan.origin().map(origin -> origin.facts().relations()).orElse(List.of()).stream()
-        .filter(relation -> keys.contains(key(relation)))
+        .filter(relation -> keys.contains(relation.quoted()))
         .toList();
-  }
-
-  private static List<String> key(Relation table) {
-    return List.of(table.schema(), table.name());
   }
 
   private Fact estimate(String what, OptionalDouble size) {

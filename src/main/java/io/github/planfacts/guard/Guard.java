@@ -4,9 +4,9 @@ import io.github.planfacts.SetupException;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.assertions.PlanAssert;
 import io.github.planfacts.base.text.Passwords;
-import io.github.planfacts.base.text.Quoting;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
+import io.github.planfacts.plan.catalog.Name;
 import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.judgement.Judgement;
 import io.github.planfacts.report.run.CurrentTest;
@@ -212,10 +212,7 @@ public final class Guard {
 
   private static List<String> tables(Plan plan) {
     List<String> tables =
-        plan.scans().stream()
-            .map(node -> Quoting.identifier(node.schema(), node.relation().orElseThrow()))
-            .distinct()
-            .toList();
+        plan.scans().stream().map(node -> Name.of(node).quoted()).distinct().toList();
     if (tables.isEmpty()) {
       throw new SetupException(
           "The plan scans no table, so there is nothing to analyze:\n" + brief(plan.shape()));

@@ -5,12 +5,15 @@ import io.github.planfacts.SetupException;
 import io.github.planfacts.base.config.Configuration;
 import io.github.planfacts.base.jdbc.PgDriver;
 import io.github.planfacts.base.jdbc.SetupErrors;
+import io.github.planfacts.base.jdbc.Subtransaction;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.report.run.CurrentTest;
+import io.github.planfacts.sql.catalog.Catalog;
 import io.github.planfacts.sql.counters.Statistics;
 import io.github.planfacts.sql.instructions.Callgrind;
 import io.github.planfacts.sql.session.Session;
+import io.github.planfacts.sql.session.Vacuum;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
@@ -118,8 +121,8 @@ public final class PgSession implements AutoCloseable {
    * server, on Linux.
    */
   public Instructions instructions(Sql sql) {
-    Callgrind.Counts counts = session.instructions(sql);
-    return new Instructions(counts.first(), counts.warm());
+    session.requireRows(sql, "Counting instructions");
+    return session.lend(sql, connection -> new Callgrind(connection).count(sql));
   }
 
   /**
@@ -128,8 +131,15 @@ public final class PgSession implements AutoCloseable {
    * @throws SetupException if it could not, naming the session that held it back
    */
   public void vacuum(String table) {
-    CurrentTest.listener().onStatement("VACUUM " + table);
-    session.vacuum(table);
+    Sql vacuum = Sql.of("VACUUM " + table);
+    CurrentTest.listener().onStatement(vacuum.text());
+    session.requireRows(vacuum, "VACUUM");
+    session.lend(
+        vacuum,
+        connection -> {
+          Vacuum.toAllVisible(connection, table);
+          return table;
+        });
   }
 
   /** The pages in the main file of a table or index, now. */
@@ -139,7 +149,9 @@ public final class PgSession implements AutoCloseable {
 
   /** The size of the main file of a table or index, or of all its partitions, now. */
   public long bytes(String relation) {
-    return session.bytes(relation);
+    return session.lend(
+        Sql.of("the size of " + relation),
+        connection -> Subtransaction.run(connection, () -> Catalog.bytes(connection, relation)));
   }
 
   /**
@@ -148,9 +160,11 @@ public final class PgSession implements AutoCloseable {
    * idle for ten seconds, since only then have they reported their counters.
    */
   public Work work(Action action) {
-    Statistics before = session.counters();
+    Sql reading = Sql.of("the server's counters");
+    session.requireRows(reading, "Measuring work");
+    Statistics before = session.lend(reading, Statistics::read);
     SetupErrors.run("the action", action::run);
-    return new Work(before, session.counters());
+    return new Work(before, session.lend(reading, Statistics::read));
   }
 
   /** Gives the connection back as it came. */

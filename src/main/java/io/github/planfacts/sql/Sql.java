@@ -2,12 +2,15 @@ package io.github.planfacts.sql;
 
 import io.github.planfacts.Internal;
 import io.github.planfacts.SetupException;
+import io.github.planfacts.plan.catalog.TableContent;
 import io.github.planfacts.sql.statement.Statements;
 import io.github.planfacts.sql.trial.Conditions;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -131,13 +134,10 @@ public final class Sql {
   @Override
   public String toString() {
     StringBuilder description = new StringBuilder(text.strip());
-    describe(
-        description,
-        "binds",
-        binds.stream().limit(BINDS_SHOWN + 1).map(Statements::describe).toList());
-    conditions
-        .all()
-        .forEach(condition -> describe(description, condition.label(), condition.items()));
+    if (!binds.isEmpty()) {
+      description.append(line("binds", binds.stream().map(Statements::describe)));
+    }
+    conditions.all().forEach((label, items) -> description.append(line(label, items.stream())));
     return description.toString();
   }
 
@@ -146,17 +146,26 @@ public final class Sql {
     return conditions;
   }
 
+  /** What the tables hold for this statement. */
+  @Internal
+  public TableContent content(boolean onStandIn) {
+    if (conditions.sizes().isPresent()) {
+      return TableContent.AT_A_SIZE;
+    }
+    return onStandIn ? TableContent.STAND_IN : TableContent.ROWS;
+  }
+
   @Internal
   public Sql under(Conditions other) {
     return new Sql(text, binds, name, other);
   }
 
-  private static void describe(StringBuilder description, String label, List<String> items) {
-    if (!items.isEmpty()) {
-      description
-          .append("\n" + label + ": ")
-          .append(String.join(", ", items.subList(0, Math.min(items.size(), BINDS_SHOWN))))
-          .append(items.size() > BINDS_SHOWN ? ", ..." : "");
-    }
+  private static String line(String label, Stream<?> items) {
+    List<String> shown = items.limit(BINDS_SHOWN + 1).map(String::valueOf).toList();
+    return shown.stream()
+        .limit(BINDS_SHOWN)
+        .collect(
+            Collectors.joining(
+                ", ", "\n" + label + ": ", shown.size() > BINDS_SHOWN ? ", ..." : ""));
   }
 }

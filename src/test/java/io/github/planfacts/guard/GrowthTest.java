@@ -170,6 +170,59 @@ class GrowthTest extends OnStandIn {
         .hasMessageContaining("no table with rows");
   }
 
+  /** Each moment has 1,000 events. The whole BRIN index is read for them, however large it is. */
+  private PgSession events(int times) {
+    return open(
+        create(
+            standIn(
+                """
+                CREATE TABLE events (moment int, place text);
+                CREATE INDEX by_range ON events USING brin (moment) WITH (pages_per_range = 1);
+                CREATE INDEX by_hash ON events USING hash (moment);
+                CREATE INDEX by_place ON events USING spgist (place);
+                """
+                    + Dumps.size("events", 100_000L * times, 1e7 * times, 100_000L * times)
+                    + Dumps.size("by_range", 50L * times, 1e5 * times, 0)
+                    + Dumps.size("by_hash", 1_000_000L * times, 1e7 * times, 0)
+                    + Dumps.size("by_place", 40_000L * times, 1e7 * times, 0)
+                    + Dumps.column("events", "place", 9, 100, "")
+                    + Dumps.column("events", "moment", 4, -0.001, ", 'correlation', '1'::real"))));
+  }
+
+  @Test
+  void aBrinIndexThatLosesAsItGrowsDoesNotSurviveGrowth() {
+    Sql moment = Sql.of("SELECT * FROM events WHERE moment = 7");
+    Guard guard = Guard.of(events(1), moment, plan -> plan.usesIndex("by_range")).holds();
+
+    assertThat(events(10).explain(moment)).usesIndex("by_hash");
+    Fails.saying(() -> guard.survivesGrowth(10), "estimated to fail at", "by_hash");
+  }
+
+  @Test
+  void aGrownSpGistIndexCostsWhatALargerOneDoes() {
+    Sql place = Sql.of("SELECT place FROM events WHERE place = 'x'");
+
+    assertThat(events(1).explain(place.afterGrowth("events", 10)).root().estimate().totalCost())
+        .isCloseTo(events(10).explain(place).root().estimate().totalCost(), withinPercentage(1));
+  }
+
+  @Test
+  void aFunctionThatThePlannerCallsMaySearchAGrownBrinOrSpGistIndex() {
+    PgSession db = events(1);
+    db.execute(
+        """
+        DROP INDEX by_hash;
+        CREATE FUNCTION found() RETURNS bigint LANGUAGE sql STABLE SET enable_seqscan = off
+          AS $$SELECT (SELECT count(*) FROM events WHERE place = 'x') + (SELECT count(*) FROM events WHERE moment = 7)$$
+        """);
+
+    assertThat(
+            rows(db, Sql.of("SELECT FROM events WHERE moment = found()").afterGrowth("events", 2)))
+        .isEqualTo(1_000);
+    db.execute("CHECKPOINT");
+    assertThat(db.pages("by_range")).isEqualTo(50);
+  }
+
   @Test
   void aLesserRoleIsPlannedForAndKept() {
     PgSession db = largeShop();

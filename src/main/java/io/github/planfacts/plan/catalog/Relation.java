@@ -42,9 +42,4 @@ public record Relation(
   public String quoted() {
     return Quoting.identifier(schema, name);
   }
-
-  public Relation withAncestors(List<String> allNames, boolean isEmptyPart) {
-    return new Relation(
-        schema, name, pages, allVisible, rows, presentPages, allNames, isEmptyPart, index);
-  }
 }

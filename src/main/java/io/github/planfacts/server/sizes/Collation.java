@@ -1,6 +1,6 @@
 package io.github.planfacts.server.sizes;
 
-import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.base.jdbc.Records;
 import io.github.planfacts.server.script.ScriptStatement;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -24,8 +24,7 @@ public record Collation(String provider, String locale) {
 
   /** The collation of the connection's database. */
   public static Collation of(Connection connection) throws SQLException {
-    return Jdbc.list(connection, row -> new Collation(row.getString(1), row.getString(2)), OWN)
-        .get(0);
+    return Records.one(connection, Collation.class, OWN);
   }
 
   /** Whether a plain B-tree serves {@code LIKE 'x%'}. */

@@ -2,11 +2,13 @@ package io.github.planfacts.server.sizes;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.base.jdbc.Records;
 import io.github.planfacts.base.jdbc.Subtransaction;
 import io.github.planfacts.base.text.Quoting;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -69,12 +71,7 @@ public final class SparseFiles {
 
   public SparseFiles(BaseConnection connection) throws SQLException {
     this.connection = connection;
-    this.format =
-        Jdbc.list(
-                connection,
-                row -> new Format(row.getInt(1), row.getLong(2), row.getBoolean(3)),
-                FORMAT)
-            .get(0);
+    this.format = Records.one(connection, Format.class, FORMAT);
   }
 
   /** Gives each of these files this content. That comes before all shell commands. */
@@ -107,7 +104,11 @@ public final class SparseFiles {
           if (!path.matches("[\\w/]+")) {
             throw new IllegalStateException("Not a relation's path: " + path);
           }
-          pathsByStart.computeIfAbsent(file.start(), any -> new ArrayList<>()).add(path);
+          if (file.copies().isEmpty()) {
+            pathsByStart.computeIfAbsent(file.start(), any -> new ArrayList<>()).add(path);
+          } else {
+            write(HexFormat.of().parseHex(file.copies()), List.of(path));
+          }
           for (long segment = 0; segment == 0 || segment * segmentPages < file.pages(); segment++) {
             long pages = Math.min(file.pages() - segment * segmentPages, segmentPages);
             segmentsByPages

@@ -1,6 +1,7 @@
 package io.github.planfacts.server.standin;
 
 import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.base.jdbc.Records;
 import io.github.planfacts.base.jdbc.Subtransaction;
 import io.github.planfacts.report.run.Progress;
 import io.github.planfacts.server.sizes.FakedRelation;
@@ -49,11 +50,7 @@ public final class ClonePages {
   private static Map<String, SparseFile> wanted(Connection connection) throws SQLException {
     Map<Long, FakedRelation> relations = StandIn.relations(connection);
     Map<String, SparseFile> wanted = new HashMap<>();
-    for (ShortFile file :
-        Jdbc.list(
-            connection,
-            row -> new ShortFile(row.getLong(1), row.getString(2), row.getLong(3)),
-            SHORT_FILES)) {
+    for (ShortFile file : Records.list(connection, ShortFile.class, SHORT_FILES)) {
       FakedRelation relation = relations.get(file.oid());
       if (relation != null) {
         long pages = relation.size().pages();

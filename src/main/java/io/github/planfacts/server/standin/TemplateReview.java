@@ -1,6 +1,7 @@
 package io.github.planfacts.server.standin;
 
 import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.base.jdbc.Records;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.report.run.Progress;
 import io.github.planfacts.server.sizes.FakedRelation;
@@ -108,11 +109,7 @@ public final class TemplateReview {
    */
   private static void sizeNewIndexes(Connection connection) throws SQLException {
     record Index(long oid, String name, double rows) {}
-    List<Index> indexes =
-        Jdbc.list(
-            connection,
-            row -> new Index(row.getLong(1), row.getString(2), row.getDouble(3)),
-            NEW_INDEXES);
+    List<Index> indexes = Records.list(connection, Index.class, NEW_INDEXES);
     Map<Long, FakedRelation> relations = StandIn.relations(connection);
     List<FakedRelation> sized =
         indexes.stream()

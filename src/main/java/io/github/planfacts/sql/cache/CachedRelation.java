@@ -16,7 +16,8 @@ import java.util.List;
  * Moves the pages of a table or index, or of its partitions, into and out of the caches. Everything
  * is sent as SQL, so it works for a container as well as a local server.
  */
-final class CachedRelation {
+record CachedRelation(
+    Connection connection, String name, Eviction eviction, List<String> parts, long pages) {
   private static final String PARTS = "FROM unnest(?::text[]::regclass[]) AS part";
   private static final String ITS_BUFFERS =
       """
@@ -25,23 +26,15 @@ final class CachedRelation {
         AND relfilenode = ANY (ARRAY(SELECT pg_relation_filenode(part) %s))
       """;
 
-  private final Connection connection;
-  private final String name;
-  private final Eviction eviction;
-  private final String[] parts;
-  private final String itsBuffers;
-  private final long pages;
-
-  CachedRelation(Connection connection, String name, Eviction eviction) throws SQLException {
-    this.connection = connection;
-    this.name = name;
-    this.eviction = eviction;
-    this.parts =
-        Catalog.storedParts(connection, name).stream()
-            .map(Catalog.Stored::name)
-            .toArray(String[]::new);
-    this.itsBuffers = ITS_BUFFERS.formatted(extension("pg_buffercache"), PARTS);
-    this.pages = sum("pg_relation_size(part) / current_setting('block_size')::int");
+  static CachedRelation of(Connection connection, String name, Eviction eviction)
+      throws SQLException {
+    List<Catalog.Stored> parts = Catalog.storedParts(connection, name);
+    return new CachedRelation(
+        connection,
+        name,
+        eviction,
+        parts.stream().map(Catalog.Stored::name).toList(),
+        parts.stream().mapToLong(Catalog.Stored::presentPages).sum());
   }
 
   /** How many blocks the session accessed, and how many of those were not in shared buffers. */
@@ -49,22 +42,6 @@ final class CachedRelation {
     Blocks since(Blocks earlier) {
       return new Blocks(accessed - earlier.accessed, read - earlier.read);
     }
-  }
-
-  String name() {
-    return name;
-  }
-
-  Eviction eviction() {
-    return eviction;
-  }
-
-  List<String> parts() {
-    return List.of(parts);
-  }
-
-  long pages() {
-    return pages;
   }
 
   /** Returns running totals, which are not reset while the transaction lasts. */
@@ -76,7 +53,7 @@ final class CachedRelation {
   /** Counts the main fork's pages in shared buffers, minus any that the statement added. */
   long buffered() throws SQLException {
     long added = sum("pg_relation_size(part) / current_setting('block_size')::int") - pages;
-    return Math.max(0, number("SELECT count(*) " + itsBuffers + "AND relforknumber = 0") - added);
+    return Math.max(0, number("SELECT count(*) " + itsBuffers() + "AND relforknumber = 0") - added);
   }
 
   void loadIntoBuffers() throws SQLException {
@@ -90,14 +67,14 @@ final class CachedRelation {
   void evictFromBuffers() throws SQLException {
     number(
         "SELECT count(%s.pg_buffercache_evict(bufferid)) %s"
-            .formatted(extension("pg_buffercache"), itsBuffers));
+            .formatted(extension("pg_buffercache"), itsBuffers()));
   }
 
   void evictFromPageCache() throws SQLException {
     ServerShell shell = ServerShell.of(connection).orElseThrow();
     // The server builds these paths from numbers, so no user text reaches the shell.
     for (String path :
-        Jdbc.texts(connection, "SELECT pg_relation_filepath(part) " + PARTS, (Object) parts)) {
+        Jdbc.texts(connection, "SELECT pg_relation_filepath(part) " + PARTS, partsAsBind())) {
       ServerShell.Result dropped = PageCache.drop(shell, path);
       if (!dropped.succeeded()) {
         throw new SetupException(
@@ -133,11 +110,19 @@ final class CachedRelation {
         extension);
   }
 
+  private String itsBuffers() throws SQLException {
+    return ITS_BUFFERS.formatted(extension("pg_buffercache"), PARTS);
+  }
+
+  private Object partsAsBind() {
+    return parts.toArray(String[]::new);
+  }
+
   private long sum(String ofEachPart) throws SQLException {
     return number("SELECT sum(" + ofEachPart + ") " + PARTS);
   }
 
   private long number(String sql) throws SQLException {
-    return Jdbc.number(connection, sql, (Object) parts);
+    return Jdbc.number(connection, sql, partsAsBind());
   }
 }

@@ -23,19 +23,21 @@ public final class Caches {
 
   private final Connection connection;
   private final Sql sql;
+  private final Map<String, Eviction> states;
   private final List<CachedRelation> relations = new ArrayList<>();
   private final long room;
 
-  public Caches(Connection connection, Sql sql) throws SQLException {
+  public Caches(Connection connection, Sql sql, Map<String, Eviction> states) throws SQLException {
     this.connection = connection;
     this.sql = sql;
+    this.states = states;
     requireProvable();
-    for (Map.Entry<String, Eviction> state : sql.conditions().evictions().entrySet()) {
-      relations.add(new CachedRelation(connection, state.getKey(), state.getValue()));
+    for (Map.Entry<String, Eviction> state : states.entrySet()) {
+      relations.add(CachedRelation.of(connection, state.getKey(), state.getValue()));
     }
     List<String> parts = relations.stream().flatMap(relation -> relation.parts().stream()).toList();
     if (Set.copyOf(parts).size() < parts.size()) {
-      throw refusal(sql, "a relation is named twice, or with its parent. Name it once.");
+      throw refusal("a relation is named twice, or with its parent. Name it once.");
     }
     this.room = setting("shared_buffers") / 2;
   }
@@ -57,7 +59,7 @@ public final class Caches {
     }
     DeviceReads deviceBefore = DeviceReads.now(connection);
     if (!deviceBefore.areCounted()) {
-      throw refusal(sql, "the server's system has no /proc/self/io. Use a server on Linux.");
+      throw refusal("the server's system has no /proc/self/io. Use a server on Linux.");
     }
     T result = execution.call();
     long deviceBytes = DeviceReads.now(connection).bytesSince(deviceBefore);
@@ -73,7 +75,6 @@ public final class Caches {
     CachedRelation.Blocks blocks = relation.blocks().since(start.blocks());
     if (blocks.accessed() == 0) {
       throw refusal(
-          sql,
           "the statement never touched %s. Name a table or index that its plan reads."
               .formatted(relation.name()));
     }
@@ -114,18 +115,16 @@ public final class Caches {
 
   private void requireProvable() throws SQLException {
     if (connection.getMetaData().getDatabaseMajorVersion() < FIRST_VERSION_TO_EVICT) {
-      throw refusal(sql, "PostgreSQL can evict a relation from 17 on. Use -Dplanfacts.version=17.");
+      throw refusal("PostgreSQL can evict a relation from 17 on. Use -Dplanfacts.version=17.");
     }
     if (!Jdbc.isTrue(
         connection,
         "SELECT current_setting('is_superuser')::bool AND current_setting('track_counts')::bool")) {
       throw refusal(
-          sql, "it takes a superuser, and track_counts=on. Connect as one, and leave that on.");
+          "it takes a superuser, and track_counts=on. Connect as one, and leave that on.");
     }
-    if (sql.conditions().evictions().containsValue(Eviction.OS)
-        && ServerShell.of(connection).isEmpty()) {
+    if (states.containsValue(Eviction.OS) && ServerShell.of(connection).isEmpty()) {
       throw refusal(
-          sql,
           "dropping the page cache runs a shell beside the server, which planfacts does only on a Linux server that it started. Use -Dplanfacts.server=embedded or container.");
     }
     try (PreparedStatement explain =
@@ -133,7 +132,6 @@ public final class Caches {
       if (Jdbc.list(explain, row -> row.getString(1)).stream()
           .anyMatch(GATHER.asMatchPredicate())) {
         throw refusal(
-            sql,
             "the plan is parallel, and its workers take their counters with them."
                 + " Set max_parallel_workers_per_gather=0.");
       }
@@ -144,10 +142,8 @@ public final class Caches {
     return Jdbc.number(connection, "SELECT setting FROM pg_settings WHERE name = ?", name);
   }
 
-  public static SetupException refusal(Sql sql, String why) {
+  public SetupException refusal(String why) {
     return new SetupException(
-        Fact.name(
-            sql.name(),
-            "Cannot prove the cache state " + sql.conditions().evictions() + ": " + why));
+        Fact.name(sql.name(), "Cannot prove the cache state " + states + ": " + why));
   }
 }

@@ -1,9 +1,8 @@
 package io.github.planfacts.sql.catalog;
 
-import io.github.planfacts.base.jdbc.Jdbc;
-import io.github.planfacts.plan.catalog.Relation;
+import io.github.planfacts.base.jdbc.Records;
+import io.github.planfacts.plan.catalog.Name;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -20,7 +19,7 @@ import java.util.stream.Collectors;
  * The parents and views above some relations, by oid. Each is looked up once, however many share
  * it.
  */
-record Ancestors(Map<String, Ancestors.Member> members) {
+record Ancestors(Map<String, Ancestors.Member> members, String lowerCaseSql) {
   private static final String DIRECTLY_ABOVE =
       """
       SELECT inhparent FROM pg_inherits WHERE inhrelid = reached.id
@@ -33,53 +32,51 @@ record Ancestors(Map<String, Ancestors.Member> members) {
       """
       WITH RECURSIVE reached(id) AS (
         SELECT unnest(?::text[]::oid[]) UNION SELECT next.id FROM reached, LATERAL (%s) AS next(id))
-      SELECT id, ARRAY(%<s)::text[], nspname, relname, pg_table_is_visible(id), relkind = 'v',
+      SELECT id, ARRAY(%<s)::text[], ARRAY[nspname, relname]::text[], pg_table_is_visible(id) IS TRUE, relkind = 'v',
         relkind = 'r' AND (relhassubclass OR EXISTS (SELECT FROM pg_inherits WHERE inhrelid = id))
-          AND pg_relation_size(id) = 0
+          AND pg_relation_size(id) IS NOT DISTINCT FROM 0
       FROM reached JOIN pg_class c ON c.oid = id JOIN pg_namespace n ON n.oid = relnamespace
       """
           .formatted(DIRECTLY_ABOVE);
 
-  record Member(List<String> above, List<String> names, boolean emptyPart) {}
+  record Member(
+      String oid,
+      List<String> above,
+      Name name,
+      boolean onSearchPath,
+      boolean isView,
+      boolean emptyPart) {}
 
-  /** A view lends its name only if the SQL has it. */
   static Ancestors of(Connection connection, String[] oids, String sql) throws SQLException {
-    String lowerCase = sql.toLowerCase(Locale.ROOT);
     return new Ancestors(
-        Jdbc.list(
-                connection,
-                row -> Map.entry(row.getString(1), member(row, lowerCase)),
-                MEMBERS,
-                (Object) oids)
-            .stream()
-            .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
+        Records.list(connection, Member.class, MEMBERS, (Object) oids).stream()
+            .collect(Collectors.toMap(Member::oid, member -> member)),
+        sql.toLowerCase(Locale.ROOT));
   }
 
-  private static Member member(ResultSet row, String sql) throws SQLException {
-    boolean unusedView =
-        row.getBoolean(6) && !sql.contains(row.getString(4).toLowerCase(Locale.ROOT));
-    return new Member(
-        List.of((String[]) row.getArray(2).getArray()),
-        unusedView ? List.of() : names(row.getString(3), row.getString(4), row.getBoolean(5)),
-        row.getBoolean(7));
+  static List<String> names(Name name, boolean onSearchPath) {
+    String qualified = name.schema() + "." + name.name();
+    return onSearchPath ? List.of(name.name(), qualified) : List.of(qualified);
   }
 
-  static List<String> names(String schema, String name, boolean onSearchPath) {
-    return onSearchPath ? List.of(name, schema + "." + name) : List.of(schema + "." + name);
-  }
-
-  Relation complete(String oid, Relation alone) {
+  /** The names of a relation and of all above it. A view lends its name only if the SQL has it. */
+  List<String> namesOf(String oid) {
     Set<String> seen = new HashSet<>();
     List<String> names = new ArrayList<>();
     for (Deque<String> pending = new ArrayDeque<>(List.of(oid)); !pending.isEmpty(); ) {
-      String next = pending.pop();
-      Member member = members.get(next);
-      if (member != null && seen.add(next)) {
-        names.addAll(member.names());
+      Member member = members.get(pending.pop());
+      if (member != null && seen.add(member.oid())) {
+        if (!member.isView()
+            || lowerCaseSql.contains(member.name().name().toLowerCase(Locale.ROOT))) {
+          names.addAll(names(member.name(), member.onSearchPath()));
+        }
         pending.addAll(member.above());
       }
     }
-    boolean emptyPart = Optional.ofNullable(members.get(oid)).filter(Member::emptyPart).isPresent();
-    return alone.withAncestors(names, emptyPart);
+    return names;
+  }
+
+  boolean isEmptyPart(String oid) {
+    return Optional.ofNullable(members.get(oid)).filter(Member::emptyPart).isPresent();
   }
 }

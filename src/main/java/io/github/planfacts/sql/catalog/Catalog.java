@@ -2,6 +2,7 @@ package io.github.planfacts.sql.catalog;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.base.jdbc.Records;
 import io.github.planfacts.base.text.Text;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -12,7 +13,8 @@ import java.util.Optional;
 public final class Catalog {
   private static final String STORED_PARTS =
       """
-      SELECT oid::regclass, relkind IN ('r', 'm'), relpages, relallvisible FROM pg_class
+      SELECT oid::regclass::text, relkind IN ('r', 'm'), relpages, relallvisible,
+        pg_relation_size(oid), pg_relation_size(oid) / current_setting('block_size')::int FROM pg_class
       WHERE relkind IN ('r', 'm', 'i', 't')
         AND oid IN (SELECT ?::regclass UNION SELECT relid FROM pg_partition_tree(?::regclass))
       """;
@@ -47,20 +49,27 @@ public final class Catalog {
         "There is no table or index " + name + "." + Text.suggestion(name, visible));
   }
 
-  /** A relation that has a file, as VACUUM or ANALYZE last saw it. Its name is quoted. */
-  public record Stored(String name, boolean isTable, long pages, long allVisible) {}
+  public static long oid(Connection connection, String name) throws SQLException {
+    return Jdbc.number(connection, "SELECT ?::regclass::oid", resolve(connection, name));
+  }
+
+  /**
+   * A relation that has a file, as VACUUM or ANALYZE last saw it and as it is now. Its name is
+   * quoted.
+   */
+  public record Stored(
+      String name,
+      boolean isTable,
+      long pages,
+      long allVisible,
+      long presentBytes,
+      long presentPages) {}
 
   /** The relation itself, or its partitions. */
   public static List<Stored> storedParts(Connection connection, String relation)
       throws SQLException {
     String quoted = resolve(connection, relation);
-    List<Stored> parts =
-        Jdbc.list(
-            connection,
-            row -> new Stored(row.getString(1), row.getBoolean(2), row.getLong(3), row.getLong(4)),
-            STORED_PARTS,
-            quoted,
-            quoted);
+    List<Stored> parts = Records.list(connection, Stored.class, STORED_PARTS, quoted, quoted);
     if (parts.isEmpty()) {
       throw new SetupException(
           relation
@@ -70,11 +79,7 @@ public final class Catalog {
   }
 
   public static long bytes(Connection connection, String relation) throws SQLException {
-    long bytes = 0;
-    for (Stored part : storedParts(connection, relation)) {
-      bytes += Jdbc.number(connection, "SELECT pg_relation_size(?::regclass)", part.name());
-    }
-    return bytes;
+    return storedParts(connection, relation).stream().mapToLong(Stored::presentBytes).sum();
   }
 
   /** The other session that does most to hold VACUUM back. */

@@ -1,10 +1,12 @@
 package io.github.planfacts.sql.catalog;
 
 import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.base.jdbc.Records;
 import io.github.planfacts.base.jdbc.Subtransaction;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.catalog.CatalogFacts;
 import io.github.planfacts.plan.catalog.IndexSearch;
+import io.github.planfacts.plan.catalog.Name;
 import io.github.planfacts.plan.catalog.PlanOrigin;
 import io.github.planfacts.plan.catalog.Relation;
 import io.github.planfacts.plan.catalog.Scans;
@@ -12,14 +14,11 @@ import io.github.planfacts.plan.catalog.TableContent;
 import io.github.planfacts.plan.expression.IndexDefinition;
 import io.github.planfacts.server.standin.StandIn;
 import io.github.planfacts.sql.Sql;
-import io.github.planfacts.sql.trial.Conditions;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
 
 /**
@@ -37,13 +36,13 @@ public final class CatalogReader {
   // plan, and OFFSET 0 keeps that to index lookups. Access method 403 is the B-tree.
   private static final String RELATIONS =
       """
-      SELECT c.oid, schema, relname, relpages, relallvisible, reltuples, pg_table_is_visible(c.oid),
+      SELECT c.oid, ARRAY[schema, relname::text], relpages, relallvisible, reltuples, pg_table_is_visible(c.oid) IS TRUE,
         relispartition OR relhassubclass OR relkind <> 'i' AND (
           EXISTS (SELECT FROM pg_inherits WHERE inhrelid = c.oid OFFSET 0)
           OR EXISTS (SELECT FROM pg_depend WHERE refclassid = 'pg_class'::regclass
                      AND refobjid = c.oid AND classid = 'pg_rewrite'::regclass OFFSET 0)),
         CASE WHEN relkind IN ('r', 'm') AND %1$s
-          THEN pg_relation_size(c.oid) / current_setting('block_size')::int ELSE relpages END,
+          THEN coalesce(pg_relation_size(c.oid), 0) / current_setting('block_size')::int ELSE relpages END,
         relkind = 'i', relam = 403, CASE WHEN relkind = 'i' AND (%1$s OR relnatts > 1) THEN pg_get_indexdef(c.oid) END,
         current_setting('planfacts.server', true), %2$s
       FROM unnest((SELECT ?::name[])) AS wanted, LATERAL (
@@ -65,10 +64,33 @@ public final class CatalogReader {
 
   private record Row(
       String oid,
-      Relation relation,
+      Name name,
+      long pages,
+      long allVisible,
+      double rows,
+      boolean onSearchPath,
       boolean hasAncestors,
-      @Nullable String serverKind,
-      boolean inStandIn) {}
+      long presentPages,
+      boolean isIndex,
+      boolean isBtree,
+      Optional<String> definition,
+      Optional<String> serverKind,
+      boolean inStandIn) {
+    Relation relation(Ancestors ancestors) {
+      return new Relation(
+          name.schema(),
+          name.name(),
+          pages,
+          allVisible,
+          rows,
+          presentPages,
+          hasAncestors ? ancestors.namesOf(oid) : Ancestors.names(name, onSearchPath),
+          ancestors.isEmptyPart(oid),
+          isIndex
+              ? Optional.of(new Relation.Index(isBtree, definition.map(IndexDefinition::parse)))
+              : Optional.empty());
+    }
+  }
 
   public CatalogReader(BaseConnection connection) {
     this(connection, "");
@@ -107,7 +129,7 @@ public final class CatalogReader {
     CatalogQuestion question = CatalogQuestion.of(plan, sql.text());
     Answer answer = answered.get(question);
     if (answer == null) {
-      answer = read(question, sql.conditions());
+      answer = read(question, sql);
       answered.put(question, answer);
     }
     CatalogFacts facts = answer.facts();
@@ -137,25 +159,25 @@ public final class CatalogReader {
         Optional.empty());
   }
 
-  private Answer read(CatalogQuestion question, Conditions conditions) throws SQLException {
+  private Answer read(CatalogQuestion question, Sql sql) throws SQLException {
     Object schemas = question.schemas().toArray(String[]::new);
     Jdbc.Call<List<Row>> lookUp =
         () ->
-            Jdbc.list(
+            Records.list(
                 connection,
-                CatalogReader::row,
+                Row.class,
                 question.inDetail() ? IN_DETAIL : IN_BRIEF,
                 question.names().toArray(String[]::new),
                 schemas);
     List<Row> rows = question.names().size() > FEW_RELATIONS ? byIndexes(lookUp) : lookUp.call();
     String version = connection.getMetaData().getDatabaseProductVersion().split(" ", -1)[0];
     String kind =
-        rows.stream().findFirst().map(Row::serverKind).map(known -> ", " + known).orElse("");
+        rows.stream().findFirst().flatMap(Row::serverKind).map(known -> ", " + known).orElse("");
     boolean standIn = rows.stream().anyMatch(Row::inStandIn);
     CatalogFacts facts =
         new CatalogFacts(
             "PostgreSQL " + version + kind + (standIn ? ", a stand-in" : ""),
-            conditions.content(standIn),
+            sql.content(standIn),
             withAncestors(rows, question.sql()),
             TableFactsReader.read(
                 connection, question.filtered(), question.schemas(), question.words()),
@@ -163,42 +185,13 @@ public final class CatalogReader {
     return new Answer(facts, rows.stream().map(Row::oid).toList());
   }
 
-  private static Row row(ResultSet row) throws SQLException {
-    Optional<Relation.Index> index =
-        row.getBoolean(10)
-            ? Optional.of(
-                new Relation.Index(
-                    row.getBoolean(11),
-                    Optional.ofNullable(row.getString(12)).map(IndexDefinition::parse)))
-            : Optional.empty();
-    return new Row(
-        row.getString(1),
-        new Relation(
-            row.getString(2),
-            row.getString(3),
-            row.getLong(4),
-            row.getLong(5),
-            row.getDouble(6),
-            row.getLong(9),
-            Ancestors.names(row.getString(2), row.getString(3), row.getBoolean(7)),
-            false,
-            index),
-        row.getBoolean(8),
-        row.getString(13),
-        row.getBoolean(14));
-  }
-
   private List<Relation> withAncestors(List<Row> rows, String sql) throws SQLException {
     String[] oids = rows.stream().filter(Row::hasAncestors).map(Row::oid).toArray(String[]::new);
-    if (oids.length == 0) {
-      return rows.stream().map(Row::relation).toList();
-    }
-    Ancestors ancestors = byIndexes(() -> Ancestors.of(connection, oids, sql));
-    return rows.stream()
-        .map(
-            row ->
-                row.hasAncestors() ? ancestors.complete(row.oid(), row.relation()) : row.relation())
-        .toList();
+    Ancestors ancestors =
+        oids.length == 0
+            ? new Ancestors(Map.of(), "")
+            : byIndexes(() -> Ancestors.of(connection, oids, sql));
+    return rows.stream().map(row -> row.relation(ancestors)).toList();
   }
 
   /** With stale statistics on the catalogs, the planner would read one whole for each partition. */

@@ -2,8 +2,8 @@ package io.github.planfacts.sql.counters;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.base.jdbc.Records;
 import io.github.planfacts.plan.catalog.Identifiers;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -21,8 +21,8 @@ public record Statistics(
   private static final String RELATIONS =
       """
       SELECT c.oid::bigint, c.relname,
-        CASE WHEN indrelid IS NULL THEN pg_stat_get_numscans(c.oid) END,
-        CASE WHEN indrelid IS NOT NULL THEN pg_stat_get_numscans(c.oid) END,
+        CASE WHEN indrelid IS NULL THEN pg_stat_get_numscans(c.oid) ELSE 0 END,
+        CASE WHEN indrelid IS NOT NULL THEN pg_stat_get_numscans(c.oid) ELSE 0 END,
         pg_stat_get_tuples_fetched(c.oid)
           + CASE WHEN indrelid IS NULL THEN pg_stat_get_tuples_returned(c.oid) ELSE 0 END,
         pg_stat_get_blocks_hit(c.oid),
@@ -70,11 +70,11 @@ public record Statistics(
     List<ClientIo> clientIo =
         Jdbc.isTrue(connection, "SELECT to_regclass('pg_stat_io') IS NULL")
             ? List.of()
-            : Jdbc.list(connection, row -> new ClientIo(row.getLong(1), row.getLong(2)), CLIENT_IO);
+            : Records.list(connection, ClientIo.class, CLIENT_IO);
     return new Statistics(
         Jdbc.number(connection, "SELECT pg_current_wal_insert_lsn() - '0/0'"),
         clientIo.stream().findFirst(),
-        Jdbc.list(connection, Statistics::relation, RELATIONS).stream()
+        Records.list(connection, Relation.class, RELATIONS).stream()
             .collect(Collectors.toMap(Relation::oid, relation -> relation)));
   }
 
@@ -85,17 +85,5 @@ public record Statistics(
                 relation.tables().contains(table)
                     || relation.tables().contains(Identifiers.truncated(table)))
         .toList();
-  }
-
-  private static Relation relation(ResultSet row) throws SQLException {
-    return new Relation(
-        row.getLong(1),
-        row.getString(2),
-        row.getLong(3),
-        row.getLong(4),
-        row.getLong(5),
-        row.getLong(6),
-        row.getLong(7),
-        List.of((String[]) row.getArray(8).getArray()));
   }
 }

@@ -10,13 +10,12 @@ import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.run.TestSignals;
 import io.github.planfacts.server.ownership.ServerShell;
 import io.github.planfacts.sql.Eviction;
+import io.github.planfacts.sql.Instructions;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.sql.catalog.Catalog;
 import io.github.planfacts.sql.explain.Explainer;
 import io.github.planfacts.sql.statement.Statements;
 import io.github.planfacts.sql.trial.Conditions;
-import io.github.planfacts.sql.trial.DroppedIndexes;
-import io.github.planfacts.sql.trial.FreshStatistics;
 import io.github.planfacts.sql.trial.Trial;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -71,11 +70,8 @@ public final class Callgrind {
     this.entryPoint = entryPoint;
   }
 
-  /** The instruction counts of the first execution and of the second. */
-  public record Counts(long first, long warm) {}
+  public Instructions count(Sql sql) throws SQLException {
 
-  public Counts count(Sql sql) throws SQLException {
-    Trial.requirePresentSize(sql);
     ServerShell shell =
         ServerShell.of(connection)
             .orElseThrow(
@@ -106,7 +102,7 @@ public final class Callgrind {
             "callgrind counted none. The executable must have the symbols %s and DefineSavepoint, and the statement must reach the executor."
                 .formatted(entryPoint));
       }
-      return new Counts(Long.parseLong(counts.group(1)), Long.parseLong(counts.group(2)));
+      return new Instructions(Long.parseLong(counts.group(1)), Long.parseLong(counts.group(2)));
     }
   }
 
@@ -133,10 +129,10 @@ public final class Callgrind {
                 lines.add(
                     "SELECT set_config(%s, %s, true)"
                         .formatted(Quoting.literal(name), Quoting.literal(value))));
-    for (String index : conditions.items(DroppedIndexes.class)) {
+    for (String index : conditions.dropped()) {
       lines.add(Catalog.dropIndex(connection, index));
     }
-    for (String table : conditions.items(FreshStatistics.class)) {
+    for (String table : conditions.analyzed()) {
       lines.add("ANALYZE " + Catalog.resolve(connection, table));
     }
     lines.addAll(

@@ -2,10 +2,10 @@ package io.github.planfacts.sql.instructions;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.base.jdbc.Records;
 import io.github.planfacts.server.ownership.ServerShell;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.List;
 
 /**
  * A copy of one database of a running server in a separate cluster, because single-user mode cannot
@@ -57,13 +57,10 @@ final class ClusterCopy implements AutoCloseable {
     }
     Jdbc.execute(connection, "CHECKPOINT");
     String position = walPosition();
-    List<String> files =
-        Jdbc.list(
-                connection,
-                row -> List.of(row.getString(1), row.getString(2), row.getString(3)),
-                FILES)
-            .get(0);
-    require(shell.run(COPY.formatted(directory, files.get(0), files.get(1), files.get(2))));
+    record Files(long database, String firstWal, String lastWal) {}
+    Files files = Records.one(connection, Files.class, FILES);
+    require(
+        shell.run(COPY.formatted(directory, files.database(), files.firstWal(), files.lastWal())));
     if (!position.equals(walPosition())) {
       throw new SetupException(
           "The server wrote while its files were being copied. Stop its other sessions.");

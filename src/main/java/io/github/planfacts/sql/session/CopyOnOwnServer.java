@@ -2,6 +2,7 @@ package io.github.planfacts.sql.session;
 
 import io.github.planfacts.base.config.Configuration;
 import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.base.jdbc.Records;
 import io.github.planfacts.base.jdbc.Subtransaction;
 import io.github.planfacts.server.Database;
 import io.github.planfacts.server.Dataset;
@@ -14,7 +15,6 @@ import io.github.planfacts.sql.sizes.SizeSource;
 import io.github.planfacts.sql.sizes.Sizing;
 import io.github.planfacts.sql.trial.Conditions;
 import java.sql.SQLException;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -50,7 +50,7 @@ final class CopyOnOwnServer implements AutoCloseable {
   private Optional<Open> open = Optional.empty();
 
   private record Open(
-      SchemaCopy schema, Database database, Session session, Map<Long, String> gaps) {}
+      SchemaCopy schema, Database database, Session session, Map<String, String> gaps) {}
 
   /** A session, and the statement as it is to be planned there. */
   record Place(Session session, Sql sql) {}
@@ -64,7 +64,7 @@ final class CopyOnOwnServer implements AutoCloseable {
   Optional<String> obstacle(SizeSource sizes) throws SQLException {
     String obstacle = Subtransaction.run(original, () -> Jdbc.text(original, OBSTACLE));
     if (!obstacle.isEmpty() && sizes.realData() == RealData.Policy.REFUSE) {
-      Subtransaction.run(original, () -> RealData.refuse(original, sizes));
+      RealData.refuse(original, sizes);
     }
     return Optional.of(obstacle).filter(text -> !text.isEmpty());
   }
@@ -73,16 +73,9 @@ final class CopyOnOwnServer implements AutoCloseable {
     SchemaCopy schema =
         new SchemaCopy(original, Optional.ofNullable(sql.conditions().settings().get("role")));
     Open copy = opened(schema);
-    Map<String, String> settings = new LinkedHashMap<>();
-    Subtransaction.run(
-            original,
-            () ->
-                Jdbc.list(
-                    original,
-                    row -> Map.entry(row.getString(1), row.getString(2)),
-                    SETTINGS,
-                    (Object) schema.settingsReadWith(sql.text())))
-        .forEach(setting -> settings.put(setting.getKey(), setting.getValue()));
+    Object read = schema.settingsReadWith(sql.text());
+    Map<String, String> settings =
+        Subtransaction.run(original, () -> Records.pairs(original, SETTINGS, read));
     settings.putAll(sql.conditions().settings());
     settings.put("role", SchemaCopy.ROLE);
     Conditions conditions =
@@ -110,7 +103,7 @@ final class CopyOnOwnServer implements AutoCloseable {
       PGSimpleDataSource source = (PGSimpleDataSource) database.dataSource();
       source.setStringType(original.getStringVarcharFlag() ? "varchar" : "unspecified");
       Session session = Session.open(source, configuration);
-      Map<Long, String> gaps = session.lend(Sql.of("a copy of the schema"), SchemaCopy::gapsOf);
+      Map<String, String> gaps = session.lend(Sql.of("a copy of the schema"), SchemaCopy::gapsOf);
       open = Optional.of(new Open(schema, database, session, gaps));
     }
     return open.orElseThrow();

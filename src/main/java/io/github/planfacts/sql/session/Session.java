@@ -15,11 +15,8 @@ import io.github.planfacts.report.run.EvidenceListener;
 import io.github.planfacts.report.run.Progress;
 import io.github.planfacts.server.standin.StandIn;
 import io.github.planfacts.sql.Sql;
-import io.github.planfacts.sql.catalog.Catalog;
-import io.github.planfacts.sql.counters.Statistics;
 import io.github.planfacts.sql.explain.Explainer;
 import io.github.planfacts.sql.explain.GenericPlanChoice;
-import io.github.planfacts.sql.instructions.Callgrind;
 import io.github.planfacts.sql.sizes.RealData;
 import io.github.planfacts.sql.sizes.SizeSource;
 import io.github.planfacts.sql.sizes.Sizing;
@@ -149,34 +146,6 @@ public final class Session implements AutoCloseable {
         });
   }
 
-  public Callgrind.Counts instructions(Sql sql) {
-    requireRows(sql, "Counting instructions");
-    return step(sql, () -> new Callgrind(physical).count(sql));
-  }
-
-  public void vacuum(String table) {
-    Sql vacuum = Sql.of("VACUUM " + table);
-    requireRows(vacuum, "VACUUM");
-    step(
-        vacuum,
-        () -> {
-          Vacuum.toAllVisible(physical, table);
-          return table;
-        });
-  }
-
-  public long bytes(String relation) {
-    return inTurn(
-        Sql.of("the size of " + relation),
-        () -> Subtransaction.run(physical, () -> Catalog.bytes(physical, relation)));
-  }
-
-  public Statistics counters() {
-    Sql reading = Sql.of("the server's counters");
-    requireRows(reading, "Measuring work");
-    return step(reading, () -> Statistics.read(physical));
-  }
-
   @Override
   public void close() {
     try (connection;
@@ -232,7 +201,8 @@ public final class Session implements AutoCloseable {
     notes.stream().filter(Sizing::isForTheConsole).filter(sizes.told()::add).forEach(Progress::say);
   }
 
-  private void requireRows(Sql sql, String measurement) {
+  /** Refuses what would count or measure rows that the tables lack. */
+  public void requireRows(Sql sql, String measurement) {
     Trial.requirePresentSize(sql);
     contentFor(sql).requireRows(Fact.name(sql.name(), measurement));
   }
@@ -243,7 +213,7 @@ public final class Session implements AutoCloseable {
       known = inTurn(sql, () -> Subtransaction.run(physical, () -> StandIn.isOne(physical)));
       standIn = known;
     }
-    return sql.conditions().content(known);
+    return sql.content(known);
   }
 
   private static Plan told(EvidenceListener listener, Plan plan) {

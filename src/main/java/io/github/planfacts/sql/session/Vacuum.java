@@ -10,7 +10,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 
 /** A VACUUM that is checked: a plain one succeeds even when it could mark nothing. */
-final class Vacuum {
+public final class Vacuum {
   private static final int RETRIES = 4;
   private static final Duration PAUSE = Duration.ofMillis(200);
 
@@ -38,7 +38,7 @@ final class Vacuum {
     return unmarked;
   }
 
-  static void toAllVisible(Connection connection, String table) throws SQLException {
+  public static void toAllVisible(Connection connection, String table) throws SQLException {
     String name = Catalog.resolve(connection, table);
     Jdbc.execute(connection, "VACUUM " + name);
     long unmarked = unmarkedPages(connection, table);

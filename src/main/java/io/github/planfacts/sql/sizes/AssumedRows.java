@@ -1,6 +1,7 @@
 package io.github.planfacts.sql.sizes;
 
 import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.base.jdbc.Records;
 import io.github.planfacts.sql.catalog.Catalog;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -56,8 +57,7 @@ public final class AssumedRows {
   private static Set<Long> oids(Connection connection, List<String> tables) throws SQLException {
     Set<Long> oids = new HashSet<>();
     for (String table : tables) {
-      oids.add(
-          Jdbc.number(connection, "SELECT ?::regclass::oid", Catalog.resolve(connection, table)));
+      oids.add(Catalog.oid(connection, table));
     }
     return oids;
   }
@@ -104,12 +104,11 @@ public final class AssumedRows {
             .collect(Collectors.joining(", "));
     record Content(double rows, boolean isOlderThanLastMigration) {}
     Content content =
-        Jdbc.list(
-                connection,
-                row -> new Content(row.getDouble(1), row.getBoolean(2)),
-                "SELECT count(*), min(age) >= least(%s) FROM (SELECT age(xmin) FROM %s LIMIT 100000) AS own(age)"
-                    .formatted(lastMigration, table.name().quoted()))
-            .get(0);
+        Records.one(
+            connection,
+            Content.class,
+            "SELECT count(*), (min(age) >= least(%s)) IS TRUE FROM (SELECT age(xmin) FROM %s LIMIT 100000) AS own(age)"
+                .formatted(lastMigration, table.name().quoted()));
     boolean isLookup =
         content.rows() <= MOST_OF_A_LOOKUP
             && ((isNamedSo && isPlain)

@@ -20,6 +20,8 @@ import java.util.stream.Collectors;
 /** Takes each figure from the file if that has it, and otherwise assumes it. */
 final class LayoutBuilder {
   private static final int NAMES_SHOWN = 8;
+  private static final String NO_STATISTICS =
+      "The file has no statistics for %s, so they are assumed.";
 
   private final Optional<SizeFile> file;
   private final AssumedRows assumedRows;
@@ -100,9 +102,7 @@ final class LayoutBuilder {
       statistics = assumed(table, column, Math.max(1, rows)).statistics();
       // ANALYZE leaves no statistics for an empty table, and autovacuum none for a parent.
       if (told(table.name()).isPresent() && rows > 0 && !withChildren) {
-        note(
-            "The file has no statistics for %s, so they are assumed.",
-            table.name() + "." + column.name());
+        note(NO_STATISTICS, table.name() + "." + column.name());
       }
     }
     if (rows > 0) {
@@ -167,21 +167,11 @@ final class LayoutBuilder {
       TestTable table, TestTable.Index index, TestTable.Column expression, double rows) {
     Optional<ColumnStatistics> told =
         told(new SizeFile.Column(index.name(), String.valueOf(expression.number()), false));
-    TestTable.Column nameless =
-        new TestTable.Column(
-            -1,
-            "",
-            expression.type(),
-            expression.declared(),
-            expression.category(),
-            expression.length(),
-            true,
-            expression.choices(),
-            Optional.empty());
+
     AssumedColumn assumed =
         new AssumedColumn(
             table,
-            nameless,
+            expression.nameless(),
             RowsAtHand.Sample.NONE,
             Math.max(1, rows),
             Math.max(1, rows),
@@ -191,9 +181,7 @@ final class LayoutBuilder {
         told.map(known -> known.hasValues() ? known : assumed.withValues(known))
             .orElseGet(assumed::statistics);
     if (told.isEmpty() && told(index.name()).isPresent() && rows > 0) {
-      note(
-          "The file has no statistics for %s, so they are assumed.",
-          "the expression of " + index.name());
+      note(NO_STATISTICS, "the expression of " + index.name());
     }
     columns.add(
         new Layout.Column(

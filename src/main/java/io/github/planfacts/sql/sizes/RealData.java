@@ -2,10 +2,12 @@ package io.github.planfacts.sql.sizes;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.base.jdbc.Subtransaction;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import org.postgresql.core.BaseConnection;
 
 /** Keeps trials at a size off a database that may be production. */
 public final class RealData {
@@ -39,9 +41,11 @@ public final class RealData {
 
   private RealData() {}
 
-  public static SizeSource refuse(Connection connection, SizeSource source) throws SQLException {
-    refuse(connection, source, List.of());
-    return source;
+  public static void refuse(BaseConnection connection, SizeSource source) throws SQLException {
+    Subtransaction rolledBack = new Subtransaction(connection);
+    try (rolledBack) {
+      refuse(connection, source, List.of());
+    }
   }
 
   /**

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.base.jdbc.Records;
 import io.github.planfacts.base.jdbc.Subtransaction;
 import io.github.planfacts.base.text.Quoting;
 import io.github.planfacts.base.text.Text;
@@ -19,7 +20,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.apache.commons.io.IOUtils;
@@ -85,13 +85,7 @@ public final class SchemaCopy implements Dataset {
               if (role.isPresent()) {
                 Jdbc.text(original, "SELECT set_config('role', ?, true)", role.get());
               }
-              return Jdbc.list(
-                  original,
-                  row ->
-                      new Definition(
-                          row.getString(1), List.of((String[]) row.getArray(2).getArray())),
-                  query,
-                  collation);
+              return Records.list(original, Definition.class, query, collation);
             });
   }
 
@@ -134,25 +128,19 @@ public final class SchemaCopy implements Dataset {
   }
 
   /** For each oid of a table in a seeded database, a definition that could not be made. */
-  public static Map<Long, String> gapsOf(Connection copy) throws SQLException {
-    return Jdbc.list(
-            copy,
-            row -> Map.entry(row.getLong(1), row.getString(2)),
-            "SELECT id, min(definition) FROM planfacts_copy.gaps GROUP BY id")
-        .stream()
-        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+  public static Map<String, String> gapsOf(Connection copy) throws SQLException {
+    return Records.pairs(copy, "SELECT id, min(definition) FROM planfacts_copy.gaps GROUP BY id");
   }
 
   /**
    * Fails if the statement that was just planned has such a table. Its locks tell, since a missing
    * policy takes the table out of the plan.
    */
-  public static void requireWhole(Connection copy, Map<Long, String> gaps) throws SQLException {
-    List<Long> held =
+  public static void requireWhole(Connection copy, Map<String, String> gaps) throws SQLException {
+    List<String> held =
         gaps.isEmpty()
             ? List.of()
-            : Jdbc.list(
-                copy, row -> row.getLong(1), HELD, (Object) gaps.keySet().toArray(Long[]::new));
+            : Jdbc.texts(copy, HELD, (Object) gaps.keySet().toArray(String[]::new));
     if (!held.isEmpty()) {
       throw new SetupException(
           "The statement has to be planned on a copy of the schema, where its plan could be wrong. The copy lacks this, which needs an extension or a language that it does not have: %s\nConnect as a superuser, to a test database with few rows or with -Dplanfacts.realData=allow."

@@ -3,6 +3,7 @@ package io.github.planfacts.sql.sizes;
 import io.github.planfacts.base.jdbc.Jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -38,24 +39,18 @@ final class SearchOperators {
             .filter(column -> column.statistics().hasValues())
             .map(column -> List.<Object>of(column.oid(), column.number()))
             .collect(Collectors.toSet());
-    String[] types =
-        tables.stream()
-            .flatMap(
-                table ->
-                    table.columns().stream()
-                        .filter(
-                            column ->
-                                !withValues.contains(
-                                    List.<Object>of(table.oid(), column.number()))))
-            .filter(
-                column ->
-                    CATEGORIES.indexOf(column.category()) >= 0
-                        && !column.type().matches("uuid|jsonb?|bytea|tsvector"))
-            .map(TestTable.Column::type)
-            .distinct()
-            .toArray(String[]::new);
-    if (types.length > 0) {
-      Jdbc.texts(connection, UPDATE, (Object) types);
+    Set<String> types = new HashSet<>();
+    for (TestTable table : tables) {
+      for (TestTable.Column column : table.columns()) {
+        if (!withValues.contains(List.<Object>of(table.oid(), column.number()))
+            && CATEGORIES.indexOf(column.category()) >= 0
+            && !column.type().matches("uuid|jsonb?|bytea|tsvector")) {
+          types.add(column.type());
+        }
+      }
+    }
+    if (!types.isEmpty()) {
+      Jdbc.texts(connection, UPDATE, (Object) types.toArray(String[]::new));
     }
   }
 }

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 /**
  * Where a statement's sizes come from. Without a file, all are assumed.
  *
- * @param remarks sentences that go with every plan
+ * @param remark a sentence that goes with every plan
  * @param told the notes that the console has had, which it is given only once
  * @param gaps on a copy of the schema, a definition that it lacks for each oid of a table
  */
@@ -20,9 +20,9 @@ public record SizeSource(
     List<String> small,
     List<String> large,
     RealData.Policy realData,
-    List<String> remarks,
+    Optional<String> remark,
     Set<String> told,
-    Map<Long, String> gaps) {
+    Map<String, String> gaps) {
 
   public static SizeSource of(Optional<SizeFile> file, boolean allowsRealData) {
     return new SizeSource(
@@ -30,7 +30,7 @@ public record SizeSource(
         List.of(),
         List.of(),
         allowsRealData ? RealData.Policy.ALLOW : RealData.Policy.REFUSE,
-        List.of(),
+        Optional.empty(),
         ConcurrentHashMap.newKeySet(),
         Map.of());
   }
@@ -41,13 +41,13 @@ public record SizeSource(
         joined(small, moreLarge, moreSmall),
         joined(large, moreSmall, moreLarge),
         realData,
-        remarks,
+        remark,
         told,
         gaps);
   }
 
   public SizeSource allowingRealData() {
-    return new SizeSource(file, small, large, RealData.Policy.ALLOW, remarks, told, gaps);
+    return new SizeSource(file, small, large, RealData.Policy.ALLOW, remark, told, gaps);
   }
 
   /**
@@ -56,19 +56,13 @@ public record SizeSource(
   public SizeSource copyingRealData() {
     return realData == RealData.Policy.ALLOW
         ? this
-        : new SizeSource(file, small, large, RealData.Policy.COPY, remarks, told, gaps);
+        : new SizeSource(file, small, large, RealData.Policy.COPY, remark, told, gaps);
   }
 
   /** For a copy of the schema, which is ours however much its first rows weigh. */
-  public SizeSource onCopy(String remark, Map<Long, String> itsGaps) {
+  public SizeSource onCopy(String why, Map<String, String> itsGaps) {
     return new SizeSource(
-        file,
-        small,
-        large,
-        RealData.Policy.ALLOW,
-        joined(remarks, List.of(), List.of(remark)),
-        told,
-        itsGaps);
+        file, small, large, RealData.Policy.ALLOW, Optional.of(why), told, itsGaps);
   }
 
   /** The words that follow "at". */

@@ -5,8 +5,10 @@ import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.base.lexer.Token;
 import io.github.planfacts.base.lexer.Tokens;
 import io.github.planfacts.plan.Plan;
+import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.catalog.Name;
 import io.github.planfacts.plan.catalog.PlanOrigin;
+import io.github.planfacts.plan.expression.Clause;
 import io.github.planfacts.plan.nodes.ExpressionList;
 import io.github.planfacts.plan.nodes.Qual;
 import io.github.planfacts.server.sizes.Collation;
@@ -16,6 +18,7 @@ import io.github.planfacts.sql.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -64,7 +67,7 @@ public final class Sizing {
     this.source = source;
     this.tables = TestSchema.read(connection, oids);
     RealData.refuse(connection, source, tables);
-    notes.addAll(source.remarks());
+    source.remark().ifPresent(notes::add);
     if (source.file().isPresent()) {
       compareWith(source.file().get());
     }
@@ -234,23 +237,21 @@ public final class Sizing {
                         && column.rows() >= FEWEST_OF_PRODUCTION)
             .map(column -> List.of(column.relation().name(), column.name()))
             .collect(Collectors.toSet());
-    return plan.scans().stream()
-        .flatMap(
-            scan ->
-                scan.clauses(Qual.FILTER).stream()
-                    .flatMap(
-                        clause ->
-                            clause
-                                .tree()
-                                .columns()
-                                .filter(
-                                    column ->
-                                        clause.operator().matches("[<>]=?|IS (NOT )?NULL")
-                                            || fewValued.contains(
-                                                List.of(scan.relation().orElse(""), column)))))
-        .distinct()
-        .limit(5)
-        .collect(Collectors.joining(", "));
+    Set<String> guessed = new LinkedHashSet<>();
+    for (PlanNode scan : plan.scans()) {
+      for (Clause clause : scan.clauses(Qual.FILTER)) {
+        boolean isRangeOrNull = clause.operator().matches("[<>]=?|IS (NOT )?NULL");
+        clause
+            .tree()
+            .columns()
+            .filter(
+                column ->
+                    isRangeOrNull
+                        || fewValued.contains(List.of(scan.relation().orElse(""), column)))
+            .forEach(guessed::add);
+      }
+    }
+    return guessed.stream().limit(5).collect(Collectors.joining(", "));
   }
 
   /** Gives the statement's shape under a change of the statistics, which it then undoes. */
@@ -261,7 +262,7 @@ public final class Sizing {
 
   private static boolean comparesPatterns(Plan plan) {
     return plan.nodes().stream()
-        .flatMap(SkewedColumns::conditions)
+        .flatMap(node -> node.scanClauses().stream())
         .anyMatch(
             clause ->
                 clause.operator().equals("~~")

@@ -3,8 +3,6 @@ package io.github.planfacts.sql.sizes;
 import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
-import io.github.planfacts.plan.PlanNode;
-import io.github.planfacts.plan.expression.Clause;
 import io.github.planfacts.server.sizes.ColumnStatistics;
 import io.github.planfacts.server.sizes.SizeFile;
 import java.sql.SQLException;
@@ -16,7 +14,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.postgresql.core.BaseConnection;
 
 /**
@@ -63,7 +60,7 @@ record SkewedColumns(BaseConnection connection, SizeFile file, List<Layout.Colum
         plan.nodes().stream()
             .flatMap(
                 node ->
-                    conditions(node)
+                    node.scanClauses().stream()
                         .filter(
                             clause ->
                                 clause.operator().startsWith("=")
@@ -98,9 +95,5 @@ record SkewedColumns(BaseConnection connection, SizeFile file, List<Layout.Colum
     double left = 1 - own.nulls() - own.frequencies().stream().mapToDouble(share -> share).sum();
     return Math.max(
         1 / column.rows(), others >= 1 ? left / others : Collections.min(own.frequencies()));
-  }
-
-  static Stream<Clause> conditions(PlanNode node) {
-    return node.scanClauses().stream();
   }
 }

@@ -1,18 +1,12 @@
 package io.github.planfacts.sql.sizes;
 
 import io.github.planfacts.base.jdbc.Jdbc;
-import io.github.planfacts.base.lexer.Tokens;
-import io.github.planfacts.plan.catalog.Name;
+import io.github.planfacts.base.jdbc.Records;
 import io.github.planfacts.plan.json.Json;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collection;
-import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.function.Function;
-import java.util.stream.Collectors;
 
 /** Reads from the test database's catalog the tables that a statement needs sizes for. */
 final class TestSchema {
@@ -20,7 +14,7 @@ final class TestSchema {
   // index lookups.
   private static final String OUTLINE =
       """
-      json_build_array(%1$s.oid::int8, (SELECT nspname FROM pg_namespace WHERE oid = %1$s.relnamespace), %1$s.relname, %1$s.relnatts,
+      json_build_array(%1$s.oid::int8, ARRAY[(SELECT nspname FROM pg_namespace WHERE oid = %1$s.relnamespace), %1$s.relname], %1$s.relnatts,
         EXISTS (SELECT FROM pg_constraint WHERE conrelid = %1$s.oid AND contype = 'f' OFFSET 0) OR EXISTS (
           SELECT FROM pg_attribute named WHERE named.attrelid = %1$s.oid AND named.attname ~ '_id$' AND NOT EXISTS (
             SELECT FROM pg_constraint WHERE conrelid = named.attrelid AND contype = 'p' AND conkey = ARRAY[named.attnum] OFFSET 0) OFFSET 0),
@@ -45,147 +39,35 @@ final class TestSchema {
       WITH RECURSIVE family(id) AS (
         SELECT coalesce(pg_partition_root(id), id)::oid FROM unnest((SELECT ?::oid[])) AS id
         UNION SELECT inhrelid FROM family, LATERAL (SELECT inhrelid FROM pg_inherits WHERE inhparent = id OFFSET 0) AS children)
-      SELECT json_build_array(%s, t.relkind <> 'p', t.relhassubclass, %s,
-        coalesce((SELECT %s FROM pg_inherits, LATERAL (SELECT * FROM pg_class WHERE oid = inhparent OFFSET 0) AS p WHERE inhrelid = t.oid AND t.relispartition), '[]'),
-        pg_relation_size(t.oid),
+      SELECT json_build_array(t.oid::int8, ARRAY[nspname, t.relname], t.relkind <> 'p', t.relhassubclass, %s,
+        ARRAY(SELECT unnest(ARRAY[(SELECT nspname FROM pg_namespace WHERE oid = p.relnamespace), p.relname])
+          FROM pg_inherits, LATERAL (SELECT * FROM pg_class WHERE oid = inhparent OFFSET 0) AS p WHERE inhrelid = t.oid AND t.relispartition),
+        greatest(1, count(*) FILTER (WHERE t.relkind <> 'p') OVER (PARTITION BY root.oid)), pg_relation_size(t.oid),
         ARRAY(SELECT json_build_array(attname, pg_get_expr(part.relpartbound, part.oid))
           FROM pg_partition_ancestors(t.oid), LATERAL (
             SELECT c.oid, relpartbound, attname FROM pg_class c JOIN pg_inherits ON inhrelid = c.oid JOIN pg_partitioned_table ON partrelid = inhparent
             JOIN pg_attribute ON attrelid = partrelid AND attnum = partattrs[0] WHERE c.oid = relid AND partnatts = 1 OFFSET 0) AS part
           WHERE t.relispartition),
         %s,
-        ARRAY(SELECT json_build_array(indexrelid::int8, i.relname, (SELECT amname FROM pg_am WHERE oid = i.relam), indisunique,
+        ARRAY(SELECT json_build_array(indexrelid::int8, ARRAY[nspname, i.relname], (SELECT amname FROM pg_am WHERE oid = i.relam), indisunique,
             indkey::int2[], indnkeyatts, coalesce(pg_get_expr(indpred, indrelid), ''), %s)
           FROM pg_index, LATERAL (SELECT relname, relam FROM pg_class WHERE oid = indexrelid OFFSET 0) AS i WHERE indrelid = t.oid ORDER BY indexrelid))
       FROM family, LATERAL (SELECT * FROM pg_class WHERE oid = id OFFSET 0) AS t,
+        LATERAL (SELECT nspname FROM pg_namespace WHERE oid = t.relnamespace OFFSET 0) AS n,
         LATERAL (SELECT * FROM pg_class WHERE oid = coalesce(pg_partition_root(id), id) OFFSET 0) AS root
       WHERE t.oid >= 16384 AND t.relkind IN ('r', 'm', 'p') AND t.relpersistence <> 't'
       ORDER BY t.oid
       """
           .formatted(
-              OUTLINE.formatted("t"),
               OUTLINE.formatted("root"),
-              OUTLINE.formatted("p"),
               COLUMNS.formatted("t.oid", ""),
               COLUMNS.formatted("indexrelid", "AND indkey[attnum - 1] = 0"));
 
   private TestSchema() {}
 
-  /** A JSON array, whose items are taken in order. */
-  private record Items(Iterator<?> items) {
-    static Items of(Object array) {
-      return new Items(((List<?>) array).iterator());
-    }
-
-    String text() {
-      return items.next().toString();
-    }
-
-    long number() {
-      return Long.parseLong(text());
-    }
-
-    boolean flag() {
-      return Boolean.parseBoolean(text());
-    }
-
-    List<?> list() {
-      return (List<?>) items.next();
-    }
-
-    <T> List<T> each(Function<Items, T> reader) {
-      return list().stream().map(Items::of).map(reader).toList();
-    }
-
-    Optional<TestTable.Outline> outline() {
-      return Optional.of(list())
-          .filter(values -> !values.isEmpty())
-          .map(Items::of)
-          .map(
-              own ->
-                  new TestTable.Outline(
-                      own.number(),
-                      new Name(own.text(), own.text()),
-                      (int) own.number(),
-                      own.flag(),
-                      own.flag()));
-    }
-  }
-
   /** These tables, with all their partitions and children. */
   static List<TestTable> read(Connection connection, Collection<Long> oids) throws SQLException {
-    List<List<?>> rows =
-        Jdbc.list(
-            connection,
-            row -> (List<?>) Json.read(row.getString(1)).value(),
-            TABLES,
-            (Object) oids.toArray(Long[]::new));
-    Map<Object, Long> leavesByRoot =
-        rows.stream()
-            .filter(row -> row.get(1).equals(true))
-            .collect(Collectors.groupingBy(row -> row.get(3), Collectors.counting()));
-    return rows.stream()
-        .map(row -> table(Items.of(row), leavesByRoot.getOrDefault(row.get(3), 1L).intValue()))
-        .toList();
-  }
-
-  private static TestTable table(Items row, int siblings) {
-    TestTable.Outline own = row.outline().orElseThrow();
-    return new TestTable(
-        own.oid(),
-        own.name(),
-        row.flag(),
-        row.flag(),
-        row.outline().orElseThrow(),
-        row.outline().map(TestTable.Outline::name),
-        siblings,
-        row.number(),
-        row.each(bound -> new TestTable.Bound(bound.text(), bound.text())),
-        row.each(TestSchema::column),
-        row.each(
-            index ->
-                new TestTable.Index(
-                    index.number(),
-                    new Name(own.name().schema(), index.text()),
-                    index.text(),
-                    index.flag(),
-                    index.list().stream()
-                        .map(number -> Integer.valueOf(number.toString()))
-                        .toList(),
-                    (int) index.number(),
-                    index.text(),
-                    index.each(TestSchema::column))));
-  }
-
-  private static TestTable.Column column(Items column) {
-    return new TestTable.Column(
-        (int) column.number(),
-        column.text(),
-        column.text(),
-        column.text(),
-        column.text().charAt(0),
-        (int) column.number(),
-        column.flag(),
-        (int) column.number() + choicesIn(column.text()),
-        column.outline());
-  }
-
-  /** The server prints a list as = ANY (ARRAY[...]), with more parentheses if it is cast. */
-  private static int choicesIn(String constraint) {
-    Tokens check = Tokens.ofServer(constraint);
-    return check
-        .positions()
-        .filter(at -> check.is(at, "=", "any"))
-        .map(at -> check.skip(at + 2, "(") + 1)
-        .filter(open -> check.is(open - 1, "array", "["))
-        .map(
-            open ->
-                1
-                    + (int)
-                        check
-                            .positions()
-                            .filter(at -> check.opening(at) == open && check.is(at, ","))
-                            .count())
-        .sum();
+    List<String> rows = Jdbc.texts(connection, TABLES, (Object) oids.toArray(Long[]::new));
+    return Records.of(TestTable.class, rows.stream().map(row -> Json.read(row).value()).toList());
   }
 }

@@ -40,7 +40,8 @@ record TestTable(
    * @param declared its type as it was written, with any modifier
    * @param category PostgreSQL's letter for the kind of type
    * @param length its fixed width, or -1
-   * @param choices how many values its enum or a CHECK allows, or 0
+   * @param labels how many values its enum has, or 0
+   * @param check a CHECK on it alone, or the empty string
    * @param parent the table that a foreign key of this column alone refers to
    */
   record Column(
@@ -51,8 +52,33 @@ record TestTable(
       char category,
       int length,
       boolean notNull,
-      int choices,
+      int labels,
+      String check,
       Optional<Outline> parent) {
+    /** How many values its enum or a CHECK allows, or 0. */
+    int choices() {
+      // The server prints a list as = ANY (ARRAY[...]), with more parentheses if it is cast.
+      Tokens sql = Tokens.ofServer(check);
+      return labels
+          + sql.positions()
+              .filter(at -> sql.is(at, "=", "any"))
+              .map(at -> sql.skip(at + 2, "(") + 1)
+              .filter(open -> sql.is(open - 1, "array", "["))
+              .map(open -> itemsIn(sql, open))
+              .sum();
+    }
+
+    private static int itemsIn(Tokens sql, int open) {
+      return 1
+          + (int) sql.positions().filter(at -> sql.opening(at) == open && sql.is(at, ",")).count();
+    }
+
+    /** As an index's expression, whose name and number say nothing of the table's columns. */
+    Column nameless() {
+      return new Column(
+          -1, "", type, declared, category, length, true, labels, check, Optional.empty());
+    }
+
     boolean isInteger() {
       return type.matches("int[248]");
     }

@@ -39,6 +39,12 @@ public final class TrialFiles implements AutoCloseable {
   private static final Set<String> KEEP_THEIR_FILE =
       Set.of("brin", "spgist", "bloom", "hnsw", "ivfflat");
 
+  /** On a stand-in these are empty, so a copy of their first pages holds all that they have. */
+  private static final Set<String> CAN_BE_COPIED = Set.of("brin", "spgist", "bloom");
+
+  private static final int COPIED_PAGES = 3;
+  private static final String COPY =
+      "SELECT encode(pg_read_binary_file(pg_relation_filepath(?::oid), 0, ?), 'hex')";
   private static final Set<String> TAKE_A_FILE = Set.of("", "btree", "hash", "gin", "gist");
 
   private static final Pattern MARK = Pattern.compile("planfacts_(\\d{5})_(\\d+)_(\\d+)_\\d+");
@@ -110,16 +116,35 @@ public final class TrialFiles implements AutoCloseable {
     return TAKE_A_FILE.contains(method) || KEEP_THEIR_FILE.contains(method);
   }
 
-  /** Makes a file for each relation, writes the sizes into pg_class, and proves that they took. */
-  public void giveTo(List<FakedRelation> relations) throws SQLException {
+  /**
+   * Makes a file for each relation, writes the sizes into pg_class, and proves that they took.
+   *
+   * @param areEmpty whether the relations are a stand-in's
+   */
+  public void giveTo(List<FakedRelation> relations, boolean areEmpty) throws SQLException {
     Map<String, SparseFile> byPath = new HashMap<>();
+    Map<Long, Long> numbers = new HashMap<>();
     for (FakedRelation relation : relations) {
-      fileOf(relation).ifPresent(file -> byPath.put("global/" + numberOf(file), file));
+      Optional<SparseFile> file =
+          areEmpty && CAN_BE_COPIED.contains(relation.method())
+              ? Optional.of(copyOf(relation))
+              : fileOf(relation);
+      if (file.isPresent()) {
+        long number = numberOf(file.get());
+        numbers.put(relation.oid(), number);
+        byPath.put("global/" + number, file.get());
+      }
     }
     make(byPath);
     FakedRelation.write(
-        connection, relations, relation -> fileOf(relation).map(this::numberOf).orElse(0L));
+        connection, relations, relation -> numbers.getOrDefault(relation.oid(), 0L));
     prove(relations);
+  }
+
+  private SparseFile copyOf(FakedRelation index) throws SQLException {
+    return SparseFile.startingWith(
+        Jdbc.text(connection, COPY, index.oid(), COPIED_PAGES * index.pageBytes()),
+        Math.max(index.size().pages(), COPIED_PAGES));
   }
 
   /** It is empty for an index that keeps its own file. */
@@ -144,7 +169,7 @@ public final class TrialFiles implements AutoCloseable {
       throw new SetupException(
           "A statement can be planned with 9,972 different sizes of tables and indexes, each of up to 16 TB. This one has more. Name fewer partitions in it, or grow its tables less.");
     }
-    int serial = (int) (file.pages() % MOST_FILES);
+    int serial = Math.floorMod(file.pages() + file.copies().hashCode(), MOST_FILES);
     while (!bySerial.computeIfAbsent(serial, free -> file).equals(file)) {
       serial = (serial + 1) % MOST_FILES;
     }

@@ -23,12 +23,7 @@ final class EventTriggers {
   /** They stay off until the trial's rollback. */
   static void mute(Trial trial) throws SQLException {
     for (String muting : Jdbc.texts(trial.connection(), MUTING)) {
-      LoginRole.run(
-          trial.connection(),
-          () -> {
-            trial.change(muting);
-            return muting;
-          });
+      LoginRole.run(trial.connection(), () -> trial.change(muting));
     }
   }
 }

@@ -74,8 +74,7 @@ final class FakedTables {
           trial.beforeRollback(files::close);
           // Once this is rolled back, the tables have their own files again, whatever failed.
           trial.beforeRollback(new Subtransaction(connection)::close);
-          files.giveTo(relations);
-          return relations;
+          files.giveTo(relations, sql.conditions().sizes().isEmpty());
         });
     ban.begin();
   }
@@ -138,6 +137,8 @@ final class FakedTables {
         : sizing
             .get()
             .labelled(
-                plan, sql, change -> ban.after(() -> LoginRole.run(connection, change), replan));
+                plan,
+                sql,
+                change -> ban.after(() -> LoginRole.run(connection, change::call), replan));
   }
 }

@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
  * Indexes that the planner does not see, though they still enforce their constraints. This takes a
  * superuser, and locks no table, so it works beside an open transaction that has used them.
  */
-public record HiddenIndexes(List<String> items) implements Condition {
+public final class HiddenIndexes {
   private static final String PARTS =
       """
       SELECT indexrelid FROM pg_index
@@ -25,30 +25,17 @@ public record HiddenIndexes(List<String> items) implements Condition {
   // With this flag the planner passes over an index until the row's transaction is old.
   private static final String HIDE = "UPDATE pg_index SET indcheckxmin = true WHERE indexrelid = ";
 
+  private HiddenIndexes() {}
+
   /** Whether the role that the statement runs under may hide an index. */
   public static boolean arePossible(Trial trial) throws SQLException {
     return Jdbc.isTrue(
         trial.connection(), "SELECT has_table_privilege('pg_catalog.pg_index', 'UPDATE')");
   }
 
-  @Override
-  public String label() {
-    return "without";
-  }
-
-  @Override
-  public boolean writes() {
-    return true;
-  }
-
-  @Override
-  public void apply(Trial trial) throws SQLException {
-    LoginRole.runIfSized(trial, () -> hide(trial));
-  }
-
-  private Set<Long> hide(Trial trial) throws SQLException {
+  static void hide(Trial trial, List<String> indexes) throws SQLException {
     Set<Long> oids = new TreeSet<>(); // In one order, so that two trials cannot deadlock.
-    for (String index : items) {
+    for (String index : indexes) {
       String quoted = Catalog.resolve(trial.connection(), index);
       List<Long> parts =
           Jdbc.list(trial.connection(), row -> row.getLong(1), PARTS, quoted, quoted);
@@ -62,12 +49,11 @@ public record HiddenIndexes(List<String> items) implements Condition {
     trial.change(
         oids.stream().map(oid -> HIDE + oid + "; ").collect(Collectors.joining())
             + "DISCARD PLANS");
-    return oids;
   }
 
-  @Override
-  public void prove(Plan plan) {
-    for (String index : items) {
+  /** Only a plan can show that they were hidden. */
+  static void prove(Plan plan, List<String> indexes) {
+    for (String index : indexes) {
       if (!new Scans(plan).ofIndex(index).isEmpty()) {
         throw new SetupException(
             "The planner still used "

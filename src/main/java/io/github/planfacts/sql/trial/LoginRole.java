@@ -21,23 +21,27 @@ final class LoginRole {
 
   private LoginRole() {}
 
+  @FunctionalInterface
+  interface Change {
+    void make() throws SQLException;
+  }
+
   /** At a size, a change of the schema is only planned with, so the test's role need not own it. */
-  static void runIfSized(Trial trial, Jdbc.Call<?> change) throws SQLException {
+  static void runIfSized(Trial trial, Change change) throws SQLException {
     if (trial.sql().conditions().fakesSizes()) {
       run(trial.connection(), change);
     } else {
-      change.call();
+      change.make();
     }
   }
 
-  static <T> T run(Connection connection, Jdbc.Call<T> work) throws SQLException {
+  static void run(Connection connection, Change change) throws SQLException {
     Map<String, String> own = SettingValues.pairs(OWN);
     Object names = own.keySet().toArray(String[]::new);
     String swap =
         "SELECT old, set_config(name, value, true) FROM unnest(?::text[], ?::text[]) AS own(name, value), current_setting(name) AS old";
     List<String> before = Jdbc.texts(connection, swap, names, own.values().toArray(String[]::new));
-    T result = work.call();
+    change.make();
     Jdbc.texts(connection, swap, names, before.toArray(String[]::new));
-    return result;
   }
 }

@@ -11,6 +11,7 @@ import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.run.EvidenceListener;
 import io.github.planfacts.server.standin.StandIn;
 import io.github.planfacts.sql.Sql;
+import io.github.planfacts.sql.cache.Caches;
 import io.github.planfacts.sql.sizes.SizeSource;
 import io.github.planfacts.sql.statement.Statements;
 import java.sql.Connection;
@@ -30,7 +31,7 @@ import org.postgresql.core.BaseConnection;
  * anything it cannot commit, even when another thread sends a COMMIT on its connection.
  */
 public final class Trial {
-  static final int ATTEMPTS = 5;
+  private static final int ATTEMPTS = 5;
 
   // A commit has to run a held cursor to its end, and this one fails. It needs no right, and works
   // in a read-only transaction too.
@@ -57,6 +58,8 @@ public final class Trial {
   private final Set<String> afterRollback = new HashSet<>();
   private final WriteBan ban;
   private final FakedTables faked;
+
+  /** Why the execution does not count, which is thrown if none does. */
   private Optional<SetupException> spoiled = Optional.empty();
 
   /** Work to do in a trial. */
@@ -90,7 +93,7 @@ public final class Trial {
 
   /** A trial in which the statement is only planned. */
   public static <T> T ofPlan(Connection connection, Sql sql, Body<T> body) throws SQLException {
-    boolean writes = sql.conditions().all().stream().anyMatch(Condition::writes);
+    boolean writes = sql.conditions().write();
     long start = System.nanoTime();
     while (true) {
       try {
@@ -150,9 +153,7 @@ public final class Trial {
       if (blocksCommit) {
         Jdbc.execute(connection, BLOCK_COMMIT + (sql.conditions().fakesSizes() ? NO_WAIT : ""));
       }
-      for (Condition condition : sql.conditions().all()) {
-        condition.apply(this);
-      }
+      sql.conditions().apply(this);
       if (sql.conditions().fakesSizes()) {
         faked.begin(this);
       }
@@ -163,13 +164,27 @@ public final class Trial {
     }
   }
 
+  /** Relations are put in their cache states right before the execution. Counters then prove it. */
   private <T> T measured(Jdbc.Call<T> execution) throws SQLException {
-    Jdbc.Call<T> call = execution;
-    for (Condition condition : sql.conditions().all()) {
-      Jdbc.Call<T> inner = call;
-      call = () -> condition.around(this, inner);
+    if (sql.conditions().evictions().isEmpty()) {
+      return execution.call();
     }
-    return call.call();
+    EventTriggers.mute(this); // An eviction may create its extensions.
+    Caches caches = new Caches(connection, sql, sql.conditions().evictions());
+    Jdbc.Call<?> rehearsal = () -> run(sql, executed -> Jdbc.rowsOf(executed, row -> 0));
+    Caches.Attempt<T> attempt =
+        caches.attempt(execution, () -> Subtransaction.run(connection, rehearsal));
+    attempt.proof().tell(listener, sql.name());
+    spoiled =
+        attempt
+            .proof()
+            .flaw()
+            .map(
+                flaw ->
+                    caches.refusal(
+                        "in the last of %s attempts, %s.\n%s"
+                            .formatted(ATTEMPTS, flaw.what(), flaw.remedy())));
+    return attempt.result();
   }
 
   /** Takes every step, whatever the earlier ones threw. */
@@ -210,9 +225,9 @@ public final class Trial {
     }
   }
 
-  /** Lets each condition prove itself from the plan that the statement got. */
+  /** Proves from the plan that the conditions took effect, where only a plan can show that. */
   public Plan proved(Plan plan) {
-    sql.conditions().all().forEach(condition -> condition.prove(plan));
+    HiddenIndexes.prove(plan, sql.conditions().hidden());
     return plan;
   }
 
@@ -226,7 +241,7 @@ public final class Trial {
   }
 
   TableContent content() throws SQLException {
-    return sql.conditions().content(StandIn.isOne(connection));
+    return sql.content(StandIn.isOne(connection));
   }
 
   /** Adds a statement that undoes what a rollback does not. */
@@ -255,16 +270,7 @@ public final class Trial {
     change(statement);
   }
 
-  /** Says that the execution does not count, with the error to throw if none does. */
-  void spoil(SetupException why) {
-    spoiled = Optional.of(why);
-  }
-
   Sql sql() {
     return sql;
-  }
-
-  EvidenceListener listener() {
-    return listener;
   }
 }

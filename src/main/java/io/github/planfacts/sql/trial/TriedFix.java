@@ -11,7 +11,7 @@ import java.util.List;
  *
  * @param tables the quoted names of the tables that they touch
  */
-public record TriedFix(List<String> items, List<String> tables) implements Condition {
+public record TriedFix(List<String> statements, List<String> tables) {
   // CREATE INDEX and ANALYZE write their counts of rows and pages in place, where a rollback would
   // leave them. A change that does nothing gives each relation a new row to take them.
   private static final String NEW_CATALOG_ROWS =
@@ -36,40 +36,23 @@ public record TriedFix(List<String> items, List<String> tables) implements Condi
     }
   }
 
-  @Override
-  public String label() {
-    return "after";
-  }
-
-  @Override
-  public boolean writes() {
-    return true;
-  }
-
-  @Override
-  public void apply(Trial trial) throws SQLException {
-    // At a size an index is built on the test's few rows, and is then given a size and statistics.
-    boolean hasRows = !trial.sql().conditions().fakesSizes();
-    LoginRole.runIfSized(
-        trial,
-        () ->
-            make(
-                trial,
-                items.stream().filter(item -> hasRows || !item.startsWith("ANALYZE")).toList()));
-  }
-
-  private List<String> make(Trial trial, List<String> changes) throws SQLException {
+  void make(Trial trial) throws SQLException {
     Connection connection = trial.connection();
     try {
-      List<String> statements = new ArrayList<>();
+      List<String> changes = new ArrayList<>();
       for (String table : tables) {
-        statements.addAll(Jdbc.texts(connection, NEW_CATALOG_ROWS, table, table));
+        changes.addAll(Jdbc.texts(connection, NEW_CATALOG_ROWS, table, table));
       }
-      statements.addAll(changes);
+      // At a size an index is built on the test's few rows, and is then given a size and
+      // statistics.
+      boolean hasRows = !trial.sql().conditions().fakesSizes();
+      statements.stream()
+          .filter(next -> hasRows || !next.startsWith("ANALYZE"))
+          .forEach(changes::add);
       Object hidden =
           Jdbc.texts(connection, "SELECT indexrelid FROM pg_index WHERE indcheckxmin")
               .toArray(String[]::new);
-      trial.changeSchema(LONGEST + String.join(";\n", statements));
+      trial.changeSchema(LONGEST + String.join(";\n", changes));
       if (Jdbc.isTrue(connection, "SELECT count(*) > 0 FROM pg_index" + UNUSABLE, hidden)) {
         if (!HiddenIndexes.arePossible(trial)) {
           throw new SQLException(
@@ -81,7 +64,7 @@ public record TriedFix(List<String> items, List<String> tables) implements Condi
             "UPDATE pg_index SET indcheckxmin = false" + UNUSABLE + " RETURNING indexrelid",
             hidden);
       }
-      return statements;
+
     } catch (SQLException e) {
       throw connection.isClosed() ? e : new Failure(e);
     }

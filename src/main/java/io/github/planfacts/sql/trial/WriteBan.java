@@ -37,8 +37,8 @@ final class WriteBan {
   }
 
   /** Deals with the functions that the ban would not stop. It takes a superuser. */
-  int disarm() throws SQLException {
-    return Jdbc.texts(connection, DISARM).size();
+  void disarm() throws SQLException {
+    Jdbc.texts(connection, DISARM);
   }
 
   void begin() throws SQLException {
@@ -53,13 +53,13 @@ final class WriteBan {
   }
 
   /** Makes a change of our own, which lasts while the question is answered under the ban. */
-  <T> T after(Jdbc.Call<?> change, Jdbc.Call<T> question) throws SQLException {
+  <T> T after(LoginRole.Change change, Jdbc.Call<T> question) throws SQLException {
     end();
     T answer =
         Subtransaction.run(
             connection,
             () -> {
-              change.call();
+              change.make();
               begin();
               return question.call();
             });
