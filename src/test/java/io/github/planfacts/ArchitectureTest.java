@@ -49,7 +49,7 @@ class ArchitectureTest {
     if (type.getName().startsWith(ROOT + ".audit.AuditDriver")) {
       return "suite";
     }
-    return type.getPackageName().equals(ROOT) ? "base" : type.getPackageName().split("\\.")[3];
+    return type.getPackageName().equals(ROOT) ? "base" : type.getPackageName().split("\\.", -1)[3];
   }
 
   @Test

@@ -9,6 +9,9 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Several JVMs of one build. This JVM stands for the build tool that starts them. */
 class ForksCheck extends OnShopRuns {
@@ -88,5 +91,28 @@ class ForksCheck extends OnShopRuns {
     shop.keepOnly("WithoutSql", "Lookups");
 
     assertThat(red(fork("WithoutSql#*", "WithoutSql")).output()).contains("saw no statement");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "<includes><include>**/Without*</include></includes>",
+        "<includes><include>*</include></includes><excludes><exclude>**/Lookups.java</exclude></excludes>",
+        "<includes><include>*</include></includes><groups>none()</groups><excludedGroups>none()</excludedGroups>"
+      })
+  void theLastForkKnowsWhatThePomLeavesOut(String configuration, @TempDir Path project)
+      throws Exception {
+    shop.keepOnly("WithoutSql", "Lookups");
+    Files.writeString(
+        project.resolve("pom.xml"),
+        "<project xmlns='http://maven.apache.org/POM/4.0.0'><build><plugins><plugin><artifactId>maven-surefire-plugin</artifactId><configuration>%s</configuration></plugin></plugins></build></project>"
+            .formatted(configuration));
+
+    assertThat(
+            red(shop.run(
+                    Map.of("planfacts.audit", "check", "basedir", project.toString()),
+                    "WithoutSql"))
+                .output())
+        .contains("saw no statement");
   }
 }

@@ -57,11 +57,11 @@ record Accepted(NavigableMap<Entry, String> entries, NavigableMap<Entry, String>
         .toList();
   }
 
-  Accepted with(List<Entry> more, List<Entry> fewer) {
+  Accepted without(List<Entry> fewer) {
     Accepted next = copy();
     fewer.forEach(next.entries::remove);
     fewer.forEach(next.firstFormat::remove);
-    more.forEach(entry -> next.entries.putIfAbsent(entry, ""));
+
     return next;
   }
 

@@ -89,10 +89,11 @@ final class SampleJudge {
       return AuditResult.none();
     }
     if (StatementKind.of(sample.sql()) == StatementKind.CALL) {
-      return blind("A CALL or a DO has no plan, and the statements inside it are not seen.");
+      return AuditResult.unjudged(
+          "A CALL or a DO has no plan, and the statements inside it are not seen.");
     }
     if (hasAnUnseenRole(session, sample)) {
-      return blind(
+      return AuditResult.unjudged(
           "Its session has taken a role by other means than SET ROLE or set_config, so the audit does not know which.");
     }
     Sql sql = query(session, sample.sql());
@@ -102,7 +103,7 @@ final class SampleJudge {
       return AuditResult.none();
     }
     if (mayMeanOtherTables(session, sql, probe)) {
-      return blind(
+      return AuditResult.unjudged(
           "A function of this database sets the search path, so the audit cannot tell which schema's table it means. Use SET search_path, or PostgreSQL 18.");
     }
     // It is asked for now, since a later test may turn the statement into an N+1.
@@ -126,7 +127,7 @@ final class SampleJudge {
       return AuditResult.none();
     }
     if (SampleBinds.lacksFilterValue(sql)) {
-      return blind(
+      return AuditResult.unjudged(
           "It searches by a value that was bound as a stream or a large object, which cannot be read again.");
     }
     // A row that is inserted a second time would collide with itself.
@@ -140,10 +141,6 @@ final class SampleJudge {
                         .under(sql.conditions().withSizes(source)))
             .orElse(sql),
         StatementAudit.LIMIT);
-  }
-
-  private static AuditResult blind(String why) {
-    return AuditResult.unjudged(why);
   }
 
   private static boolean hasAnUnseenRole(Session session, Sample sample) {

@@ -189,7 +189,7 @@ public final class SuiteAudit {
     }
     // An earlier JVM may have removed an entry, or given its reason to another finding.
     Map<Entry, String> reasons = folder.atTheStart(stored).migrated(observations, true).entries();
-    Accepted updated = stored.migrated(observations, true).with(List.of(), stale);
+    Accepted updated = stored.migrated(observations, true).without(stale);
     for (Part part : parts) {
       part.entries()
           .forEach(entry -> updated.entries().putIfAbsent(entry, reasons.getOrDefault(entry, "")));

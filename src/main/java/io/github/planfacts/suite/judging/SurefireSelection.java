@@ -2,20 +2,25 @@ package io.github.planfacts.suite.judging;
 
 import io.github.planfacts.base.config.Environment;
 import java.io.File;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import javax.xml.parsers.DocumentBuilderFactory;
+import javax.xml.parsers.ParserConfigurationException;
+import javax.xml.xpath.XPathExpressionException;
+import javax.xml.xpath.XPathFactory;
+import javax.xml.xpath.XPathNodes;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.FilenameUtils;
+import org.w3c.dom.Document;
+import org.xml.sax.SAXException;
 
 /** The test classes that Surefire or Failsafe runs, by their documented options and defaults. */
-final class SurefireSelection {
-  private static final String OF_SUREFIRE = "Test*, *Test, *Tests, *TestCase";
-  private static final String OF_FAILSAFE = "IT*, *IT, *ITCase";
-
-  private SurefireSelection() {}
-
+record SurefireSelection(
+    Predicate<String> classes, List<String> groups, List<String> excludedGroups) {
   /**
    * Whether a class that has not run is selected as this fork's was. A fork that is not reused gets
    * one class, and is never told whether it is the last.
@@ -24,21 +29,62 @@ final class SurefireSelection {
     if (own.size() != 1) {
       return false;
     }
-    Predicate<String> selection =
-        Stream.of(option("test"), option("it.test"), OF_SUREFIRE, OF_FAILSAFE)
-            .map(SurefireSelection::matching)
-            .filter(next -> own.stream().allMatch(next))
+    SurefireSelection selection =
+        Stream.of(
+                of("surefire", "test", "Test*, *Test, *Tests, *TestCase"),
+                of("failsafe", "it.test", "IT*, *IT, *ITCase"),
+                of("", "", "*"))
+            .filter(next -> own.stream().allMatch(next.classes))
             .findFirst()
-            .orElse(any -> true);
+            .orElseThrow();
     return soFar.roots().stream()
         .map(File::new)
         .filter(File::isDirectory)
         .flatMap(SurefireSelection::classesIn)
         .filter(name -> !soFar.classes().contains(name))
-        .filter(selection)
-        .anyMatch(
-            name ->
-                discovery.hasTests(name, list(option("groups")), list(option("excludedGroups"))));
+        .filter(selection.classes)
+        .anyMatch(name -> discovery.hasTests(name, selection.groups, selection.excludedGroups));
+  }
+
+  private static SurefireSelection of(String plugin, String option, String usualNames) {
+    String included = configured(plugin, "includes/include");
+    Predicate<String> classes =
+        option.isEmpty() || option(option).isEmpty()
+            ? matching(included.isEmpty() ? usualNames : included)
+                .and(matching(configured(plugin, "excludes/exclude")).negate())
+            : matching(option(option));
+    return new SurefireSelection(
+        classes,
+        list(option("groups") + "," + configured(plugin, "groups")),
+        list(option("excludedGroups") + "," + configured(plugin, "excludedGroups")));
+  }
+
+  /** What the module's POM, and those of the folders above it, give the plugin outside profiles. */
+  private static String configured(String plugin, String parameter) {
+    String path =
+        "/project/build//plugin[artifactId='maven-%s-plugin']//configuration/%s[not(contains(., '${'))]"
+            .formatted(plugin, parameter);
+    List<String> values = new ArrayList<>();
+    for (File folder = new File(option("basedir")).getAbsoluteFile();
+        folder != null && new File(folder, "pom.xml").isFile();
+        folder = folder.getParentFile()) {
+      try {
+        Document pom =
+            DocumentBuilderFactory.newDefaultInstance()
+                .newDocumentBuilder()
+                .parse(new File(folder, "pom.xml"));
+        XPathFactory.newDefaultInstance()
+            .newXPath()
+            .evaluateExpression(path, pom, XPathNodes.class)
+            .forEach(node -> values.add(node.getTextContent()));
+      } catch (IOException
+          | ParserConfigurationException
+          | SAXException
+          | XPathExpressionException e) {
+        break; // Maven could not have read it either, so it is no POM of this build.
+      }
+    }
+    return String.join(",", values);
   }
 
   /** A pattern may have a package or a folder, wildcards, an extension and methods. */

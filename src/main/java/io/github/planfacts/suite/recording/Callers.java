@@ -1,6 +1,6 @@
 package io.github.planfacts.suite.recording;
 
-import io.github.planfacts.sql.capture.Proxies;
+import io.github.planfacts.sql.interceptor.ConnectionInterceptor;
 import java.lang.reflect.Method;
 import java.sql.Statement;
 import java.util.ArrayList;
@@ -61,7 +61,7 @@ final class Callers {
 
   /** Whose code has called the connection that is on the stack, through any wrappers. */
   CodeKind ofTheConnection() {
-    return kindOf(Proxies.callerOfTheConnection());
+    return kindOf(ConnectionInterceptor.caller());
   }
 
   /** Innermost first, down to the test framework. */

@@ -1,7 +1,6 @@
 package io.github.planfacts.suite.recording;
 
 import io.github.planfacts.sql.Sql;
-import io.github.planfacts.sql.capture.Proxies;
 import io.github.planfacts.sql.explain.AutoExplain;
 import io.github.planfacts.sql.statement.RecordedBind;
 import io.github.planfacts.sql.statement.SqlText;
@@ -17,7 +16,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.stream.Stream;
 import org.postgresql.core.BaseConnection;
 
 /** Notes the statements of every thread. Its memory grows only with the distinct ones. */
@@ -25,17 +23,14 @@ public final class SuiteRecorder {
   /** For the distinct statements, and the binds of those that wait to be judged. */
   public static final long MOST_BYTES = 32 << 20;
 
-  private static final long MOST_CACHED_CHARACTERS = 2 << 20;
   private static final int BYTES_PER_STATEMENT = 1_000;
 
   private static final int BYTES_PER_SAMPLE = 300;
 
   private final Runnable judge;
-  private final Proxies proxies = new Proxies(RecordingConnection.Recorded.class);
   private final Callers callers = new Callers();
   private final RunningTests tests = new RunningTests();
-  private final Map<String, StatementShape> shapes = new ConcurrentHashMap<>();
-  private final AtomicLong cachedCharacters = new AtomicLong();
+  private final ShapeCache shapes = new ShapeCache();
   private final Map<List<Object>, RecordedStatement> statements = new ConcurrentHashMap<>();
   private final Queue<Sample> waiting = new ConcurrentLinkedQueue<>();
   private final Map<Thread, Call> calls = Collections.synchronizedMap(new WeakHashMap<>());
@@ -115,10 +110,6 @@ public final class SuiteRecorder {
     return sessions.computeIfAbsent(physical, any -> new SessionState());
   }
 
-  Proxies proxies() {
-    return proxies;
-  }
-
   Callers callers() {
     return callers;
   }
@@ -142,7 +133,7 @@ public final class SuiteRecorder {
 
   void beforeExecution(String text) {
     try {
-      if (parts(text).anyMatch(StatementShape::changesSchema)) {
+      if (shapes.ofParts(text).anyMatch(StatementShape::changesSchema)) {
         judge.run();
       }
     } catch (RuntimeException | LinkageError | StackOverflowError ignored) {
@@ -150,18 +141,11 @@ public final class SuiteRecorder {
     }
   }
 
-  private Stream<StatementShape> parts(String text) {
-    StatementShape whole = shapeOf(text);
-    return whole.isSeveral()
-        ? SqlText.split(Sql.of(text)).stream().map(part -> shapeOf(part.text()))
-        : Stream.of(whole);
-  }
-
   /** It never throws, since the application must not notice the audit. */
   void executed(Execution execution) {
     try {
       RecordedSession.Sent sent = execution.sent;
-      StatementShape shape = shapeOf(sent.text());
+      StatementShape shape = shapes.of(sent.text());
       if (shape.isSeveral()) {
         for (Sql part : SqlText.split(Sql.of(sent.text(), sent.binds().toArray()))) {
           executed(partOf(execution, part));
@@ -295,18 +279,5 @@ public final class SuiteRecorder {
         1L,
         Long::sum);
     return false;
-  }
-
-  private StatementShape shapeOf(String text) {
-    StatementShape shape = shapes.get(text);
-    if (shape == null) {
-      if (cachedCharacters.addAndGet(text.length() + 100L) > MOST_CACHED_CHARACTERS) {
-        shapes.clear();
-        cachedCharacters.set(0);
-      }
-      shape = StatementShape.of(text);
-      shapes.put(text, shape);
-    }
-    return shape;
   }
 }

@@ -107,7 +107,7 @@ class AcceptedFileTest {
   }
 
   private static Accepted withMore(Accepted before, Random random) {
-    Accepted after = before.with(List.of(), List.of());
+    Accepted after = before.without(List.of());
     for (int left = random.nextInt(1, 4); left > 0; left--) {
       int statement = random.nextInt(8);
       boolean isLoop = random.nextInt(4) == 0;
