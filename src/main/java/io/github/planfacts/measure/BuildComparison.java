@@ -79,10 +79,11 @@ public final class BuildComparison implements AutoCloseable {
     ServerSpec baseline =
         configuration
             .value(Setting.BASELINE)
-            .map(BuildComparison::spec)
+            .map(ServerSpec::ofBuild)
             .or(() -> source.map(BuildComparison::withoutPatches))
             .orElseGet(() -> ServerSpec.embedded(baselineVersion));
-    return start(baseline, spec(candidate.orElse("embedded:" + candidateVersion)), dataset);
+    return start(
+        baseline, ServerSpec.ofBuild(candidate.orElse("embedded:" + candidateVersion)), dataset);
   }
 
   private static ServerSpec withoutPatches(String candidate) {
@@ -92,16 +93,6 @@ public final class BuildComparison implements AutoCloseable {
           "The candidate has no patch, so it would be compared with itself, uncommitted changes and all. Add +A.patch to it, or name the source without your changes in -Dplanfacts.baseline=source:PATH.");
     }
     return build.unpatched().server();
-  }
-
-  private static ServerSpec spec(String setting) {
-    Map.Entry<String, String> build = SettingValues.build(setting);
-    return switch (build.getKey()) {
-      case "installation" -> ServerSpec.installation(SettingValues.path(build.getValue()));
-      case "container" -> ServerSpec.container(build.getValue());
-      case "source" -> SourceBuild.parse(setting).server();
-      default -> ServerSpec.embedded(build.getValue());
-    };
   }
 
   /** Runs a named statement on both builds, and adds it to the table. */

@@ -81,12 +81,6 @@ public final class Plan {
     return OptionalDouble.empty();
   }
 
-  /** Every key beside {@code Plan}, with values as in {@link PlanNode#properties()}. */
-  @Internal
-  public Map<String, Object> properties() {
-    return properties;
-  }
-
   @Override
   public String toString() {
     return shape();

@@ -35,7 +35,7 @@ public record Baseline(BaselineFormat format, Map<String, Baseline.Entry> byShap
     }
   }
 
-  public static Baseline of(List<Plan> plans, BaselineFormat format) {
+  static Baseline of(List<Plan> plans, BaselineFormat format) {
     Map<String, Entry> byShape = new TreeMap<>();
     for (Plan plan : plans) {
       byShape.merge(

@@ -12,7 +12,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The ways in which a baseline has written a plan's shape. Each must be readable for good. */
-public enum BaselineFormat {
+enum BaselineFormat {
   /** It tells a lookup from a walk of the same index, and whether an index scan filters. */
   FORMAT_1,
   /** It also has each table's schema, the keys that are searched, and the filtered columns. */

@@ -1,6 +1,6 @@
 package io.github.planfacts.audit.judging;
 
-import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.base.jdbc.Records;
 import io.github.planfacts.base.text.Quoting;
 import io.github.planfacts.plan.catalog.Name;
 import java.sql.Connection;
@@ -25,7 +25,7 @@ record Cascade(Change cause, Key key, Optional<Change> effect) {
    */
   private static final String REFERRING =
       """
-      SELECT nspname, relname, confdeltype, confupdtype,
+      SELECT ARRAY[nspname, relname], confdeltype, confupdtype,
         format('SELECT 1 FROM ONLY "%s" WHERE $1 OPERATOR(pg_catalog.=) %s', relname, columns), filter, names,
         ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = confrelid AND attnum = ANY (confkey)),
         EXISTS (SELECT FROM pg_index WHERE indrelid = conrelid AND indisvalid AND indpred IS NULL AND (indkey::int2[])[0:cardinality(conkey) - 1] @> conkey)
@@ -92,22 +92,7 @@ record Cascade(Change cause, Key key, Optional<Change> effect) {
     List<Key> keys = new ArrayList<>();
     for (NamedTables.Table table : NamedTables.find(connection, List.of(parent))) {
       keys.addAll(
-          Jdbc.list(
-              connection,
-              row ->
-                  new Key(
-                      new Name(row.getString(1), row.getString(2)),
-                      row.getString(3),
-                      row.getString(4),
-                      row.getString(5),
-                      row.getString(6),
-                      List.of((String[]) row.getArray(7).getArray()),
-                      List.of((String[]) row.getArray(8).getArray()),
-                      row.getBoolean(9)),
-              REFERRING,
-              table.oid(),
-              table.oid(),
-              table.oid()));
+          Records.list(connection, Key.class, REFERRING, table.oid(), table.oid(), table.oid()));
     }
     return keys;
   }

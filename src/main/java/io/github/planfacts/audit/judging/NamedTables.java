@@ -1,6 +1,6 @@
 package io.github.planfacts.audit.judging;
 
-import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.base.jdbc.Records;
 import io.github.planfacts.plan.catalog.Name;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -13,7 +13,7 @@ import java.util.List;
 final class NamedTables {
   private static final String QUERY =
       """
-      SELECT DISTINCT c.oid, nspname, relname, relkind IN ('r', 'p')
+      SELECT DISTINCT c.oid, ARRAY[nspname, relname], relkind IN ('r', 'p')
       FROM unnest(?::text[], ?::text[]) AS wanted(schema, name) JOIN pg_class c ON relname = name::name JOIN pg_namespace n ON n.oid = relnamespace
       WHERE c.oid >= 16384 AND relkind IN ('r', 'p', 'm', 'v', 'f')
         AND (n.oid = pg_my_temp_schema() AND schema IN ('', 'pg_temp', nspname) OR relpersistence <> 't' AND schema IN ('', nspname))
@@ -29,13 +29,9 @@ final class NamedTables {
   static List<Table> find(Connection connection, Collection<Name> names) throws SQLException {
     return names.isEmpty()
         ? List.of()
-        : Jdbc.list(
+        : Records.list(
             connection,
-            row ->
-                new Table(
-                    row.getLong(1),
-                    new Name(row.getString(2), row.getString(3)),
-                    row.getBoolean(4)),
+            Table.class,
             QUERY,
             names.stream().map(Name::schema).toArray(String[]::new),
             names.stream().map(Name::name).toArray(String[]::new));

@@ -2,6 +2,7 @@ package io.github.planfacts.audit.judging;
 
 import io.github.planfacts.audit.waste.Thresholds;
 import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.base.jdbc.Records;
 import io.github.planfacts.base.jdbc.Subtransaction;
 import io.github.planfacts.plan.catalog.Name;
 import io.github.planfacts.sql.sizes.AssumedRows;
@@ -17,7 +18,7 @@ record RowCounts(BaseConnection connection) {
       "SELECT EXISTS (SELECT FROM pg_class WHERE oid >= 16384 AND relkind IN ('r', 'm') AND reltuples >= ?)";
   private static final String ROOTS =
       """
-      SELECT c.oid, nspname, relname, row_security_active(c.oid),
+      SELECT c.oid, ARRAY[nspname, relname], row_security_active(c.oid),
         (SELECT coalesce(sum(greatest(reltuples, pg_relation_size(oid) / 400)), 0) FROM pg_class
          WHERE relkind <> 'p' AND oid IN (SELECT c.oid UNION SELECT relid FROM pg_partition_tree(c.oid)))
       FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
@@ -43,14 +44,9 @@ record RowCounts(BaseConnection connection) {
   List<Name> tooFewAmong(List<NamedTables.Table> tables) throws SQLException {
     List<Name> few = new ArrayList<>();
     for (Root root :
-        Jdbc.list(
+        Records.list(
             connection,
-            row ->
-                new Root(
-                    row.getLong(1),
-                    new Name(row.getString(2), row.getString(3)),
-                    row.getBoolean(4),
-                    row.getDouble(5)),
+            Root.class,
             ROOTS,
             (Object) tables.stream().map(NamedTables.Table::oid).toArray(Long[]::new))) {
       double rows = counted(root).orElse(root.estimate());
@@ -67,9 +63,9 @@ record RowCounts(BaseConnection connection) {
 
   /** The roots of those that have enough rows, each by itself. */
   List<Name> largeAmong(List<NamedTables.Table> tables) throws SQLException {
-    return Jdbc.list(
+    return Records.list(
         connection,
-        row -> new Name(row.getString(1), row.getString(2)),
+        Name.class,
         LARGE,
         tables.stream().map(NamedTables.Table::oid).toArray(Long[]::new),
         Thresholds.ROWS);

@@ -2,7 +2,7 @@ package io.github.planfacts.audit.judging;
 
 import io.github.planfacts.audit.waste.Cost;
 import io.github.planfacts.audit.waste.Thresholds;
-import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.base.jdbc.Records;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.flow.RowFlow;
@@ -54,20 +54,7 @@ record TransactionCounters(Map<Long, Count> byRelation) {
   }
 
   static TransactionCounters read(Connection connection) throws SQLException {
-    return of(
-        Jdbc.list(
-            connection,
-            row ->
-                new Count(
-                    row.getLong(1),
-                    row.getString(2),
-                    row.getBoolean(3),
-                    row.getDouble(4),
-                    row.getDouble(5),
-                    row.getDouble(6),
-                    row.getDouble(7)),
-            QUERY)
-            .stream());
+    return of(Records.list(connection, Count.class, QUERY).stream());
   }
 
   private static TransactionCounters of(Stream<Count> counts) {

@@ -1,6 +1,7 @@
 package io.github.planfacts.audit.judging;
 
 import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.base.jdbc.Records;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.catalog.Name;
 import java.sql.Connection;
@@ -142,16 +143,9 @@ final class UserCode {
   }
 
   private List<Function> functions(long oid, Code... codes) throws SQLException {
-    return Jdbc.list(
+    return Records.list(
         connection,
-        row ->
-            new Function(
-                row.getLong(1),
-                row.getString(2),
-                row.getString(3),
-                row.getBoolean(4),
-                row.getString(5),
-                row.getBoolean(6)),
+        Function.class,
         FUNCTIONS,
         oid,
         Stream.of(codes).flatMap(code -> code.calls().stream()).toArray(String[]::new),

@@ -1,6 +1,7 @@
 package io.github.planfacts.audit.waste;
 
 import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.base.jdbc.Records;
 import io.github.planfacts.base.jdbc.Subtransaction;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.catalog.TableFacts;
@@ -32,10 +33,7 @@ public record ServerQuestions(BaseConnection connection) implements DatabaseQues
 
   @Override
   public TableSize size(TableFacts table) throws SQLException {
-    Jdbc.RowReader<TableSize> size =
-        row ->
-            new TableSize(row.getDouble(1), row.getDouble(2), row.getBoolean(3), row.getDouble(4));
-    return Jdbc.list(connection, size, SIZE, table.rootOid(), table.rootOid()).get(0);
+    return Records.one(connection, TableSize.class, SIZE, table.rootOid(), table.rootOid());
   }
 
   @Override

@@ -6,7 +6,10 @@ import java.util.function.BooleanSupplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Splits a script into SQL statements and backslash commands, as psql would. */
+/**
+ * Splits a script into SQL statements and backslash commands, exactly where psql would. The
+ * driver's own splitter neither knows those commands nor streams the rows of a COPY.
+ */
 final class Splitter {
   sealed interface Part permits ScriptStatement, PsqlCommand {}
 
