@@ -50,8 +50,14 @@ record CachedRelation(
     return new Blocks(accessed, accessed - sum("pg_stat_get_xact_blocks_hit(part)"));
   }
 
-  /** Counts the main fork's pages in shared buffers, minus any that the statement added. */
+  /**
+   * Counts the main fork's pages in shared buffers, minus any that the statement added. A warm
+   * relation's are not counted.
+   */
   long buffered() throws SQLException {
+    if (eviction == Eviction.OFF) {
+      return 0;
+    }
     long added = sum("pg_relation_size(part) / current_setting('block_size')::int") - pages;
     return Math.max(0, number("SELECT count(*) " + itsBuffers() + "AND relforknumber = 0") - added);
   }
@@ -60,17 +66,20 @@ record CachedRelation(
     prewarm("buffer");
   }
 
-  void loadIntoPageCache() throws SQLException {
-    prewarm("read");
+  void evict() throws SQLException {
+    if (eviction != Eviction.OFF) {
+      number(
+          "SELECT count(%s.pg_buffercache_evict(bufferid)) %s"
+              .formatted(extension("pg_buffercache"), itsBuffers()));
+    }
+    if (eviction == Eviction.PG) {
+      prewarm("read");
+    } else if (eviction == Eviction.OS) {
+      evictFromPageCache();
+    }
   }
 
-  void evictFromBuffers() throws SQLException {
-    number(
-        "SELECT count(%s.pg_buffercache_evict(bufferid)) %s"
-            .formatted(extension("pg_buffercache"), itsBuffers()));
-  }
-
-  void evictFromPageCache() throws SQLException {
+  private void evictFromPageCache() throws SQLException {
     ServerShell shell = ServerShell.of(connection).orElseThrow();
     // The server builds these paths from numbers, so no user text reaches the shell.
     for (String path :

@@ -54,8 +54,8 @@ public final class Caches {
     warm(rehearsal);
     List<CacheProof.Use> before = new ArrayList<>();
     for (CachedRelation relation : relations) {
-      evict(relation);
-      before.add(new CacheProof.Use(relation, buffered(relation), relation.blocks(), 0));
+      relation.evict();
+      before.add(new CacheProof.Use(relation, relation.buffered(), relation.blocks(), 0));
     }
     DeviceReads deviceBefore = DeviceReads.now(connection);
     if (!deviceBefore.areCounted()) {
@@ -78,7 +78,7 @@ public final class Caches {
           "the statement never touched %s. Name a table or index that its plan reads."
               .formatted(relation.name()));
     }
-    return new CacheProof.Use(relation, start.bufferedBefore(), blocks, buffered(relation));
+    return new CacheProof.Use(relation, start.bufferedBefore(), blocks, relation.buffered());
   }
 
   /**
@@ -97,20 +97,6 @@ public final class Caches {
     if (tooLargeToLoad) { // The statement itself loads just the pages that it needs.
       rehearsal.call();
     }
-  }
-
-  private static void evict(CachedRelation relation) throws SQLException {
-    if (relation.eviction() == Eviction.PG) {
-      relation.evictFromBuffers();
-      relation.loadIntoPageCache();
-    } else if (relation.eviction() == Eviction.OS) {
-      relation.evictFromBuffers();
-      relation.evictFromPageCache();
-    }
-  }
-
-  private static long buffered(CachedRelation relation) throws SQLException {
-    return relation.eviction() == Eviction.OFF ? 0 : relation.buffered();
   }
 
   private void requireProvable() throws SQLException {

@@ -43,11 +43,11 @@ final class Estimates {
       return OptionalDouble.of(own.get());
     }
     Optional<String> root = readableRoot(table);
-    Optional<Double> some =
-        root.isEmpty()
-            ? Optional.empty()
-            : rowsOf("SELECT FROM " + where(root.get(), clauses, predicate));
-    Optional<Double> all = root.isEmpty() ? Optional.empty() : rowsOf("SELECT FROM " + root.get());
+    if (root.isEmpty()) {
+      return OptionalDouble.empty();
+    }
+    Optional<Double> some = rowsOf("SELECT FROM " + where(root.get(), clauses, predicate));
+    Optional<Double> all = rowsOf("SELECT FROM " + root.get());
     return some.isPresent() && all.isPresent()
         ? OptionalDouble.of(table.presentRows().orElseThrow() * some.get() / Math.max(all.get(), 1))
         : OptionalDouble.empty();
