@@ -39,10 +39,9 @@ public final class TrialFiles implements AutoCloseable {
   private static final Set<String> KEEP_THEIR_FILE =
       Set.of("brin", "spgist", "bloom", "hnsw", "ivfflat");
 
-  /** On a stand-in these are empty, so a copy of their first pages holds all that they have. */
-  private static final Set<String> CAN_BE_COPIED = Set.of("brin", "spgist", "bloom");
-
+  /** A stand-in's index is empty, so a copy of its first pages holds all that it has. */
   private static final int COPIED_PAGES = 3;
+
   private static final String COPY =
       "SELECT encode(pg_read_binary_file(pg_relation_filepath(?::oid), 0, ?), 'hex')";
   private static final Set<String> TAKE_A_FILE = Set.of("", "btree", "hash", "gin", "gist");
@@ -126,7 +125,7 @@ public final class TrialFiles implements AutoCloseable {
     Map<Long, Long> numbers = new HashMap<>();
     for (FakedRelation relation : relations) {
       Optional<SparseFile> file =
-          areEmpty && CAN_BE_COPIED.contains(relation.method())
+          areEmpty && !TAKE_A_FILE.contains(relation.method())
               ? Optional.of(copyOf(relation))
               : fileOf(relation);
       if (file.isPresent()) {
