@@ -55,9 +55,9 @@ public final class CapturingDataSource implements DataSource, Closeable {
   }
 
   private Capture record(Action action, boolean allThreads) {
-    Captured captured = recorder.during(action, allThreads);
+    Captured captured = recorder.during(action, allThreads, target);
     captured.blindSpots().forEach(CurrentTest.listener()::onNote);
-    return new Capture(captured.from(target));
+    return new Capture(captured);
   }
 
   @Override

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Optional;
 import org.apache.commons.io.IOUtils;
+import org.apache.commons.lang3.ArrayUtils;
 
 /** Streams a file as lines of SQL and as rows for COPY, holding one line at a time. */
 final class ScriptFile implements Lines, AutoCloseable {
@@ -93,11 +94,8 @@ final class ScriptFile implements Lines, AutoCloseable {
     if (length >= LONGEST) {
       throw place().error(TOO_LONG);
     }
-    for (int i = 0; i < length; i++) {
-      if (line[i] == 0) {
-        throw place()
-            .error("this is not text. Unpack it, unless it is gzip, and save it as UTF-8.");
-      }
+    if (ArrayUtils.lastIndexOf(line, (byte) 0, length - 1) >= 0) {
+      throw place().error("this is not text. Unpack it, unless it is gzip, and save it as UTF-8.");
     }
     String text = decoded();
     if (lineNumber == 1 && !text.endsWith("\n") && text.strip().contains("\r")) {

@@ -22,7 +22,6 @@ public record ScriptStatement(String text, List<String> tokens, String outline, 
   private static final int CHARACTERS_SHOWN = 300;
   private static final Pattern COPY_FROM_SCRIPT = Pattern.compile("COPY .* FROM STD(IN|OUT)\\b.*");
 
-  private static final Pattern PASSWORD = Pattern.compile("password", Pattern.CASE_INSENSITIVE);
   private static final Pattern SETS =
       Pattern.compile(
           "(?:RE)?SET (SESSION |LOCAL )?(?!CONSTRAINTS |TRANSACTION( |_ISOLATION|_READ_ONLY|_DEFERRABLE)).+");
@@ -60,10 +59,6 @@ public record ScriptStatement(String text, List<String> tokens, String outline, 
 
   public SetupException error(String causeAndRemedy) {
     return error(place, causeAndRemedy);
-  }
-
-  boolean mentionsPassword() {
-    return PASSWORD.matcher(text).find();
   }
 
   SetupException error(SourceLine location, String causeAndRemedy) {

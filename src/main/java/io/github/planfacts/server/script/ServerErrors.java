@@ -14,6 +14,7 @@ import org.postgresql.util.ServerErrorMessage;
 /** Turns a server error into one that points to the file and line that caused it. */
 final class ServerErrors {
   private static final Pattern COPY_LINE = Pattern.compile("(?m)^COPY .*?, \\p{L}+ (\\d+)");
+  private static final Pattern PASSWORD = Pattern.compile("password", Pattern.CASE_INSENSITIVE);
   private static final int LONGEST = 2_000;
 
   private ServerErrors() {}
@@ -26,7 +27,7 @@ final class ServerErrors {
    */
   static SetupException of(ScriptStatement statement, SourceLine beforeRows, SQLException error) {
     String message = Objects.toString(error.getMessage(), error.toString());
-    if (statement.mentionsPassword()) {
+    if (PASSWORD.matcher(statement.text()).find()) {
       message =
           details(error)
               .map(ServerErrorMessage::getMessage)

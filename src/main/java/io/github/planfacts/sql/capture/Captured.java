@@ -47,20 +47,15 @@ public record Captured(
       Optional<String> blindSpot,
       Optional<String> gap,
       Optional<String> role) {
-    Execution(
-        Sql statement, List<StoredPlan> plans, Optional<String> blindSpot, Optional<String> gap) {
-      this(statement, plans, blindSpot, gap, Optional.empty());
+    static Execution unseen(Sql statement, String why) {
+      return new Execution(
+          statement, List.of(), Optional.empty(), Optional.of(why), Optional.empty());
     }
   }
 
   static SetupException tooLarge() {
     return new SetupException(
         "a capture holds up to 32 MB of statements and plans. Load the data outside it, or capture less.");
-  }
-
-  public Captured from(DataSource unwatched) {
-    return new Captured(
-        executions, passedOver, unattributed, lostAConnection, Optional.of(unwatched));
   }
 
   public List<Sql> statements() {
@@ -94,17 +89,8 @@ public record Captured(
 
   public List<String> missingPlans() {
     return executions.stream()
-        .flatMap(
-            execution ->
-                execution
-                    .gap()
-                    .map(
-                        why ->
-                            Text.brief(Passwords.masked(execution.statement().text()), 200)
-                                + " ("
-                                + why
-                                + ")")
-                    .stream())
+        .filter(execution -> execution.gap().isPresent())
+        .map(execution -> Text.brief(textOf(execution), 200) + " (" + execution.gap().get() + ")")
         .distinct()
         .toList();
   }
@@ -132,8 +118,9 @@ public record Captured(
   }
 
   public Map<String, Long> countsByText() {
-    return texts()
-        .collect(Collectors.groupingBy(text -> text, LinkedHashMap::new, Collectors.counting()));
+    return executions.stream()
+        .collect(
+            Collectors.groupingBy(Captured::textOf, LinkedHashMap::new, Collectors.counting()));
   }
 
   /** Statements that differ only in their literals count as one, under the text of the first. */
@@ -150,8 +137,8 @@ public record Captured(
     return counts;
   }
 
-  private Stream<String> texts() {
-    return executions.stream().map(execution -> Passwords.masked(execution.statement().text()));
+  private static String textOf(Execution execution) {
+    return Passwords.masked(execution.statement().text());
   }
 
   private Stream<StoredPlan> stored() {

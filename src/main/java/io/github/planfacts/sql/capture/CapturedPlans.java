@@ -12,6 +12,7 @@ import io.github.planfacts.sql.explain.Explainer;
 import io.github.planfacts.sql.statement.RecordedBind;
 import io.github.planfacts.sql.statement.StatementKind;
 import io.github.planfacts.sql.statement.Statements;
+import io.github.planfacts.sql.trial.Trial;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -69,9 +70,10 @@ final class CapturedPlans {
       if (StatementKind.of(part) == StatementKind.QUERY) {
         Plan plan;
         try {
+          Sql asRun = ranGeneric(part) ? part.withGenericPlan() : part;
           plan =
-              new Explainer(connection)
-                  .explainAsRun(ranGeneric(part) ? part.withGenericPlan() : part);
+              Trial.ofPlan(
+                  connection, asRun, trial -> new Explainer(connection).planned(trial, asRun));
         } catch (SQLException | SetupException e) {
           return Optional.of(
               "EXPLAIN could not repeat it: " + Text.brief(String.valueOf(e.getMessage()), 200));

@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.LockSupport;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,7 +34,7 @@ public final class Recorder implements ConnectionListener {
   private final AutoExplainSessions sessions = new AutoExplainSessions();
 
   /** Runs the action, and gives what this thread, or every thread, ran meanwhile. */
-  public Captured during(Action action, boolean allThreads) {
+  public Captured during(Action action, boolean allThreads, DataSource unwatched) {
     Recording recording =
         new Recording(allThreads ? Optional.empty() : Optional.of(Thread.currentThread()));
     open.add(recording);
@@ -45,7 +46,7 @@ public final class Recorder implements ConnectionListener {
     } finally {
       open.remove(recording);
     }
-    return recording.end();
+    return recording.end(unwatched);
   }
 
   @Override
@@ -77,11 +78,7 @@ public final class Recorder implements ConnectionListener {
   void recordWithoutPlan(Sql sql) {
     if (StatementKind.of(sql).mayHavePlan()) {
       Captured.Execution execution =
-          new Captured.Execution(
-              sql,
-              List.of(),
-              Optional.empty(),
-              Optional.of("it was sent through the driver's COPY or execSQL"));
+          Captured.Execution.unseen(sql, "it was sent through the driver's COPY or execSQL");
       recordingsOfThisThread().forEach(recording -> recording.add(execution));
     }
   }

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** One open capture. It keeps what is equal once, and stops when it has reached its limit. */
@@ -136,7 +137,7 @@ final class Recording {
     shared.clear();
   }
 
-  synchronized Captured end() {
+  synchronized Captured end(DataSource source) {
     if (trouble != null) {
       throw trouble;
     }
@@ -148,6 +149,6 @@ final class Recording {
         passedOver,
         unattributed,
         lostAConnection,
-        Optional.empty());
+        Optional.of(source));
   }
 }

@@ -1,6 +1,7 @@
 package io.github.planfacts.sql.capture;
 
 import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.base.jdbc.Records;
 import io.github.planfacts.base.jdbc.Subtransaction;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.sql.explain.AutoExplain;
@@ -40,6 +41,8 @@ final class WatchedExecution {
 
   /** The settings as they were before auto_explain was turned on, and where its plans go. */
   private record Armed(Map<String, String> settingsBefore, PlanInbox inbox) {}
+
+  private record Identity(String searchPath, String role) {}
 
   private WatchedExecution(
       PgStatement statement,
@@ -104,23 +107,23 @@ final class WatchedExecution {
     }
     if (failure != null) {
       return new Captured.Execution(
-          first.with("search_path", searchPath), List.of(), blindSpot, Optional.empty());
+          first.with("search_path", searchPath),
+          List.of(),
+          blindSpot,
+          Optional.empty(),
+          Optional.empty());
     }
     return Subtransaction.run(connection, () -> described(messages));
   }
 
   Captured.Execution unseen(String why) {
-    return new Captured.Execution(first, List.of(), Optional.empty(), Optional.of(why));
+    return Captured.Execution.unseen(first, why);
   }
 
   private Captured.Execution described(List<PlanInbox.Message> messages) throws SQLException {
-    List<String> pathAndRole =
-        Jdbc.list(
-                connection,
-                row -> List.of(row.getString(1), row.getString(2)),
-                SEARCH_PATH + ", current_setting('role')")
-            .get(0);
-    if (!pathAndRole.get(0).equals(searchPath)) {
+    Identity now =
+        Records.one(connection, Identity.class, SEARCH_PATH + ", current_setting('role')");
+    if (!now.searchPath().equals(searchPath)) {
       Jdbc.text(connection, "SELECT set_config('search_path', ?, true)", searchPath);
     }
     CapturedPlans plans = new CapturedPlans(connection);
@@ -139,7 +142,7 @@ final class WatchedExecution {
         plans.all(),
         blindSpot,
         gap,
-        Optional.of(pathAndRole.get(1)).filter(role -> !role.equals("none")));
+        Optional.of(now.role()).filter(role -> !role.equals("none")));
   }
 
   /** In a transaction, a query's plan comes with the next statement. */

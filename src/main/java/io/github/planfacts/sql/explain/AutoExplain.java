@@ -8,6 +8,7 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -41,12 +42,7 @@ public final class AutoExplain {
   /** This is false if the role may not load it, or the server lacks it. */
   public static boolean load(BaseConnection connection) throws SQLException {
     return isSuperuser(connection)
-        && Subtransaction.attempt(
-                connection,
-                () -> {
-                  Jdbc.execute(connection, "LOAD 'auto_explain'");
-                  return true;
-                })
+        && Subtransaction.attempt(connection, () -> Jdbc.texts(connection, "LOAD 'auto_explain'"))
             .isPresent();
   }
 
@@ -57,12 +53,10 @@ public final class AutoExplain {
 
   /** The settings that turn it on, with more of its own, all by their full names. */
   public static Map<String, String> settings(Map<String, String> more) {
-    return Stream.concat(SETTINGS.entrySet().stream(), more.entrySet().stream())
-        .collect(
-            Collectors.toMap(
-                setting -> "auto_explain." + setting.getKey(),
-                Map.Entry::getValue,
-                (usual, own) -> own));
+    Map<String, String> all = new HashMap<>();
+    SETTINGS.forEach((name, value) -> all.put("auto_explain." + name, value));
+    more.forEach((name, value) -> all.put("auto_explain." + name, value));
+    return all;
   }
 
   /** What the settings were, and the messages that arrived meanwhile. */

@@ -29,15 +29,11 @@ public final class Explainer {
 
   private final BaseConnection connection;
   private CatalogReader catalog;
-  private boolean autoExplainIsLoaded;
 
   public Explainer(BaseConnection connection) {
     this.connection = connection;
     this.catalog = new CatalogReader(connection);
   }
-
-  /** The text is there if the server gave its own. */
-  private record Explained(Plan plan, String json, Optional<String> text) {}
 
   private record Output(String rows, Optional<String> lastPlanNotice) {}
 
@@ -54,11 +50,6 @@ public final class Explainer {
         connection, sql, trial -> withUnpruned(trial, sql, planned(trial, sql, withText)));
   }
 
-  /** Plans a statement that has just run. Only the partitions that its own binds reach count. */
-  public Plan explainAsRun(Sql sql) throws SQLException {
-    return Trial.ofPlan(connection, sql, trial -> planned(trial, sql, false));
-  }
-
   public Plan analyze(Sql sql, EvidenceListener listener) throws SQLException {
     return Trial.ofExecution(
         connection,
@@ -68,21 +59,18 @@ public final class Explainer {
           Sql target = GenericPlan.explainable(trial, sql);
           // A statement without exactly one plan is refused unexecuted.
           parse(run(trial, JSON, target).rows(), sql);
-          boolean bothForms = canAutoExplain();
-          return () ->
-              withUnpruned(
-                  trial,
-                  sql,
-                  trial.proved(
-                      described(
-                          sql,
-                          bothForms
-                              ? analyzeInBothForms(trial, target)
-                              : analyzeAsJson(trial, target))));
+          boolean bothForms = AutoExplain.load(connection);
+          return () -> {
+            Plan plan =
+                bothForms
+                    ? analyzeInBothForms(trial, sql, target)
+                    : analyzeAsJson(trial, sql, target);
+            return withUnpruned(trial, sql, trial.proved(plan));
+          };
         });
   }
 
-  /** The plan that the statement gets in this trial, with its origin. */
+  /** The plan in this trial, with its origin and only the partitions that its binds reach. */
   public Plan planned(Trial trial, Sql sql) throws SQLException {
     return planned(trial, sql, false);
   }
@@ -103,8 +91,7 @@ public final class Explainer {
     Plan plan = parse(json, sql);
     Optional<String> text =
         withText ? Optional.of(run(trial, "COSTS", target).rows()) : Optional.empty();
-    return trial.labelled(
-        trial.proved(described(sql, new Explained(plan, json, text))), () -> shape(trial, sql));
+    return trial.labelled(trial.proved(described(plan, sql, text, json)), () -> shape(trial, sql));
   }
 
   private Plan withUnpruned(Trial trial, Sql sql, Plan plan) throws SQLException {
@@ -112,12 +99,12 @@ public final class Explainer {
       return plan;
     }
     String json = run(trial, JSON, GenericPlan.unpruned(trial, sql)).rows();
-    Plan whole = described(sql, new Explained(parse(json, sql), json, Optional.empty()));
+    Plan whole = described(parse(json, sql), sql, Optional.empty(), json);
     return plan.from(plan.origin().orElseThrow().withUnpruned(whole));
   }
 
   /** One execution gives both: EXPLAIN returns the text while auto_explain sends the JSON. */
-  private Explained analyzeInBothForms(Trial trial, Sql target) throws SQLException {
+  private Plan analyzeInBothForms(Trial trial, Sql sql, Sql target) throws SQLException {
     Map<String, String> more =
         new HashMap<>(
             Map.of("log_timing", "on", "log_triggers", "on", "log_nested_statements", "off"));
@@ -136,12 +123,12 @@ public final class Explainer {
             .map(total -> ",\"" + total.group(1) + "\":" + total.group(2))
             .collect(Collectors.joining());
     Plan plan = parse(json.substring(0, json.lastIndexOf('}')) + totals + "}", target);
-    return new Explained(plan, json, Optional.of(output.rows()));
+    return described(plan, sql, Optional.of(output.rows()), json);
   }
 
-  private Explained analyzeAsJson(Trial trial, Sql target) throws SQLException {
+  private Plan analyzeAsJson(Trial trial, Sql sql, Sql target) throws SQLException {
     String json = run(trial, analyzeOptions() + ", " + JSON, target).rows();
-    return new Explained(parse(json, target), json, Optional.empty());
+    return described(parse(json, target), sql, Optional.empty(), json);
   }
 
   private String analyzeOptions() throws SQLException {
@@ -152,10 +139,9 @@ public final class Explainer {
     return connection.getMetaData().getDatabaseMajorVersion() >= FIRST_VERSION_WITH_IO;
   }
 
-  private Plan described(Sql sql, Explained explained) throws SQLException {
-    Plan plan = explained.plan();
-    return plan.from(
-        new CatalogReader(connection).origin(plan, sql, explained.text(), explained.json()));
+  private Plan described(Plan plan, Sql sql, Optional<String> serversText, String json)
+      throws SQLException {
+    return plan.from(new CatalogReader(connection).origin(plan, sql, serversText, json));
   }
 
   /**
@@ -211,11 +197,6 @@ public final class Explainer {
           return new Output(
               String.join("\n", Jdbc.rowsOf(executed, row -> row.getString(1))), notice);
         });
-  }
-
-  private boolean canAutoExplain() throws SQLException {
-    autoExplainIsLoaded = autoExplainIsLoaded || AutoExplain.load(connection);
-    return autoExplainIsLoaded && AutoExplain.isSuperuser(connection);
   }
 
   /** Reads what EXPLAIN gave for the statement, which has to be one plan. */

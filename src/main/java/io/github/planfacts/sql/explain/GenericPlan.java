@@ -40,7 +40,8 @@ public final class GenericPlan {
             && Jdbc.text(trial.connection(), "SHOW plan_cache_mode").equals(FORCED);
     return generic
         ? execution(
-            prepare(trial, "planfacts_generic", sql, types(trial, sql)), literals(trial, sql))
+            prepare(trial, "planfacts_generic", sql, types(trial.connection(), sql)),
+            literals(trial, sql))
         : sql;
   }
 
@@ -52,7 +53,7 @@ public final class GenericPlan {
 
   /** The same plan with all its partitions. A sub-select hides each bind until the execution. */
   static Sql unpruned(Trial trial, Sql sql) throws SQLException {
-    List<String> types = types(trial, sql);
+    List<String> types = types(trial.connection(), sql);
     Iterator<String> next = types.iterator();
     Tokens tokens = Tokens.of(sql.text());
     String hidden =
@@ -121,11 +122,7 @@ public final class GenericPlan {
     }
   }
 
-  static List<String> types(Trial trial, Sql sql) throws SQLException {
-    return types(trial.connection(), sql);
-  }
-
-  private static List<String> types(BaseConnection connection, Sql sql) throws SQLException {
+  static List<String> types(BaseConnection connection, Sql sql) throws SQLException {
     try (PreparedStatement statement = Statements.prepare(connection, sql.text(), sql.binds())) {
       ParameterMetaData parameters = statement.getParameterMetaData();
       List<String> types = new ArrayList<>();

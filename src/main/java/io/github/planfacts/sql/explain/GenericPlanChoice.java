@@ -101,7 +101,7 @@ public final class GenericPlanChoice {
               allCommon.set(bind, value);
             });
     histories.add(allCommon);
-    List<String> types = GenericPlan.types(trial, sql);
+    List<String> types = GenericPlan.types(trial.connection(), sql);
     int count = 0;
     for (List<String> history : histories) {
       String name = GenericPlan.prepare(trial, "planfacts_choice_" + count++, sql, types);

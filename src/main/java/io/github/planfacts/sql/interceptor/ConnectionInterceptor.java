@@ -34,7 +34,9 @@ public final class ConnectionInterceptor extends Interceptor<Connection> {
    */
   public static Connection wrap(
       Connection target, ConnectionListener listener, List<Class<?>> markers) {
-    return (Connection) new ConnectionInterceptor(target, listener, markers).proxy(markers);
+    return (Connection)
+        new ConnectionInterceptor(target, listener, markers)
+            .proxy(markers.toArray(Class<?>[]::new));
   }
 
   /** The connection inside a wrapper that was given this marker. Any other value stays as it is. */

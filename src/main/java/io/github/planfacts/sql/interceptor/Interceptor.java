@@ -5,7 +5,6 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
-import java.util.List;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.ClassUtils;
 import org.jspecify.annotations.Nullable;
@@ -28,17 +27,13 @@ abstract class Interceptor<T> implements InvocationHandler {
     this.target = target;
   }
 
-  final Object proxy() {
-    return proxy(List.of());
-  }
-
-  final Object proxy(List<Class<?>> markers) {
+  final Object proxy(Class<?>... markers) {
     Class<?>[] own = INTERFACES.get(target.getClass());
     return Proxy.newProxyInstance(
         Interceptor.class.getClassLoader(),
-        markers.isEmpty()
+        markers.length == 0
             ? own
-            : Stream.concat(Stream.of(own), markers.stream()).distinct().toArray(Class<?>[]::new),
+            : Stream.concat(Stream.of(own), Stream.of(markers)).distinct().toArray(Class<?>[]::new),
         this);
   }
 

@@ -98,12 +98,12 @@ public final class RecordedBind implements Bind {
     return method.getName().equals("setNull") ? null : arguments[1];
   }
 
-  public boolean isOutput() {
+  boolean isOutput() {
     return !method.getName().startsWith("set");
   }
 
   /** A stream has been read, a large object would be stored again, and an output has no value. */
-  public boolean isLost() {
+  boolean isLost() {
     Object value = arguments[1];
     return isOutput()
         || value instanceof InputStream

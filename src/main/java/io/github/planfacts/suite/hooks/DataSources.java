@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
+import org.apache.commons.lang3.function.Failable;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
@@ -147,10 +148,6 @@ final class DataSources {
   }
 
   static @Nullable Object read(Object owner, Field field) {
-    try {
-      return field.get(owner);
-    } catch (IllegalAccessException e) {
-      throw new IllegalStateException(e);
-    }
+    return Failable.get(() -> field.get(owner));
   }
 }

@@ -23,7 +23,7 @@ public final class JvmAudit {
   private static final AtomicReference<@Nullable JvmAudit> STARTED = new AtomicReference<>();
 
   private final SuiteAudit audit;
-  private final TestTally tally;
+  private final TestTally tally = new TestTally();
   private int openSessions;
 
   private JvmAudit(Configuration configuration) {
@@ -32,7 +32,6 @@ public final class JvmAudit {
       PgDriver.require();
     }
     this.audit = new SuiteAudit(configuration);
-    this.tally = new TestTally();
   }
 
   static boolean isWanted() {
@@ -40,15 +39,13 @@ public final class JvmAudit {
   }
 
   /** Called when a launcher's session opens. A test may open another inside it. */
-  static JvmAudit enter() {
-    synchronized (JvmAudit.class) {
-      JvmAudit current =
-          Objects.requireNonNullElseGet(
-              STARTED.get(), () -> new JvmAudit(Configuration.readChecked()));
-      STARTED.set(current);
-      current.openSessions++;
-      return current;
-    }
+  static synchronized JvmAudit enter() {
+    JvmAudit current =
+        Objects.requireNonNullElseGet(
+            STARTED.get(), () -> new JvmAudit(Configuration.readChecked()));
+    STARTED.set(current);
+    current.openSessions++;
+    return current;
   }
 
   /** Returns whether that was the outermost session. */

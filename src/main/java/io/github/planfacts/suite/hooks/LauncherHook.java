@@ -1,7 +1,6 @@
 package io.github.planfacts.suite.hooks;
 
-import io.github.planfacts.base.config.Configuration;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
 import org.junit.platform.launcher.LauncherSession;
 import org.junit.platform.launcher.LauncherSessionListener;
 
@@ -11,22 +10,17 @@ import org.junit.platform.launcher.LauncherSessionListener;
  * swallows what any other listener throws.
  */
 public final class LauncherHook implements LauncherSessionListener {
-  private @Nullable LauncherTests tests;
+  private Optional<LauncherTests> tests = Optional.empty();
 
   @Override
   public void launcherSessionOpened(LauncherSession session) {
-    Configuration.rejectMisspeltAudit();
+    tests = LauncherTests.start();
     session.getLauncher().registerTestExecutionListeners(new LauncherProgress());
-    if (JvmAudit.isWanted()) {
-      tests = new LauncherTests(JvmAudit.enter());
-      session.getLauncher().registerTestExecutionListeners(tests);
-    }
+    tests.ifPresent(session.getLauncher()::registerTestExecutionListeners);
   }
 
   @Override
   public void launcherSessionClosed(LauncherSession session) {
-    if (tests != null) {
-      tests.end();
-    }
+    tests.ifPresent(LauncherTests::end);
   }
 }

@@ -1,8 +1,10 @@
 package io.github.planfacts.suite.hooks;
 
+import io.github.planfacts.base.config.Configuration;
 import io.github.planfacts.suite.judging.Reports;
 import io.github.planfacts.suite.judging.SuiteAudit;
 import io.github.planfacts.suite.reports.AuditReports;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -26,10 +28,18 @@ final class LauncherTests implements TestExecutionListener {
   private final Set<String> givenClasses = ConcurrentHashMap.newKeySet();
   private volatile @Nullable TestPlan plan;
 
-  LauncherTests(JvmAudit jvm) {
+  private LauncherTests(JvmAudit jvm) {
     this.jvm = jvm;
     this.audit = jvm.audit();
     this.reports = new AuditReports(audit.results());
+  }
+
+  /** It is empty if the audit is off. */
+  static Optional<LauncherTests> start() {
+    Configuration.rejectMisspeltAudit();
+    return JvmAudit.isWanted()
+        ? Optional.of(new LauncherTests(JvmAudit.enter()))
+        : Optional.empty();
   }
 
   @Override

@@ -1,7 +1,6 @@
 package io.github.planfacts.suite.hooks;
 
-import io.github.planfacts.base.config.Configuration;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.launcher.TestExecutionListener;
 import org.junit.platform.launcher.TestIdentifier;
@@ -13,7 +12,7 @@ import org.junit.platform.launcher.TestPlan;
  * a listener throws fails the build. Under any other launcher, this service does nothing.
  */
 public final class LauncherWithoutSessions implements TestExecutionListener {
-  private @Nullable LauncherTests tests;
+  private Optional<LauncherTests> tests = Optional.empty();
 
   /** Some later launchers lack sessions too, but they would swallow the verdict. */
   static boolean isNeeded() {
@@ -23,41 +22,27 @@ public final class LauncherWithoutSessions implements TestExecutionListener {
 
   @Override
   public void testPlanExecutionStarted(TestPlan plan) {
-    if (isNeeded()) {
-      Configuration.rejectMisspeltAudit();
-      if (JvmAudit.isWanted()) {
-        tests = new LauncherTests(JvmAudit.enter());
-        tests.testPlanExecutionStarted(plan);
-      }
-    }
+    tests = isNeeded() ? LauncherTests.start() : Optional.empty();
+    tests.ifPresent(listener -> listener.testPlanExecutionStarted(plan));
   }
 
   @Override
   public void executionStarted(TestIdentifier test) {
-    if (tests != null) {
-      tests.executionStarted(test);
-    }
+    tests.ifPresent(listener -> listener.executionStarted(test));
   }
 
   @Override
   public void executionSkipped(TestIdentifier test, String reason) {
-    if (tests != null) {
-      tests.executionSkipped(test, reason);
-    }
+    tests.ifPresent(listener -> listener.executionSkipped(test, reason));
   }
 
   @Override
   public void executionFinished(TestIdentifier test, TestExecutionResult result) {
-    if (tests != null) {
-      tests.executionFinished(test, result);
-    }
+    tests.ifPresent(listener -> listener.executionFinished(test, result));
   }
 
   @Override
   public void testPlanExecutionFinished(TestPlan plan) {
-    if (tests != null) {
-      tests.testPlanExecutionFinished(plan);
-      tests.end();
-    }
+    tests.ifPresent(LauncherTests::end);
   }
 }

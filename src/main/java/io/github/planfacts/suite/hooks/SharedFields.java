@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import javax.sql.DataSource;
+import org.apache.commons.lang3.function.Failable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,11 +39,7 @@ final class SharedFields {
           boolean wasWritten =
               field.getType().isPrimitive() ? !Objects.equals(ofProxy, before) : ofProxy != before;
           Object value = wasWritten ? ofProxy : DataSources.read(target, field);
-          try {
-            field.set(wasWritten ? target : proxy, value);
-          } catch (IllegalAccessException e) {
-            throw new IllegalStateException(e);
-          }
+          Failable.run(() -> field.set(wasWritten ? target : proxy, value));
           return value;
         });
   }

@@ -1,11 +1,9 @@
 package io.github.planfacts.suite.hooks;
 
 import io.github.planfacts.suite.judging.TestsRun;
-import java.io.File;
-import java.security.CodeSource;
+import io.github.planfacts.suite.recording.SourceFiles;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import org.apache.commons.io.FileUtils;
 
 /** Notes which tests have run, so that a partial run can be told from a whole one. */
 final class TestTally {
@@ -17,11 +15,7 @@ final class TestTally {
 
   void addClass(Class<?> test) {
     classes.add(test.getName());
-    CodeSource source = test.getProtectionDomain().getCodeSource();
-    File root = source == null ? null : FileUtils.toFile(source.getLocation());
-    if (root != null) {
-      roots.add(root.toString());
-    }
+    SourceFiles.outputOf(test).ifPresent(root -> roots.add(root.toString()));
   }
 
   void addPlanned(String id) {

@@ -147,11 +147,9 @@ final class SessionState {
   private static String name(Tokens tokens, int at) {
     String name =
         lower(
-            String.join(
-                "",
-                IntStream.range(at, tokens.afterName(at))
-                    .mapToObj(part -> tokens.get(part).value())
-                    .toList()));
+            IntStream.range(at, tokens.afterName(at))
+                .mapToObj(part -> tokens.get(part).value())
+                .collect(Collectors.joining()));
     return name.equals("schema")
         ? "search_path"
         : name.endsWith("authorization") && !name.contains(".") ? "role" : name;

@@ -3,10 +3,8 @@ package io.github.planfacts.suite.recording;
 import io.github.planfacts.base.machine.Command;
 import java.io.File;
 import java.io.IOException;
-import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.CodeSource;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -14,7 +12,6 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
-import org.jspecify.annotations.Nullable;
 
 /** Finds the source of a class, so that a report can point into the repository. */
 public final class SourceFiles {
@@ -85,7 +82,7 @@ public final class SourceFiles {
   }
 
   private static Optional<Path> find(Class<?> type, String file) {
-    return Optional.ofNullable(FileUtils.toFile(url(type))).stream()
+    return outputOf(type).stream()
         .flatMap(output -> upFrom(output.toPath()).limit(6))
         .flatMap(module -> ROOTS.stream().map(module::resolve))
         .map(root -> root.resolve(inPackage(type, file)))
@@ -93,9 +90,10 @@ public final class SourceFiles {
         .findFirst();
   }
 
-  private static @Nullable URL url(Class<?> type) {
-    CodeSource source = type.getProtectionDomain().getCodeSource();
-    return source == null ? null : source.getLocation();
+  /** The folder or jar that the class came from. */
+  public static Optional<File> outputOf(Class<?> type) {
+    return Optional.ofNullable(type.getProtectionDomain().getCodeSource())
+        .map(source -> FileUtils.toFile(source.getLocation()));
   }
 
   /** An absolute path as it is from the root of its repository, or else of the build. */

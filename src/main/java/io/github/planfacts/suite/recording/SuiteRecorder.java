@@ -55,7 +55,13 @@ public final class SuiteRecorder {
       SessionState state,
       Object unit,
       RecordedSession.Sent sent,
-      boolean succeeded) {}
+      boolean succeeded) {
+    Execution ofPart(Sql part) {
+      List<RecordedBind> binds = part.binds().stream().map(RecordedBind.class::cast).toList();
+      RecordedSession.Sent own = new RecordedSession.Sent(part.text(), sent.isPrepared(), binds);
+      return new Execution(database, physical, state, unit, own, succeeded);
+    }
+  }
 
   /**
    * @param judge is called when a database, or a part of it, may be about to go
@@ -148,7 +154,7 @@ public final class SuiteRecorder {
       StatementShape shape = shapes.of(sent.text());
       if (shape.isSeveral()) {
         for (Sql part : SqlText.split(Sql.of(sent.text(), sent.binds().toArray()))) {
-          executed(partOf(execution, part));
+          executed(execution.ofPart(part));
         }
         return;
       }
@@ -161,19 +167,6 @@ public final class SuiteRecorder {
     } catch (RuntimeException | LinkageError | StackOverflowError e) {
       lost.merge("planfacts failed with " + e.getClass().getName(), 1L, Long::sum);
     }
-  }
-
-  private static Execution partOf(Execution whole, Sql part) {
-    return new Execution(
-        whole.database,
-        whole.physical,
-        whole.state,
-        whole.unit,
-        new RecordedSession.Sent(
-            part.text(),
-            whole.sent.isPrepared(),
-            part.binds().stream().map(RecordedBind.class::cast).toList()),
-        whole.succeeded);
   }
 
   private void note(Execution execution, StatementShape shape) {
@@ -244,12 +237,10 @@ public final class SuiteRecorder {
 
   /** An application's own setting, such as its tenant, is a value like a bind. */
   private static List<String> distinguishing(Map<String, String> settings) {
-    return settings.isEmpty()
-        ? List.of()
-        : settings.entrySet().stream()
-            .filter(setting -> !setting.getKey().contains("."))
-            .map(Object::toString)
-            .toList();
+    return settings.entrySet().stream()
+        .filter(setting -> !setting.getKey().contains("."))
+        .map(Object::toString)
+        .toList();
   }
 
   private static Sql sql(RecordedSession.Sent sent, Map<String, String> settings) {
