@@ -75,7 +75,11 @@ public final class Audit {
     return result.findings().stream().map(Finding::new).toList();
   }
 
-  /** The audit behind a claim, which also judges at assumed sizes where a table has few rows. */
+  /**
+   * The audit behind a claim, which also judges at assumed sizes where a table has few rows.
+   *
+   * @hidden
+   */
   @Internal
   public AuditResult forClaim(Sql sql) {
     return new FewRows(db.session(), CurrentTest.context().configuration()).audit(sql, limit);

@@ -130,12 +130,21 @@ public final class Plan {
         : List.of();
   }
 
-  /** A plan that was read from text has none. */
+  /**
+   * A plan that was read from text has none.
+   *
+   * @hidden
+   */
   @Internal
   public Optional<PlanOrigin> origin() {
     return origin;
   }
 
+  /**
+   * The same plan with this origin.
+   *
+   * @hidden
+   */
   @Internal
   public Plan from(PlanOrigin newOrigin) {
     return new Plan(nodes, properties, Optional.of(newOrigin));

@@ -46,6 +46,11 @@ public final class Capture {
     return captured.countsByText().toString();
   }
 
+  /**
+   * All that it holds.
+   *
+   * @hidden
+   */
   @Internal
   public Captured captured() {
     return captured;

@@ -213,6 +213,16 @@ class NarrowingTest {
   }
 
   @Test
+  void anEstimateCannotTellHowManyRowsTie() {
+    Sql ties = Sql.of("SELECT * FROM u ORDER BY region FETCH FIRST 1 ROWS WITH TIES");
+
+    assertThatThrownBy(() -> assertThat(db.explain(ties)).looksUpByIndex("u"))
+        .isInstanceOf(SetupException.class)
+        .hasMessageContaining("WITH TIES");
+    Fails.saying(() -> assertThat(db.explainAnalyze(ties)).looksUpByIndex("u"), "u_region");
+  }
+
+  @Test
   void norALimitThatIsLargeInTheExecutionNorARangeThatAnOffsetSkips() {
     Sql all = Sql.of("SELECT * FROM u ORDER BY id LIMIT ?", 30_000).withGenericPlan();
     Sql farPage = Sql.of("SELECT * FROM u WHERE id > 0 ORDER BY id LIMIT 10 OFFSET 20000");

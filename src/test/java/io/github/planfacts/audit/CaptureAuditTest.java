@@ -117,7 +117,11 @@ class CaptureAuditTest extends OnItems {
     DataSource ordinary = TestServer.as(database.name(), "app", database);
 
     for (String statement :
-        List.of("SELECT by_k(5)", "DELETE FROM t WHERE id = 5", "CALL work()")) {
+        List.of(
+            "SELECT by_k(5)",
+            "VALUES (by_k(5)), (by_k(6))",
+            "DELETE FROM t WHERE id = 5",
+            "CALL work()")) {
       assertThatThrownBy(() -> assertThat(capture(ordinary, statement)).hasNoFindings(), statement)
           .isInstanceOf(SetupException.class)
           .hasMessageContaining("superuser with auto_explain can see");

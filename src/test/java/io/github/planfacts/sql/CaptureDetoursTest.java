@@ -6,14 +6,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.support.Fails;
 import java.io.Writer;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.postgresql.PGConnection;
+import org.postgresql.PGStatement;
 import org.postgresql.jdbc.PgConnection;
 
 /** A statement that takes another way to the server must not slip past a capture's assertions. */
@@ -35,6 +38,48 @@ class CaptureDetoursTest extends OnCapturedPool {
             });
 
     assertThat(capture).hasStatements(4);
+  }
+
+  @Test
+  void anUnwrappedStatementIsCapturedWithItsBinds() {
+    Capture capture =
+        capture(
+            connection -> {
+              try (PreparedStatement statement = connection.prepareStatement(BY_ID)) {
+                statement.setInt(1, 7);
+                ((PreparedStatement) statement.unwrap(PGStatement.class)).execute();
+              }
+            });
+
+    assertThat(capture).hasStatements(1).looksUpByIndex("t");
+  }
+
+  @Test
+  void aQueryAfterAnEmptyStatementOrUnderExplainAnalyzeIsCaptured() {
+    Capture capture =
+        capture(
+            connection -> {
+              Jdbc.execute(connection, "; " + BY_K);
+              Jdbc.execute(connection, "EXPLAIN ANALYZE " + BY_K);
+              Jdbc.execute(connection, "EXPLAIN " + BY_K);
+            });
+
+    assertThat(capture).hasStatements(2);
+  }
+
+  @Test
+  void everyStatementOfABatchIsAudited() {
+    Capture capture =
+        capture(
+            connection -> {
+              try (Statement statement = connection.createStatement()) {
+                statement.addBatch("UPDATE t SET k = k WHERE id = 7");
+                statement.addBatch("UPDATE t SET k = k WHERE k = 7");
+                statement.executeBatch();
+              }
+            });
+
+    Fails.saying(() -> assertThat(capture).hasNoFindings(), "missing-index on public.t");
   }
 
   @Test

@@ -45,7 +45,7 @@ public record Baseline(BaselineFormat format, Map<String, Baseline.Entry> byShap
   }
 
   private static String withoutLiterals(Plan plan) {
-    Tokens sql = Tokens.of(plan.origin().map(PlanOrigin::sql).orElse(""));
+    Tokens sql = Tokens.of(PlanOrigin.sqlOf(plan));
     return Text.brief(
         sql.rewriteUncommented(
             at ->

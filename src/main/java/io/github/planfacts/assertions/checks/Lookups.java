@@ -1,9 +1,11 @@
 package io.github.planfacts.assertions.checks;
 
+import io.github.planfacts.base.lexer.Tokens;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.catalog.IndexSearch;
+import io.github.planfacts.plan.catalog.PlanOrigin;
 import io.github.planfacts.plan.catalog.Scans;
 import io.github.planfacts.plan.expression.Clause;
 import io.github.planfacts.plan.expression.Expression;
@@ -88,6 +90,12 @@ final class Lookups {
         search.kind() == IndexSearch.Kind.WALK
             ? Optional.of(unbounded())
             : breadth(scan, search, removed, above);
+    if (flaw.isPresent() && limited.isPresent() && !scan.ran() && hasTies()) {
+      return Optional.of(
+          new Flaw(
+              false,
+              "and an estimate does not count the rows that WITH TIES adds. Use explainAnalyze or Guard.ofExecution"));
+    }
     return limited.isEmpty()
         ? flaw
         : flaw.filter(found -> !limited.get().stopsEarly(search))
@@ -99,6 +107,10 @@ final class Lookups {
                             found.words()
                                 + "; its LIMIT may not end it soon, because of a filter, an OFFSET or its size")
                         : found);
+  }
+
+  private boolean hasTies() {
+    return Tokens.of(PlanOrigin.sqlOf(flow.plan())).has("with", "ties");
   }
 
   /** A search narrows if it leaves little of the table, or does more than the filter after it. */

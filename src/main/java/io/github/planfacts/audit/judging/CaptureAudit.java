@@ -42,7 +42,7 @@ public final class CaptureAudit {
           (one, other) -> buffers(other) > buffers(one) ? other : one);
     }
     List<AuditResult> results = new ArrayList<>();
-    try (Session session = Session.open(captured.source().orElseThrow(), configuration)) {
+    try (Session session = Session.open(captured.source(), configuration)) {
       FewRows fewRows = new FewRows(session, configuration);
       for (Captured.Execution execution : heaviest.values()) {
         Sql sql =
@@ -80,7 +80,8 @@ public final class CaptureAudit {
     AuditResult again = AuditResult.none();
     try {
       again = StatementAudit.of(session, sql, StatementAudit.LIMIT);
-      if (again.sawWaste() || (again.readRows() && isBlind)) {
+      // Only the first statement of a batch is run again.
+      if (again.sawWaste() || (again.readRows() && isBlind && plans.size() <= 1)) {
         return again;
       }
     } catch (SetupException e) {

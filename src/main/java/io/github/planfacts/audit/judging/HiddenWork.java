@@ -5,6 +5,7 @@ import io.github.planfacts.base.jdbc.Subtransaction;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.catalog.Name;
+import io.github.planfacts.plan.catalog.PlanOrigin;
 import io.github.planfacts.plan.nodes.Write;
 import java.sql.SQLException;
 import java.util.Optional;
@@ -81,7 +82,12 @@ final class HiddenWork {
       throws SQLException {
     String[] names =
         plans
-            .flatMap(plan -> Stream.of(Code.of(plan), Code.ofServer(plan.queryText())))
+            .flatMap(
+                plan ->
+                    Stream.of(
+                        Code.of(plan),
+                        Code.ofServer(plan.queryText()),
+                        Code.ofServer(PlanOrigin.sqlOf(plan))))
             .flatMap(code -> code.calls().stream())
             .distinct()
             .toArray(String[]::new);

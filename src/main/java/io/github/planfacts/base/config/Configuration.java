@@ -1,5 +1,6 @@
 package io.github.planfacts.base.config;
 
+import io.github.planfacts.SetupException;
 import io.github.planfacts.base.text.Passwords;
 import io.github.planfacts.base.text.Text;
 import java.nio.file.Path;
@@ -79,7 +80,11 @@ public final class Configuration {
   private static void rejectUnknown(Stream<String> names, List<String> known) {
     Optional<String> unknown = names.filter(name -> !known.contains(name)).findFirst();
     if (unknown.isPresent()) {
-      throw Setting.unknown(unknown.get(), known);
+      throw new SetupException(
+          Setting.unknown(unknown.get(), known)
+              + " A story's own knob must be declared in "
+              + Knob.FILE
+              + ".");
     }
   }
 
@@ -143,7 +148,7 @@ public final class Configuration {
     String audit = Setting.AUDIT.property();
     for (String name : Environment.propertyNames()) {
       if (!name.equals(audit) && Text.edits(name.toLowerCase(Locale.ROOT), audit) <= 2) {
-        throw Setting.unknown(name, List.of(audit));
+        throw new SetupException(Setting.unknown(name, List.of(audit)));
       }
     }
   }

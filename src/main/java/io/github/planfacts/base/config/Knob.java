@@ -24,9 +24,9 @@ import org.apache.commons.lang3.Strings;
  * @param isList whether it takes the points of a sweep, rather than one number
  */
 public record Knob(String name, boolean isList, long least, long most) {
-  private static final String FILE = "planfacts-knobs.properties";
+  static final String FILE = "planfacts-knobs.properties";
   private static final Pattern DECLARATION =
-      Pattern.compile("(number|points) from (\\S+) to (\\S+)");
+      Pattern.compile("(number|points)\\s+from\\s+(\\S+)\\s+to\\s+(\\S+)");
 
   /** Those in the file on the class path, by name. */
   static List<Knob> declared() {
@@ -48,10 +48,13 @@ public record Knob(String name, boolean isList, long least, long most) {
   }
 
   private static Knob of(String name, String declaration) {
+    if (name.indexOf(0) >= 0) {
+      throw new SetupException(FILE + " is in UTF-16. Save it as UTF-8.");
+    }
     Matcher parts = DECLARATION.matcher(declaration);
     if (!name.matches("[a-z][a-zA-Z0-9]*") || !parts.matches()) {
       throw new SetupException(
-          "%s has '%s = %s'. Write a line such as 'orders = number from 1000 to 1000000' or 'pageSizes = points from 1 to 500'."
+          "%s has '%s = %s'. Write a line such as 'orders = number from 1000 to 1000000' or 'pageSizes = points from 1 to 500', without the prefix planfacts."
               .formatted(FILE, name, declaration));
     }
     if (Setting.properties().stream().anyMatch((Setting.PREFIX + name)::equalsIgnoreCase)) {
@@ -59,9 +62,14 @@ public record Knob(String name, boolean isList, long least, long most) {
           "%s declares %s, which is one of planfacts' own settings. Rename it."
               .formatted(FILE, name));
     }
-    long least = SettingValues.number(parts.group(2), 0, Long.MAX_VALUE);
-    long most = SettingValues.number(parts.group(3), least, Long.MAX_VALUE);
-    return new Knob(name, parts.group(1).equals("points"), least, most);
+    try {
+      long least = SettingValues.number(parts.group(2), 0, Long.MAX_VALUE);
+      long most = SettingValues.number(parts.group(3), least, Long.MAX_VALUE);
+      return new Knob(name, parts.group(1).equals("points"), least, most);
+    } catch (SetupException e) {
+      throw new SetupException(
+          "%s gives %s a bad range. %s".formatted(FILE, name, e.getMessage()), e);
+    }
   }
 
   /** The knob with this full name, which must take that kind of value. */
@@ -72,7 +80,7 @@ public record Knob(String name, boolean isList, long least, long most) {
         .orElseThrow(
             () ->
                 new SetupException(
-                    "The knob %s is not declared. Add a line such as '%s = %s from 1 to 1000' to %s among the tests' resources."
+                    "The knob %s is not declared with the word %3$s. Add a line such as '%2$s = %3$s from 1 to 1000' to %4$s among the tests' resources."
                         .formatted(
                             property,
                             Strings.CS.removeStart(property, Setting.PREFIX),

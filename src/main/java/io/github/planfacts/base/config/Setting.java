@@ -54,9 +54,8 @@ public enum Setting {
     return Arrays.stream(values()).map(Setting::property).toList();
   }
 
-  static SetupException unknown(String name, List<String> known) {
-    return new SetupException(
-        "Unknown setting " + Passwords.masked(name) + "." + Text.suggestion(name, known));
+  static String unknown(String name, List<String> known) {
+    return "Unknown setting " + Passwords.masked(name) + "." + Text.suggestion(name, known);
   }
 
   public String property() {

@@ -97,11 +97,26 @@ public final class Lexer {
     for (int at = opening + 1; at < text.length() || readsOn.test("the quote " + quote); at++) {
       char next = charAt(at);
       if (next == quote && charAt(at + 1) != quote) {
-        return at + 1;
+        int continued = quote == '"' ? -1 : continuation(at + 1);
+        if (continued < 0) {
+          return at + 1;
+        }
+        at = continued;
+      } else if (next == quote || (hasEscapes && next == '\\')) {
+        at++;
       }
-      at += next == quote || (hasEscapes && next == '\\') ? 1 : 0;
     }
     return text.length();
+  }
+
+  /** A string goes on if its next quote follows on another line. This is that quote, or -1. */
+  private int continuation(int start) {
+    boolean isOnNewLine = false;
+    int at = start;
+    for (; isSpace(charAt(at)); at++) {
+      isOnNewLine |= charAt(at) == '\n' || charAt(at) == '\r';
+    }
+    return isOnNewLine && charAt(at) == '\'' ? at : -1;
   }
 
   private int endOfDollarQuote(int start) {

@@ -66,6 +66,11 @@ public record PlanOrigin(
     return plan.origin().map(PlanOrigin::name).orElse("");
   }
 
+  /** The text of the plan's statement, or else the empty string. */
+  public static String sqlOf(Plan plan) {
+    return plan.origin().map(PlanOrigin::sql).orElse("");
+  }
+
   public String text(Plan plan) {
     return serversText.orElseGet(
         () -> "Rendered from the JSON by planfacts.\n" + PlanText.of(plan));

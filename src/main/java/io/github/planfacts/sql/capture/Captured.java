@@ -30,7 +30,7 @@ public record Captured(
     long passedOver,
     long unattributed,
     boolean lostAConnection,
-    Optional<DataSource> source) {
+    DataSource source) {
   /** The most memory that a capture keeps, and the most that waits for it in the driver. */
   static final long MOST_BYTES = 32_000_000;
 
@@ -107,7 +107,7 @@ public record Captured(
     }
     if (lostAConnection) {
       spots.add(
-          "The capture cannot see statements on a connection that is unwrapped to a class. Unwrap to an interface, such as PGConnection or BaseConnection.");
+          "The capture cannot see what runs on a connection or statement that is unwrapped to a class. Unwrap to an interface, such as PGConnection, BaseConnection or PGStatement.");
     }
     if (passedOver > 0) {
       spots.add(

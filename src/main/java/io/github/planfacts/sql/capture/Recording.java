@@ -149,6 +149,6 @@ final class Recording {
         passedOver,
         unattributed,
         lostAConnection,
-        Optional.of(source));
+        source);
   }
 }

@@ -19,8 +19,8 @@ public interface ConnectionListener {
   Batch newBatch();
 
   /**
-   * Whether to follow the connection that is being unwrapped to this type. One that is unwrapped to
-   * a class cannot be followed, whatever the answer.
+   * Whether to follow the connection or statement that is being unwrapped to this type. One that is
+   * unwrapped to a class cannot be followed, whatever the answer.
    */
   boolean followsUnwrapped(Class<?> type);
 

@@ -33,20 +33,49 @@ final class StatementInterceptor extends Interceptor<Statement> {
   @Override
   public @Nullable Object invoke(
       Object proxy, Method method, @Nullable Object @Nullable [] arguments) throws Throwable {
+    return invoke(this, proxy, method, arguments);
+  }
+
+  /** The call goes to this statement, or to one that was unwrapped from it and shares its binds. */
+  private @Nullable Object invoke(
+      Interceptor<Statement> called,
+      Object proxy,
+      Method method,
+      @Nullable Object @Nullable [] arguments)
+      throws Throwable {
+    DriverCall call = () -> called.forward(proxy, method, arguments);
     Object result;
     if (method.getName().startsWith("execute")) {
-      result = execute(proxy, method, arguments);
+      result = execute(call, method, arguments);
     } else {
-      result = forward(proxy, method, arguments);
+      result = call.run();
       follow(method, arguments);
     }
     if (method.getName().equals("getConnection")) {
       return connection;
     }
+    if (method.getName().equals("unwrap")
+        && result instanceof Statement inner
+        && arguments != null
+        && arguments[0] instanceof Class<?> type
+        && listener.followsUnwrapped(type)
+        && type.isInterface()) {
+      return unwrapped(inner);
+    }
     // A wrapped result pays for reflection on each value, which an idle listener must not cost.
     return result != null && method.getReturnType() == ResultSet.class && isListening()
         ? leadingBack(result, "getStatement", proxy)
         : result;
+  }
+
+  private Object unwrapped(Statement inner) {
+    return new Interceptor<>(inner) {
+      @Override
+      public @Nullable Object invoke(
+          Object proxy, Method method, @Nullable Object @Nullable [] arguments) throws Throwable {
+        return StatementInterceptor.this.invoke(this, proxy, method, arguments);
+      }
+    }.proxy();
   }
 
   private void follow(Method method, @Nullable Object @Nullable [] arguments) {
@@ -68,7 +97,7 @@ final class StatementInterceptor extends Interceptor<Statement> {
   }
 
   private @Nullable Object execute(
-      Object proxy, Method method, @Nullable Object @Nullable [] arguments) throws Throwable {
+      DriverCall call, Method method, @Nullable Object @Nullable [] arguments) throws Throwable {
     Batch sent = null;
     if (method.getName().endsWith("Batch")) {
       sent = batch;
@@ -76,9 +105,7 @@ final class StatementInterceptor extends Interceptor<Statement> {
     } else if (isListening()) {
       sent = added(listener.newBatch(), arguments);
     }
-    return sent != null && isListening()
-        ? sent.send(Optional.of(target), () -> forward(proxy, method, arguments))
-        : forward(proxy, method, arguments);
+    return sent != null && isListening() ? sent.send(Optional.of(target), call) : call.run();
   }
 
   private Batch added(Batch to, @Nullable Object @Nullable [] arguments) {

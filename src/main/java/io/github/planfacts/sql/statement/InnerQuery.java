@@ -62,7 +62,8 @@ public final class InnerQuery {
     return tokens.size();
   }
 
-  private static int ofExplainAnalyze(Tokens tokens) {
+  /** Where the statement that an EXPLAIN executes starts, or else the end. */
+  static int ofExplainAnalyze(Tokens tokens) {
     int options = tokens.after(1);
     return tokens.find(1, Set.of("analyze", "analyse")) < options
         ? tokens.skip(options, "verbose")

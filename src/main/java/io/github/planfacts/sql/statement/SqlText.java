@@ -21,11 +21,20 @@ public final class SqlText {
 
   /** Splits a text into its statements, each with its share of the binds. */
   public static List<Sql> split(Sql sql) {
-    List<Sql> parts = parts(Tokens.of(sql.text()), sql.binds());
-    return parts.size() > 1 ? parts : List.of(sql);
+    Tokens tokens = Tokens.of(sql.text());
+    return isSeveral(tokens) ? parts(tokens, sql.binds()) : List.of(sql);
   }
 
-  static List<Sql> parts(Tokens tokens, List<@Nullable Object> binds) {
+  /** Whether a statement follows a semicolon, even one that ends an empty statement. */
+  static boolean isSeveral(Tokens tokens) {
+    int at = 0;
+    while (at < tokens.size() && !tokens.is(at, ";")) {
+      at = tokens.after(at);
+    }
+    return at < tokens.endOfStatement();
+  }
+
+  private static List<Sql> parts(Tokens tokens, List<@Nullable Object> binds) {
     List<Sql> parts = new ArrayList<>();
     for (int from = 0, to = 0; from < tokens.size(); from = ++to) {
       while (to < tokens.size() && !tokens.is(to, ";")) {

@@ -33,6 +33,7 @@ public enum StatementKind {
       case "refresh" -> FILL;
       case "copy" -> tokens.is(at + 1, "(") ? FILL : OTHER;
       case "create" -> InnerQuery.ofCreate(tokens) < tokens.size() ? FILL : OTHER;
+      case "explain" -> InnerQuery.ofExplainAnalyze(tokens) < tokens.size() ? FILL : OTHER;
       case "call", "do" -> CALL;
       case "{" -> tokens.is(tokens.skip(at + 1, "?", "="), "call") ? CALL : OTHER;
       case "begin",

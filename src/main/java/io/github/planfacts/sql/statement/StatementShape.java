@@ -1,7 +1,6 @@
 package io.github.planfacts.sql.statement;
 
 import io.github.planfacts.base.lexer.Tokens;
-import java.util.List;
 import java.util.Set;
 
 /**
@@ -52,7 +51,7 @@ public record StatementShape(
     Tokens searching = hasPlan && !isPlainInsert ? tokens : Tokens.of("");
     return new StatementShape(
         StatementPattern.of(tokens) + JsonKeys.in(searching),
-        tokens.has(";") && SqlText.parts(tokens, List.of()).size() > 1,
+        SqlText.isSeveral(tokens),
         hasPlan && !isConstant(query),
         isPlainInsert,
         isSessionCommand

@@ -121,7 +121,7 @@ final class FakedTables {
       if (empty.containsAll(table.oids())) {
         throw new SetupException(
             table.name()
-                + " is no table with rows, and cannot grow. Name one that has rows in production; its indexes grow with it.");
+                + " is no table with rows, and cannot grow. Name a table that the plan scans and that has rows in production, not a view or an index.");
       }
       table.oids().forEach(oid -> factors.put(oid, table.factor()));
     }

@@ -108,7 +108,7 @@ public final class RecordingConnection implements ConnectionListener {
     if (caller == CodeKind.APPLICATION && !type.isInterface()) {
       recorder.cannotSee(
           "the statements on an unwrapped " + type.getSimpleName(),
-          "The audit cannot wrap a class. Unwrap to an interface, such as PGConnection or BaseConnection.");
+          "The audit cannot wrap a class. Unwrap to an interface, such as PGConnection, BaseConnection or PGStatement.");
     }
     return caller == CodeKind.APPLICATION || caller == CodeKind.TEST;
   }

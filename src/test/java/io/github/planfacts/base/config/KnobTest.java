@@ -57,6 +57,8 @@ class KnobTest {
           orders = number from 10 to 99 | planfacts.order  | Did you mean planfacts.orders?
           orders = number from 10 to 99 | planfacts.orders | Bad value for planfacts.orders. '5' is not a whole number from 10 to 99.
           orders = number from 1 to 99  | planfacts.rows   | Unknown setting planfacts.rows.
+          orders = number  from 9 to 1  | planfacts.reps   | planfacts-knobs.properties gives orders a bad range. '1' is not
+          orders = number from 1 to 99  | planfacts.users  | own knob must be declared in planfacts-knobs.properties
           orders = 10                   | planfacts.orders | planfacts-knobs.properties has 'orders = 10'. Write a line such as
           timeout = number from 1 to 9  | planfacts.reps   | declares timeout, which is one of planfacts' own settings
           """)

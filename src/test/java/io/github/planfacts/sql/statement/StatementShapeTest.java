@@ -35,6 +35,8 @@ class StatementShapeTest {
           insert into t (table u) => judged
           select ';', $$;$$ from t; -- ; => judged
           set a = 1; select 1 => several
+          ; select * from t => several
+          select * from t;; => judged
           create unique index on t (a) => schema
           select set_config('a.b', 'c', false) => session
           select 'set_config(' => left

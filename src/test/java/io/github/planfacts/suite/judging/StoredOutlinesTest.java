@@ -30,6 +30,10 @@ class StoredOutlinesTest {
             "select ... from t where jsonb_extract_path (m, ?) = json_value (f (g (m)), ?)",
             "select ... from t where jsonb_extract_path (m, 'a', 'b', 'c', 'd', 'e', 'f', 'g', ?) = json_value (f (g (m)), ?)"),
         arguments(
+            "select a from t where b = 'n'\n 'm' and c = E'n'\n'\\'' and d = 1",
+            "select ... from t where b = ? and c = ? and d = ?",
+            "select ... from t where b = ? and c = ? and d = ?"),
+        arguments(
             "DO $$ begin for i in 1..9 loop delete from t where a = 'x'; end loop; end $$",
             "do begin for i in ? . ? delete from t where a = ? ; end loop ; end",
             "do begin for i in ? loop delete from t where a = ? ; end loop ; end"));
