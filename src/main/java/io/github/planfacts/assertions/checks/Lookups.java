@@ -185,11 +185,7 @@ final class Lookups {
    * without statistics, the estimate of a join says nothing.
    */
   private static boolean dropsUnknownShare(PlanNode scan, IndexSearch search, Kept above) {
-    List<String> searched =
-        PlanTree.withBitmaps(scan).stream()
-            .flatMap(node -> node.clauses(Qual.INDEX_COND).stream())
-            .flatMap(clause -> clause.tree().columns())
-            .toList();
+    List<String> searched = PlanTree.searchedColumns(scan);
     Predicate<Clause> repeats =
         clause ->
             (clause.tree() instanceof Expression.Call

@@ -64,7 +64,7 @@ record Execution(
   /** The server's counters would also count the index entries of rows that are gone. */
   boolean metRows() {
     RowFlow flow = RowFlow.of(plan);
-    return plan.nodes().stream().anyMatch(node -> node.scansTable() && flow.read(node) > 0);
+    return plan.scans().stream().anyMatch(scan -> flow.read(scan) > 0);
   }
 
   /** The share of all the work that is lost. */

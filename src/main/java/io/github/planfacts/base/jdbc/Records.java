@@ -82,7 +82,7 @@ public final class Records {
 
   private static String text(Object value) {
     if (value instanceof List<?>) {
-      throw new IllegalStateException("A null or an array is no single value:  " + value);
+      throw new IllegalStateException("A null or an array is no single value: " + value);
     }
     return value.toString();
   }

@@ -104,11 +104,7 @@ final class BlindEstimates {
         .map(Clause::tree)
         .filter(test -> test instanceof Expression.Call call && call.isSpatial())
         .flatMap(Expression::columns)
-        .anyMatch(
-            column ->
-                PlanTree.withBitmaps(scan).stream()
-                    .flatMap(node -> node.clauses(Qual.INDEX_COND).stream())
-                    .anyMatch(search -> search.tree().columns().anyMatch(column::equals)));
+        .anyMatch(column -> PlanTree.searchedColumns(scan).contains(column));
   }
 
   /**

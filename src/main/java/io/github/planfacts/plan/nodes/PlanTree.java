@@ -21,6 +21,14 @@ public final class PlanTree {
     return all;
   }
 
+  /** The columns in the conditions by which a scan searches its indexes. */
+  public static List<String> searchedColumns(PlanNode scan) {
+    return withBitmaps(scan).stream()
+        .flatMap(node -> node.clauses(Qual.INDEX_COND).stream())
+        .flatMap(clause -> clause.tree().columns())
+        .toList();
+  }
+
   /** The Bitmap Heap Scan that a node builds a bitmap for, or else the node itself. */
   public static PlanNode scanServedBy(PlanNode node) {
     PlanNode scan = node;

@@ -19,8 +19,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
 import org.postgresql.core.BaseConnection;
 
 /** Gathers the plans of one execution that has just ended, on its own connection. */
@@ -60,14 +58,14 @@ final class CapturedPlans {
   }
 
   /** Adds each statement's plan by EXPLAIN, and gives the reason if one cannot be had. */
-  Optional<String> addExplained(List<Sql> parts) {
-    Set<StatementKind> kinds = parts.stream().map(StatementKind::of).collect(Collectors.toSet());
+  Optional<String> addExplained(List<Sql> parts, List<StatementKind> kinds) {
     if (kinds.contains(StatementKind.FILL) || kinds.contains(StatementKind.OTHER)) {
       return Optional.of(
           "EXPLAIN cannot repeat it once it, or a statement beside it, has changed the session or the schema");
     }
-    for (Sql part : parts) {
-      if (StatementKind.of(part) == StatementKind.QUERY) {
+    for (int at = 0; at < parts.size(); at++) {
+      if (kinds.get(at) == StatementKind.QUERY) {
+        Sql part = parts.get(at);
         Plan plan;
         try {
           Sql asRun = ranGeneric(part) ? part.withGenericPlan() : part;

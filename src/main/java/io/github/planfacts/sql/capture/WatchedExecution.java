@@ -33,6 +33,7 @@ final class WatchedExecution {
   private final BaseConnection connection;
   private final Sql first;
   private final List<Sql> parts;
+  private final List<StatementKind> kinds;
   private final boolean inTransaction;
   private final boolean handsOff;
   private final String searchPath;
@@ -55,8 +56,9 @@ final class WatchedExecution {
     this.connection = connection;
     this.first = first;
     this.parts = parts;
+    this.kinds = parts.stream().map(StatementKind::of).toList();
     this.inTransaction = Subtransaction.isInTransaction(connection);
-    this.handsOff = has(StatementKind.TRANSACTION);
+    this.handsOff = kinds.contains(StatementKind.TRANSACTION);
     this.searchPath = handsOff ? "" : Jdbc.text(connection, SEARCH_PATH);
     Optional<Map<String, String>> settings =
         handsOff ? Optional.empty() : sessions.settingsFor(connection);
@@ -130,8 +132,10 @@ final class WatchedExecution {
     plans.addSent(messages, parts.size() == 1 ? Optional.of(first) : Optional.empty());
     // A cursor's plan is sent only once it is closed.
     boolean cursor =
-        has(StatementKind.QUERY) && messages.stream().allMatch(PlanInbox.Message::nested);
-    Optional<String> gap = armed.isEmpty() || cursor ? plans.addExplained(parts) : Optional.empty();
+        kinds.contains(StatementKind.QUERY)
+            && messages.stream().allMatch(PlanInbox.Message::nested);
+    Optional<String> gap =
+        armed.isEmpty() || cursor ? plans.addExplained(parts, kinds) : Optional.empty();
     // With its search path, the statement reads the same tables whatever a later session's is.
     Sql statement = first;
     for (Map.Entry<String, String> setting : plans.sessionSettings().entrySet()) {
@@ -164,9 +168,5 @@ final class WatchedExecution {
     return AutoExplain.isSuperuser(connection)
         ? AutoExplain.set(connection, settings, inTransaction)
         : AutoExplain.setAsLoginRole(connection, settings, inTransaction);
-  }
-
-  private boolean has(StatementKind kind) {
-    return parts.stream().map(StatementKind::of).anyMatch(kind::equals);
   }
 }

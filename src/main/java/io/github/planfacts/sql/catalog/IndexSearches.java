@@ -172,7 +172,7 @@ record IndexSearches(
     if (table.presentRows().isEmpty()) {
       return OptionalDouble.empty();
     }
-    double cost = node.estimate().totalCost() - node.estimate().startupCost();
+    double cost = node.estimate().runCost();
     double most = cost / (later ? ENTRY_COST : ENTRY_COST + ROW_COST);
     // A function may cost as much as thousands of rows.
     boolean usualCosts =

@@ -86,19 +86,17 @@ public final class Session implements AutoCloseable {
   }
 
   public List<List<@Nullable Object>> rows(Sql sql, EvidenceListener listener) {
-    return step(
-        sql,
-        () ->
-            Trial.ofExecution(
-                connection, sql, listener, trial -> () -> trial.run(sql, Rows::asObjects)));
+    return read(sql, listener, Rows::asObjects);
   }
 
   public List<List<@Nullable String>> rowsAsText(Sql sql, EvidenceListener listener) {
+    return read(sql, listener, Rows::asText);
+  }
+
+  private <T> T read(Sql sql, EvidenceListener listener, Trial.Reader<T> reader) {
     return step(
         sql,
-        () ->
-            Trial.ofExecution(
-                connection, sql, listener, trial -> () -> trial.run(sql, Rows::asText)));
+        () -> Trial.ofExecution(connection, sql, listener, trial -> () -> trial.run(sql, reader)));
   }
 
   public Plan explain(Sql sql, EvidenceListener listener) {

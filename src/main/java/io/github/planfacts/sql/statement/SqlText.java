@@ -27,19 +27,22 @@ public final class SqlText {
 
   /** Whether a statement follows a semicolon, even one that ends an empty statement. */
   static boolean isSeveral(Tokens tokens) {
-    int at = 0;
+    return nextSemicolon(tokens, 0) < tokens.endOfStatement();
+  }
+
+  /** The first from here on that is outside all brackets, or else a position past the end. */
+  private static int nextSemicolon(Tokens tokens, int from) {
+    int at = from;
     while (at < tokens.size() && !tokens.is(at, ";")) {
       at = tokens.after(at);
     }
-    return at < tokens.endOfStatement();
+    return at;
   }
 
   private static List<Sql> parts(Tokens tokens, List<@Nullable Object> binds) {
     List<Sql> parts = new ArrayList<>();
-    for (int from = 0, to = 0; from < tokens.size(); from = ++to) {
-      while (to < tokens.size() && !tokens.is(to, ";")) {
-        to = tokens.after(to);
-      }
+    for (int from = 0, to; from < tokens.size(); from = to + 1) {
+      to = nextSemicolon(tokens, from);
       if (to > from) {
         int start = from == 0 ? 0 : tokens.get(from - 1).end();
         int first = Math.min(tokens.placeholdersBefore(from), binds.size());

@@ -10,11 +10,12 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import javax.xml.parsers.DocumentBuilderFactory;
 import javax.xml.parsers.ParserConfigurationException;
-import javax.xml.xpath.XPathExpressionException;
+import javax.xml.xpath.XPath;
 import javax.xml.xpath.XPathFactory;
 import javax.xml.xpath.XPathNodes;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.FilenameUtils;
+import org.apache.commons.lang3.function.Failable;
 import org.w3c.dom.Document;
 import org.xml.sax.SAXException;
 
@@ -29,11 +30,12 @@ record SurefireSelection(
     if (own.size() != 1) {
       return false;
     }
+    List<Document> poms = poms();
     SurefireSelection selection =
         Stream.of(
-                of("surefire", "test", "Test*, *Test, *Tests, *TestCase"),
-                of("failsafe", "it.test", "IT*, *IT, *ITCase"),
-                of("", "", "*"))
+                of(poms, "surefire", "test", "Test*, *Test, *Tests, *TestCase"),
+                of(poms, "failsafe", "it.test", "IT*, *IT, *ITCase"),
+                of(poms, "", "", "*"))
             .filter(next -> own.stream().allMatch(next.classes))
             .findFirst()
             .orElseThrow();
@@ -46,43 +48,48 @@ record SurefireSelection(
         .anyMatch(name -> discovery.hasTests(name, selection.groups, selection.excludedGroups));
   }
 
-  private static SurefireSelection of(String plugin, String option, String usualNames) {
-    String included = configured(plugin, "includes/include");
+  private static SurefireSelection of(
+      List<Document> poms, String plugin, String option, String usualNames) {
+    String included = configured(poms, plugin, "includes/include");
     Predicate<String> classes =
         option.isEmpty() || option(option).isEmpty()
             ? matching(included.isEmpty() ? usualNames : included)
-                .and(matching(configured(plugin, "excludes/exclude")).negate())
+                .and(matching(configured(poms, plugin, "excludes/exclude")).negate())
             : matching(option(option));
     return new SurefireSelection(
         classes,
-        list(option("groups") + "," + configured(plugin, "groups")),
-        list(option("excludedGroups") + "," + configured(plugin, "excludedGroups")));
+        list(option("groups") + "," + configured(poms, plugin, "groups")),
+        list(option("excludedGroups") + "," + configured(poms, plugin, "excludedGroups")));
   }
 
-  /** What the module's POM, and those of the folders above it, give the plugin outside profiles. */
-  private static String configured(String plugin, String parameter) {
-    String path =
-        "/project/build//plugin[artifactId='maven-%s-plugin']//configuration/%s[not(contains(., '${'))]"
-            .formatted(plugin, parameter);
-    List<String> values = new ArrayList<>();
+  /** The module's POM, and those of the folders above it. */
+  private static List<Document> poms() {
+    List<Document> poms = new ArrayList<>();
     for (File folder = new File(option("basedir")).getAbsoluteFile();
         folder != null && new File(folder, "pom.xml").isFile();
         folder = folder.getParentFile()) {
       try {
-        Document pom =
+        poms.add(
             DocumentBuilderFactory.newDefaultInstance()
                 .newDocumentBuilder()
-                .parse(new File(folder, "pom.xml"));
-        XPathFactory.newDefaultInstance()
-            .newXPath()
-            .evaluateExpression(path, pom, XPathNodes.class)
-            .forEach(node -> values.add(node.getTextContent()));
-      } catch (IOException
-          | ParserConfigurationException
-          | SAXException
-          | XPathExpressionException e) {
+                .parse(new File(folder, "pom.xml")));
+      } catch (IOException | ParserConfigurationException | SAXException e) {
         break; // Maven could not have read it either, so it is no POM of this build.
       }
+    }
+    return poms;
+  }
+
+  /** What they give the plugin outside profiles. */
+  private static String configured(List<Document> poms, String plugin, String parameter) {
+    String path =
+        "/project/build//plugin[artifactId='maven-%s-plugin']//configuration/%s[not(contains(., '${'))]"
+            .formatted(plugin, parameter);
+    XPath xpath = XPathFactory.newDefaultInstance().newXPath();
+    List<String> values = new ArrayList<>();
+    for (Document pom : poms) {
+      Failable.call(() -> xpath.evaluateExpression(path, pom, XPathNodes.class))
+          .forEach(node -> values.add(node.getTextContent()));
     }
     return String.join(",", values);
   }

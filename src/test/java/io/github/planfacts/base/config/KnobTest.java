@@ -1,5 +1,6 @@
 package io.github.planfacts.base.config;
 
+import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -68,6 +69,14 @@ class KnobTest {
     assertThatThrownBy(() -> Given.setting(property, "5", Configuration::readChecked))
         .isInstanceOf(SetupException.class)
         .hasMessageContaining(message);
+  }
+
+  @Test
+  void aFileInUtf16IsNamedAsSuch() throws IOException {
+    declare("");
+    Files.writeString(resources.resolve(Knob.FILE), "orders = number from 1 to 9", UTF_16);
+
+    assertThatThrownBy(Configuration::readChecked).hasMessageContaining("is in UTF-16");
   }
 
   @Test

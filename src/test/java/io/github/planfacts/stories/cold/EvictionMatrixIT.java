@@ -57,6 +57,10 @@ class EvictionMatrixIT {
         .named(column);
   }
 
+  static Sql randomScan(String ioMethod, Eviction eviction) {
+    return scan("random").evicting("patterns", eviction).named(ioMethod + ", evict " + eviction);
+  }
+
   @Nested
   @Order(1)
   @Claim(
@@ -82,12 +86,8 @@ class EvictionMatrixIT {
       for (String method : servers.names()) {
         PgSession db = servers.session(method);
         db.rows(scan("random")); // Warms the index and the catalogs.
-        Plan warm =
-            db.explainAnalyze(
-                scan("random").evicting("patterns", Eviction.OFF).named(method + ", evict off"));
-        Plan cold =
-            db.explainAnalyze(
-                scan("random").evicting("patterns", Eviction.OS).named(method + ", evict os"));
+        Plan warm = db.explainAnalyze(randomScan(method, Eviction.OFF));
+        Plan cold = db.explainAnalyze(randomScan(method, Eviction.OS));
 
         assertThat(warm).usesIndexScan("patterns_random");
         assertThat(cold).usesIndexScan("patterns_random");
@@ -139,12 +139,8 @@ class EvictionMatrixIT {
       for (String method : servers.names()) {
         PgSession db = servers.session(method);
         db.rows(scan("random")); // Warms the index and the catalogs.
-        Plan warm =
-            db.explainAnalyze(
-                scan("random").evicting("patterns", Eviction.OFF).named(method + ", evict off"));
-        Plan evicted =
-            db.explainAnalyze(
-                scan("random").evicting("patterns", Eviction.PG).named(method + ", evict pg"));
+        Plan warm = db.explainAnalyze(randomScan(method, Eviction.OFF));
+        Plan evicted = db.explainAnalyze(randomScan(method, Eviction.PG));
         double share = Math.round(1000 * Scans.blocksRead(warm) / Scans.blocksRead(evicted)) / 10.0;
 
         assertThat(warm).usesIndexScan("patterns_random");
