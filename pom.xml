@@ -21,6 +21,7 @@
     <project.reporting.outputEncoding>UTF-8</project.reporting.outputEncoding>
     <postgresql.version>42.7.15</postgresql.version>
     <jackson.version>2.22.4</jackson.version>
+    <picocli.version>4.7.7</picocli.version>
     <allure.version>2.35.5</allure.version>
     <!-- That of Spring Boot 3, so that the audit uses nothing that only 4 has. -->
     <spring.version>6.2.11</spring.version>
@@ -133,6 +134,14 @@
       <artifactId>commons-numbers-gamma</artifactId>
       <version>1.2</version>
       <optional>true</optional>
+    </dependency>
+
+    <!-- Only in the command line's jar. -->
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+      <version>${picocli.version}</version>
+      <scope>provided</scope>
     </dependency>
 
     <!-- Optional: each is used when the user's build has it. -->
@@ -271,6 +280,15 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>src/main/filtered</directory>
+        <filtering>true</filtering>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-resources-plugin</artifactId>
@@ -281,6 +299,10 @@
         <version>3.16.0</version>
         <configuration>
           <proc>none</proc>
+          <compilerArgs>
+            <!-- Linking each concatenation at its first use would slow the command line's start. -->
+            <arg>-XDstringConcat=inline</arg>
+          </compilerArgs>
         </configuration>
       </plugin>
       <plugin>
@@ -295,6 +317,58 @@
         <artifactId>maven-shade-plugin</artifactId>
         <version>3.6.2</version>
         <executions>
+          <!-- It comes first, since the library's own jar then loses the command line's classes. -->
+          <execution>
+            <id>command-line</id>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <outputFile>${project.build.directory}/planfacts-cli.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <artifactSet>
+                <excludes>
+                  <exclude>org.jooq</exclude>
+                  <exclude>io.r2dbc</exclude>
+                  <exclude>org.reactivestreams</exclude>
+                  <exclude>io.qameta.allure</exclude>
+                  <exclude>org.ow2.asm</exclude>
+                  <exclude>org.jetbrains</exclude>
+                  <exclude>com.fasterxml.jackson.jr</exclude>
+                </excludes>
+              </artifactSet>
+              <extraArtifacts>
+                <artifact>info.picocli:picocli:${picocli.version}</artifact>
+                <artifact>org.postgresql:postgresql:${postgresql.version}</artifact>
+                <artifact>org.opentest4j:opentest4j:1.3.0</artifact>
+                <artifact>org.slf4j:slf4j-nop:2.0.20</artifact>
+              </extraArtifacts>
+              <filters>
+                <filter>
+                  <artifact>*:*</artifact>
+                  <excludes>
+                    <exclude>**/module-info.class</exclude>
+                    <exclude>META-INF/MANIFEST.MF</exclude>
+                    <exclude>META-INF/versions/**</exclude>
+                    <exclude>META-INF/services/java.sql.Driver</exclude>
+                    <exclude>META-INF/services/org.junit.*</exclude>
+                  </excludes>
+                </filter>
+              </filters>
+              <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                  <mainClass>io.github.planfacts.cli.Main</mainClass>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/LICENSE</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/LICENSE.txt</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheNoticeResourceTransformer"/>
+              </transformers>
+            </configuration>
+          </execution>
           <execution>
             <goals>
               <goal>shade</goal>
@@ -367,6 +441,7 @@
                     <exclude>META-INF/maven/org*/**</exclude>
                     <exclude>META-INF/services/com.fasterxml.*</exclude>
                     <exclude>org/apache/commons/codec/language/**</exclude>
+                    <exclude>io/github/planfacts/cli/**</exclude>
                   </excludes>
                 </filter>
               </filters>
@@ -408,7 +483,7 @@
         <configuration>
           <doclint>all,-missing</doclint>
           <quiet>true</quiet>
-          <excludePackageNames>io.github.planfacts.*.*</excludePackageNames>
+          <excludePackageNames>io.github.planfacts.*.*:io.github.planfacts.story:io.github.planfacts.cli</excludePackageNames>
         </configuration>
         <executions>
           <execution>
@@ -541,6 +616,7 @@
             <name>PLANFACTS_CONFIGURE</name>
             <name>PLANFACTS_CFLAGS</name>
             <name>PLANFACTS_UNDER_TEST</name>
+            <name>PLANFACTS_STORY</name>
             <name>PLANFACTS_REPS</name>
             <name>PLANFACTS_SWEEP_REPS</name>
           </excludedEnvironmentVariables>
@@ -658,6 +734,19 @@
           <name>it.test</name>
         </property>
       </activation>
+    </profile>
+    <!-- A story in SQL that is asked for by name runs alone. -->
+    <profile>
+      <id>one-story</id>
+      <activation>
+        <property>
+          <name>planfacts.story</name>
+        </property>
+      </activation>
+      <properties>
+        <it.test>SqlStoriesIT</it.test>
+        <skipUnitTests>true</skipUnitTests>
+      </properties>
     </profile>
     <!-- CI turns this on; a user's newer JDK is not tripped by it. -->
     <profile>

@@ -46,7 +46,7 @@ jobs:
       fail-fast: false
       matrix:
         version: [14, 15, 16, 17, 18, 19]
-        story: [ScanMethodsIT, IndexesIT, WritesIT, DurabilityIT, SortsAndWorkersIT, QueryGuardsIT, JooqIT, FindingsIT]
+        story: [ScanMethodsIT, IndexesIT, WritesIT, DurabilityIT, SortsAndWorkersIT, QueryGuardsIT, JooqIT, FindingsIT, SqlStoriesIT]
         include:
           - { version: 17, story: 'ScanChoiceIT,ReadAheadIT,EvictionMatrixIT' }
           - { version: 18, story: 'ScanChoiceIT,ReadAheadIT,EvictionMatrixIT' }

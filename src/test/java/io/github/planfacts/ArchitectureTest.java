@@ -40,9 +40,11 @@ class ArchitectureTest {
           "audit",
           "assertions",
           "guard",
+          "story",
           "suite",
           "junit",
-          "jooq");
+          "jooq",
+          "cli");
 
   /** The root package is part of base. The driver keeps the name that users' files hold. */
   private static String layerOf(JavaClass type) {
@@ -226,6 +228,7 @@ class ArchitectureTest {
     "com.github.dockerjava.., ContainerHost",
     "org.springframework.., Spring(Hook|DataSources)",
     "org.flywaydb.., FlywayUrls",
+    "picocli.., (Main|OutOption|\\w+Command)",
     "io.qameta.allure.., AllureReport"
   })
   void anOptionalLibraryStaysInOneClass(String library, String owner) {

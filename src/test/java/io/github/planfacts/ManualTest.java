@@ -12,6 +12,7 @@ import io.github.planfacts.server.PostgresServer;
 import io.github.planfacts.server.ServerSpec;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
+import io.github.planfacts.story.format.Keyword;
 import io.github.planfacts.support.Dumps;
 import io.github.planfacts.support.Given;
 import io.github.planfacts.support.Manual;
@@ -133,6 +134,28 @@ class ManualTest extends OnStandIn {
 
   private static String anchor(String heading) {
     return heading.toLowerCase(Locale.ROOT).replaceAll("[^\\w -]", "").replace(' ', '-');
+  }
+
+  @Test
+  void theCatalogueHasALineForEachStoryUnderItsFirstVersion() {
+    Path folder = Path.of("src/test/stories/releases");
+
+    assertThat(
+            Manual.find(
+                Path.of("docs/versions.md"),
+                "(?m)^\\| (\\d+)(\\.?)[^|]*\\|.*/releases/(.+\\.sql)\\) \\|$"))
+        .allMatch(
+            line ->
+                line.group(3).startsWith(line.group(2).isEmpty() ? line.group(1) + "-" : "minor-"))
+        .extracting(line -> line.group(3))
+        .containsExactlyInAnyOrder(folder.toFile().list());
+  }
+
+  @Test
+  void everyDirectiveIsDocumented() {
+    assertThat(Path.of("docs/sql-stories.md"))
+        .content()
+        .contains(Stream.of(Keyword.values()).map(keyword -> "`" + keyword.word() + " ").toList());
   }
 
   @Test

@@ -5,12 +5,14 @@ import io.github.planfacts.base.config.SettingValues;
 import io.github.planfacts.base.jdbc.SetupErrors;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.report.evidence.Journal;
+import io.github.planfacts.report.evidence.Outcome;
 import io.github.planfacts.report.evidence.TestRecord;
 import io.github.planfacts.report.run.Progress;
 import io.github.planfacts.server.Capability;
 import io.github.planfacts.server.Database;
 import io.github.planfacts.server.Dataset;
 import io.github.planfacts.server.PostgresServer;
+import io.github.planfacts.server.ServerSpec;
 import io.github.planfacts.server.sizes.Collation;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
@@ -72,7 +74,8 @@ final class ClassFixture implements AutoCloseable {
   Journal newJournal(String method, Map<String, String> published) {
     Stream<String> folders =
         Stream.concat(types.stream().map(Class::getSimpleName), Stream.of(method));
-    return run.journal(folders.map(Text::fileName).collect(Collectors.joining("/")), published);
+    return run.files()
+        .journal(folders.map(Text::fileName).collect(Collectors.joining("/")), published);
   }
 
   /** For what {@code @BeforeAll} measures. */
@@ -125,7 +128,7 @@ final class ClassFixture implements AutoCloseable {
 
   synchronized PostgresServer server() {
     if (server == null) {
-      server = run.server(annotation.version());
+      server = run.server(ServerSpec.fromSettings(annotation.version()));
     }
     return server;
   }

@@ -1,5 +1,6 @@
 package io.github.planfacts.junit;
 
+import io.github.planfacts.base.config.Versions;
 import io.github.planfacts.server.Dataset;
 import java.lang.annotation.Documented;
 import java.lang.annotation.ElementType;
@@ -44,7 +45,7 @@ public @interface PlanTest {
    * The version to run on, such as {@code 16} or {@code 16.14}, if {@code planfacts.version} is
    * unset.
    */
-  String version() default "18";
+  String version() default Versions.DEFAULT;
 
   /**
    * The locale that the story's claims depend on, such as {@code C}. It overrides {@code

@@ -6,6 +6,7 @@ import static io.github.planfacts.junit.Stores.store;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.report.evidence.Journal;
+import io.github.planfacts.report.evidence.Outcome;
 import io.github.planfacts.report.run.CurrentTest;
 import io.github.planfacts.report.run.EvidenceListener;
 import io.github.planfacts.report.run.TestContext;

@@ -5,8 +5,6 @@ import io.github.planfacts.base.config.Configuration;
 import io.github.planfacts.base.config.Environment;
 import io.github.planfacts.report.evidence.AllureReport;
 import io.github.planfacts.report.evidence.Journal;
-import io.github.planfacts.report.evidence.Machine;
-import io.github.planfacts.report.evidence.ResultsFolder;
 import io.github.planfacts.report.evidence.RunFiles;
 import io.github.planfacts.report.evidence.TestRecord;
 import io.github.planfacts.report.run.Progress;
@@ -15,12 +13,9 @@ import io.github.planfacts.server.PostgresServer;
 import io.github.planfacts.server.ServerSpec;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Map;
-import java.util.Set;
 import org.apache.commons.io.function.IOConsumer;
 import org.junit.platform.commons.support.ReflectionSupport;
 
@@ -30,22 +25,15 @@ final class Run implements AutoCloseable {
       ReflectionSupport.tryToLoadClass("io.qameta.allure.Allure").toOptional().isPresent();
   private final Configuration configuration;
 
-  private final ResultsFolder results;
   private final RunFiles files;
   private final Map<ServerSpec, PostgresServer> servers = new HashMap<>();
   private final Map<ServerSpec, SetupException> failedStarts = new HashMap<>();
   private final Map<Class<?>, Dataset> datasets =
       new HashMap<>(Map.of(Dataset.class, Dataset.empty()));
-  private final Set<String> folders = new HashSet<>();
 
   Run(Configuration configuration) {
     this.configuration = configuration;
-    results = ResultsFolder.open(configuration.results());
-    files = new RunFiles(results);
-    Map<String, String> run = new HashMap<>(configuration.shown());
-    run.put("started", Instant.now().toString());
-    files.metadata("run", run);
-    files.metadata("machine", Machine.describe());
+    files = new RunFiles(configuration.results(), configuration);
   }
 
   Configuration configuration() {
@@ -64,8 +52,7 @@ final class Run implements AutoCloseable {
   }
 
   /** A server that would not start is not tried again: each test gets the same error at once. */
-  synchronized PostgresServer server(String defaultVersion) {
-    ServerSpec spec = ServerSpec.fromSettings(defaultVersion);
+  synchronized PostgresServer server(ServerSpec spec) {
     SetupException failure = failedStarts.get(spec);
     if (failure != null) {
       throw new SetupException(String.valueOf(failure.getMessage()), failure.getCause());
@@ -99,22 +86,12 @@ final class Run implements AutoCloseable {
     return ReflectionSupport.newInstance(type);
   }
 
-  /** A journal with a folder of its own, even for a repeated test or a namesake. */
-  synchronized Journal journal(String folder, Map<String, String> published) {
-    String unique = folder;
-    for (int n = 2; !folders.add(unique); n++) {
-      unique = folder + "-" + n;
-    }
-    return new Journal(results, unique, published);
-  }
-
   @Override
   public synchronized void close() throws IOException {
-    try (results) {
+    try (files) {
       IOConsumer.forAll(Run::stop, servers.values());
     } finally {
-      Progress.say(files.closingLines());
-      Progress.say("Results: " + results.path());
+
       Environment.property("allure.report.directory")
           .ifPresent(report -> Progress.say("Report:  " + Path.of(report, "index.html")));
     }

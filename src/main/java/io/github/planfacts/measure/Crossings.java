@@ -13,7 +13,7 @@ import java.util.function.LongToDoubleFunction;
 import java.util.stream.LongStream;
 
 /** Finds the parameter value at which one variant of a sweep overtakes another. */
-record Crossings(Sweep sweep, String first, String second, TestContext context) {
+record Crossings(Series sweep, String first, String second, TestContext context) {
   Crossing byBuffers() {
     long start = points().min().orElseThrow();
     long end = points().max().orElseThrow();
@@ -21,7 +21,7 @@ record Crossings(Sweep sweep, String first, String second, TestContext context) 
     LongPredicate loses = value -> buffers(first, value) > buffers(second, value);
     OptionalLong firstLoss = points().filter(loses).findFirst();
     OptionalLong lastWin = lastBefore(firstLoss, wins);
-    if (lastWin.isPresent() && firstLoss.isPresent()) {
+    if (sweep.hasValuesBetween() && lastWin.isPresent() && firstLoss.isPresent()) {
       long from = lastWin.getAsLong();
       long to = firstChange(from, firstLoss.getAsLong(), loses);
       firstLoss = OptionalLong.of(to);
@@ -37,8 +37,8 @@ record Crossings(Sweep sweep, String first, String second, TestContext context) 
    * the winner anywhere near the crossing.
    */
   Crossing byTime() {
-    Comparison atStart = timing(points().min().orElseThrow()).faster(first, second);
-    Comparison atEnd = timing(points().max().orElseThrow()).faster(second, first);
+    Comparison atStart = sweep.faster(first, second, points().min().orElseThrow());
+    Comparison atEnd = sweep.faster(second, first, points().max().orElseThrow());
     return timed(
         Judgement.worse(atStart.verdict(), atEnd.verdict()),
         atStart.name() + ": " + atStart + "; " + atEnd.name() + ": " + atEnd);
@@ -49,7 +49,7 @@ record Crossings(Sweep sweep, String first, String second, TestContext context) 
   }
 
   private Crossing timed(Verdict verdict, String ends) {
-    points().forEach(value -> timing(value).report(first, second));
+    points().forEach(value -> sweep.report(first, second, value));
     OptionalLong firstLoss =
         points().filter(value -> speedUp(value).isClearlyBelowOne()).findFirst();
     OptionalLong lastWin = lastBefore(firstLoss, value -> speedUp(value).isClearlyAboveOne());
@@ -120,22 +120,18 @@ record Crossings(Sweep sweep, String first, String second, TestContext context) 
     context.listener().onFact(Fact.reported(fact, measured, sweep.parameter(), detail));
   }
 
-  private Timing timing(long value) {
-    return sweep.at(value).timing(context);
-  }
-
   private Ratio speedUp(long value) {
-    return timing(value).compare(first, second);
+    return sweep.speedUp(first, second, value);
   }
 
   private long buffers(String variant, long value) {
-    return sweep.at(value).buffers(variant, context);
+    return sweep.buffers(variant, value);
   }
 
   private String buffersAt(long value) {
     return "%s: %s against %s"
         .formatted(
-            sweep.label(value),
+            sweep.parameter() + "=" + value,
             Text.counted(buffers(first, value), "buffer"),
             Text.grouped(buffers(second, value)));
   }

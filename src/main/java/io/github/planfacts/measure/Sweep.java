@@ -99,8 +99,10 @@ public final class Sweep {
   /** Finds the exact value at which {@code first} comes to need more buffers. Assert the result. */
   public Crossing crossingByBuffers(String first, String second) {
     TestContext context = CurrentTest.context();
-    Crossing crossing = new Crossings(this, first, second, context).byBuffers();
-    new SweepExhibit(this, crossing, first, second, false).tell(context);
+    Crossing crossing =
+        new Crossings(new LiveSeries(this, unit, context), first, second, context).byBuffers();
+    new SweepExhibit(new LiveSeries(this, unit, context), crossing, first, second, false)
+        .tell(context);
     return crossing;
   }
 
@@ -166,16 +168,6 @@ public final class Sweep {
     return parameter;
   }
 
-  String axis() {
-    return unit.isEmpty() ? parameter : parameter + ": " + unit;
-  }
-
-  String inWords(long value) {
-    return unit.isEmpty()
-        ? parameter + "=" + Text.grouped(value)
-        : Text.grouped(value) + " " + unit;
-  }
-
   String label(long value) {
     return parameter + "=" + value;
   }
@@ -187,10 +179,11 @@ public final class Sweep {
   private Crossing chartedByTime(
       String first, String second, Function<Crossings, Crossing> search) {
     TestContext context = CurrentTest.context();
-    Crossing crossing = search.apply(new Crossings(this, first, second, context));
+    Crossing crossing =
+        search.apply(new Crossings(new LiveSeries(this, unit, context), first, second, context));
     timeCharts
         .computeIfAbsent(context.listener(), test -> new ArrayList<>())
-        .add(new SweepExhibit(this, crossing, first, second, true));
+        .add(new SweepExhibit(new LiveSeries(this, unit, context), crossing, first, second, true));
     redrawTimes(context);
     return crossing;
   }

@@ -12,12 +12,11 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 /** The sentence and the chart that show one crossing of a sweep. */
-record SweepExhibit(Sweep sweep, Crossing crossing, String first, String second, boolean byTime) {
+record SweepExhibit(Series sweep, Crossing crossing, String first, String second, boolean byTime) {
   void tell(TestContext context) {
     Map<String, List<Double>> series = new LinkedHashMap<>();
-    for (String variant : sweep.at(sweep.points().get(0)).variants()) {
-      series.put(
-          variant, sweep.points().stream().map(value -> measure(value, variant, context)).toList());
+    for (String variant : sweep.variants()) {
+      series.put(variant, sweep.points().stream().map(value -> measure(value, variant)).toList());
     }
     String title = (byTime ? "Median time in ms" : "Buffers") + ": " + first + " against " + second;
     String file = Text.fileName(crossing.name()) + ".svg";
@@ -26,11 +25,8 @@ record SweepExhibit(Sweep sweep, Crossing crossing, String first, String second,
     listener.onExhibit(file, new Exhibit(answer(), Optional.of(file), "", Optional.empty()));
   }
 
-  private double measure(long value, String variant, TestContext context) {
-    SweepPoint point = sweep.at(value);
-    return byTime
-        ? point.timing(context).samples(variant).median()
-        : (double) point.buffers(variant, context);
+  private double measure(long value, String variant) {
+    return byTime ? sweep.medianMillis(variant, value) : (double) sweep.buffers(variant, value);
   }
 
   private Optional<LineChart.Band> band() {

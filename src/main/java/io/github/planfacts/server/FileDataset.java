@@ -56,7 +56,8 @@ record FileDataset(List<Path> files, List<String> versions, boolean standIn) imp
       StatisticsDump.load(files.get(0), database);
       return;
     }
-    try (ScriptLoader loader = new ScriptLoader(database, new LoadNotices(), statement -> false)) {
+    try (ScriptLoader loader =
+        new ScriptLoader(database, new LoadNotices(false), statement -> false)) {
       loader.load(files);
     }
   }

@@ -50,12 +50,17 @@ record MavenArtifact(String group, String name, String version) {
     return inRepository();
   }
 
-  private String fileName() {
+  /** Where its versions lie in a repository. */
+  String folder() {
+    return group.replace('.', '/') + "/" + name;
+  }
+
+  String fileName() {
     return name + "-" + version + ".jar";
   }
 
   private Path inRepository() {
-    return repository().resolve(Path.of(group.replace('.', '/'), name, version, fileName()));
+    return repository().resolve(Path.of(folder(), version, fileName()));
   }
 
   private void fetchByMaven(Path maven, MavenOptions options, WorkArea area) throws IOException {

@@ -15,6 +15,8 @@ import io.github.planfacts.sql.instructions.Callgrind;
 import io.github.planfacts.sql.session.Session;
 import io.github.planfacts.sql.session.Vacuum;
 import java.math.BigDecimal;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import javax.sql.DataSource;
@@ -38,6 +40,12 @@ public final class PgSession implements AutoCloseable {
   public static PgSession open(DataSource source) {
     PgDriver.require();
     return new PgSession(Session.open(source, Configuration.read()));
+  }
+
+  /** A session on a connection that stays its owner's, so it must not be closed. */
+  @Internal
+  public static PgSession borrowing(Connection connection) throws SQLException {
+    return new PgSession(Session.on(connection, Configuration.read()));
   }
 
   /** Runs SQL for its effect, which stays. Binds are as in {@link Sql#of}. */

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.io.TempDirFactory;
 
 /** Temporary work directories that root's stand-in can reach too. */
-final class WorkDirs implements TempDirFactory {
+public final class WorkDirs implements TempDirFactory {
   @Override
   public Path createTempDirectory(AnnotatedElementContext element, ExtensionContext context)
       throws IOException {
@@ -20,12 +20,12 @@ final class WorkDirs implements TempDirFactory {
         Files.createTempDirectory("planfacts-check"), PosixFilePermissions.fromString("rwxr-xr-x"));
   }
 
-  static Path area(Path workDir) {
+  public static Path area(Path workDir) {
     return workDir.resolve("planfacts-" + System.getProperty("user.name"));
   }
 
   /** The clusters' directories and lock files. */
-  static List<Path> clusters(Path workDir) {
+  public static List<Path> clusters(Path workDir) {
     try (Stream<Path> files = Files.list(area(workDir))) {
       return files.filter(file -> file.getFileName().toString().startsWith("cluster-")).toList();
     } catch (IOException e) {

@@ -8,6 +8,8 @@ import io.github.planfacts.junit.Story;
 import io.github.planfacts.report.run.Progress;
 import io.github.planfacts.support.ChildJvm;
 import io.github.planfacts.support.RunTests;
+import java.io.File;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -15,6 +17,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.DisplayName;
 import org.junit.jupiter.api.Test;
@@ -24,20 +27,11 @@ import org.junit.jupiter.api.Test;
 class AllVersions {
   private static final Path FOLDER = Path.of("target/versions");
   private static final List<String> MAJORS = List.of("14", "15", "16", "17", "18", "19");
-  private static final List<String> STORIES =
-      List.of(
-          "ScanMethodsIT",
-          "small.IndexesIT",
-          "small.WritesIT",
-          "small.DurabilityIT",
-          "small.SortsAndWorkersIT",
-          "cold.ScanChoiceIT",
-          "cold.ReadAheadIT",
-          "cold.EvictionMatrixIT",
-          "JooqIT",
-          "FindingsIT",
-          "QueryGuardsIT",
-          "standin.StandInIT");
+  private static final Path STORIES = Path.of("src/test/java/io/github/planfacts/stories");
+
+  /** These choose their own builds. */
+  private static final List<String> OF_BUILDS =
+      List.of("BuildComparisonIT", "PatchesIT", "RegressionTestsIT");
 
   @Test
   @DisplayName("No counter fact is false on any version")
@@ -67,13 +61,25 @@ class AllVersions {
     assertThat(failed).as("The versions on which a story failed; see their summary.txt").isEmpty();
   }
 
-  private static String[] chosenStories() {
+  private static List<String> allStories() throws IOException {
+    try (Stream<Path> files = Files.walk(STORIES)) {
+      return files
+          .map(file -> STORIES.relativize(file).toString().replace(File.separatorChar, '.'))
+          .filter(name -> name.endsWith("IT.java"))
+          .map(name -> name.replace(".java", ""))
+          .filter(name -> !OF_BUILDS.contains(name))
+          .sorted()
+          .toList();
+    }
+  }
+
+  private static String[] chosenStories() throws IOException {
     String wanted = System.getProperty("versions.stories", "");
-    List<String> chosen = STORIES.stream().filter(name -> name.contains(wanted)).toList();
+    List<String> chosen = allStories().stream().filter(name -> name.contains(wanted)).toList();
     Story.require(
         !chosen.isEmpty() && System.getProperty("it.test") == null,
         "Under -Pversions, leave out -Dit.test, and pick with -Dversions.stories one of "
-            + STORIES
+            + allStories()
             + ".");
     return chosen.stream()
         .map(name -> "io.github.planfacts.stories." + name)

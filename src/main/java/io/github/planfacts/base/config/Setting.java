@@ -37,6 +37,8 @@ public enum Setting {
   TIMEOUT("timeout", value -> SettingValues.number(value, 1, 1_000_000)),
   LOCALE("locale", SettingValues::locale),
   REAL_DATA("realData", value -> SettingValues.oneOf(value, List.of("refuse", "allow"))),
+  STORY("story", value -> {}),
+  REPOSITORY("repository", SettingValues::url),
   WORK_DIR("workDir", SettingValues::path);
 
   static final String PREFIX = "planfacts.";

@@ -40,6 +40,20 @@ public final class SettingValues {
     }
   }
 
+  /** Versions and builds, parted by commas or spaces. One that is within a path parts nothing. */
+  public static List<String> servers(String value) {
+    String next = "(?=[\\d.]+([,\\s]|$)|(embedded|installation|container|source):)";
+    List<String> names = List.of(value.strip().split("[,\\s]+" + next));
+    for (String name : names) {
+      if (name.contains(":")) {
+        build(name);
+      } else {
+        Versions.exact(name);
+      }
+    }
+    return names;
+  }
+
   /** A kind of server, and its version, directory, image or source. */
   public static Map.Entry<String, String> build(String value) {
     int colon = value.indexOf(':');
@@ -89,6 +103,12 @@ public final class SettingValues {
 
   public static boolean isUrl(String value) {
     return value.matches("https?://.*");
+  }
+
+  static void url(String value) {
+    if (!isUrl(value)) {
+      throw new SetupException("'" + value + "' is no URL. Start it with https://.");
+    }
   }
 
   static void sizes(String value) {

@@ -6,6 +6,10 @@ import java.util.Map;
 /** The PostgreSQL versions that planfacts runs on. */
 public final class Versions {
   public static final int OLDEST = 14;
+  public static final int NEWEST = 19;
+
+  /** The version of a story that names none. */
+  public static final String DEFAULT = "18";
 
   private static final Map<String, String> PINNED =
       Map.of(

@@ -39,19 +39,45 @@ public final class Command {
     // The output goes to a file, because a daemon that inherits a pipe would keep it open.
     Path output = Files.createTempFile("planfacts", ".out");
     try {
-      return new Result(exitCode(builder, output, limit), read(output));
+      Process process = start(builder, output);
+      await(process, String.join(" ", builder.command()), limit);
+      return new Result(process.exitValue(), read(output));
     } finally {
       output.toFile().delete();
     }
   }
 
-  /** Runs the program with its output in a file, which can be read meanwhile. */
+  /**
+   * Runs a long program with its output in a file, which can be read meanwhile. If the JVM exits,
+   * the program ends too.
+   */
   public static int exitCode(ProcessBuilder builder, Path output, Duration limit)
       throws IOException {
+    Process process = start(builder, output);
+    Thread atExit = new Thread(() -> end(process), "planfacts-cleanup");
+    try {
+      Runtime.getRuntime().addShutdownHook(atExit);
+      await(process, String.join(" ", builder.command()), limit);
+      Runtime.getRuntime().removeShutdownHook(atExit);
+    } catch (IllegalStateException exiting) {
+      end(process);
+      throw exiting;
+    }
+    return process.exitValue();
+  }
+
+  private static Process start(ProcessBuilder builder, Path output) throws IOException {
     Process process = builder.redirectOutput(output.toFile()).start();
     process.getOutputStream().close();
-    await(process, String.join(" ", builder.command()), limit);
-    return process.exitValue();
+    return process;
+  }
+
+  private static void end(Process process) {
+    if (process.isAlive()) {
+      List<ProcessHandle> children = process.descendants().toList();
+      process.destroyForcibly();
+      children.forEach(ProcessHandle::destroyForcibly);
+    }
   }
 
   private static void await(Process process, String command, Duration limit) {
@@ -63,11 +89,7 @@ public final class Command {
       Thread.currentThread().interrupt();
       throw new SetupException("Interrupted while waiting for " + command, e);
     } finally {
-      if (process.isAlive()) {
-        List<ProcessHandle> children = process.descendants().toList();
-        process.destroyForcibly();
-        children.forEach(ProcessHandle::destroyForcibly);
-      }
+      end(process);
     }
   }
 

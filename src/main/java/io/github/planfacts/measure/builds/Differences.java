@@ -34,7 +34,7 @@ public final class Differences {
    * Returns a line for each plan node, with its schema and planned workers, which should also
    * agree.
    */
-  private static List<String> lines(Plan plan) {
+  public static List<String> lines(Plan plan) {
     return plan.nodes().stream()
         .map(
             node ->
@@ -50,16 +50,23 @@ public final class Differences {
   }
 
   public static Optional<String> ofRows(Map<String, Long> baseline, Map<String, Long> candidate) {
-    return Stream.concat(baseline.keySet().stream(), candidate.keySet().stream())
-        .filter(row -> !Objects.equals(baseline.get(row), candidate.get(row)))
+    return ofRows("the baseline", baseline, "the candidate", candidate);
+  }
+
+  public static Optional<String> ofRows(
+      String oneName, Map<String, Long> one, String otherName, Map<String, Long> other) {
+    return Stream.concat(one.keySet().stream(), other.keySet().stream())
+        .filter(row -> !Objects.equals(one.get(row), other.get(row)))
         .findFirst()
         .map(
             row ->
-                "Of the row %s, the baseline gives %s and the candidate %s."
+                "Of the row %s, %s gives %s and %s %s."
                     .formatted(
                         Text.brief(row, 200),
-                        baseline.getOrDefault(row, 0L),
-                        candidate.getOrDefault(row, 0L)));
+                        oneName,
+                        one.getOrDefault(row, 0L),
+                        otherName,
+                        other.getOrDefault(row, 0L)));
   }
 
   /**
@@ -67,8 +74,11 @@ public final class Differences {
    * the common first and last lines counts as changed.
    */
   public static Optional<String> ofShapes(Plan baseline, Plan candidate) {
-    List<String> before = lines(baseline);
-    List<String> after = lines(candidate);
+    return ofLines(lines(baseline), lines(candidate));
+  }
+
+  /** The same for any lines. */
+  public static Optional<String> ofLines(List<String> before, List<String> after) {
     if (before.equals(after)) {
       return Optional.empty();
     }

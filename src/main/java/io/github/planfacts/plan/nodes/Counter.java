@@ -14,6 +14,7 @@ public enum Counter {
   LOSSY_HEAP_BLOCKS("Lossy Heap Blocks"),
   SHARED_BLOCKS_READ("Shared Read Blocks"),
   TEMP_BLOCKS_WRITTEN("Temp Written Blocks"),
+  WAL_BYTES("WAL Bytes"),
   SUBPLANS_REMOVED("Subplans Removed"),
   WORKERS_PLANNED("Workers Planned");
 

@@ -6,6 +6,8 @@ import io.github.planfacts.plan.PlanNode;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -77,6 +79,23 @@ public final class PlanText {
       }
     }
     return lines;
+  }
+
+  /** What the node searches, tests, sorts or groups by, under the labels that EXPLAIN gives it. */
+  public static Map<String, List<String>> conditions(PlanNode node) {
+    Map<String, List<String>> conditions = new TreeMap<>();
+    node.properties()
+        .forEach(
+            (key, value) -> {
+              if (key.matches("(?!Rows ).*(Filter|Cond|Condition|Key|Order By)")) {
+                conditions.put(
+                    key,
+                    value instanceof List<?> list
+                        ? list.stream().map(String::valueOf).toList()
+                        : List.of(value.toString()));
+              }
+            });
+    return conditions;
   }
 
   private static String text(Object value) {

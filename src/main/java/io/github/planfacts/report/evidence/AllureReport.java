@@ -72,7 +72,7 @@ public final class AllureReport implements TestLifecycleListener {
     // Allure merges results with the same history id, so without the server and settings in it, a
     // pass on one version or under other settings would hide a failure.
     String settings = test.settings();
-    String identity = result.getHistoryId() + test.server() + settings;
+    String identity = result.getHistoryId() + test.story() + test.server() + settings;
     result.setHistoryId(UUID.nameUUIDFromBytes(identity.getBytes(UTF_8)).toString());
     List<Parameter> parameters = new ArrayList<>(result.getParameters());
     parameters.add(new Parameter().setName("server").setValue(test.server()));
@@ -81,7 +81,8 @@ public final class AllureReport implements TestLifecycleListener {
     }
     result.setParameters(parameters);
 
-    String[] story = test.story().split("\\.", 2);
+    // A dot comes before the name of a nested class, and also within the name of a file.
+    String[] story = test.story().split("\\.(?!sql$|.*\\.sql$)", 2);
     List<Label> labels = new ArrayList<>(result.getLabels());
     labels.removeIf(label -> List.of("suite", "host", "thread").contains(label.getName()));
     labels.add(new Label().setName("parentSuite").setValue(test.subject()));

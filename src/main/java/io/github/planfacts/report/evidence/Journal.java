@@ -227,7 +227,7 @@ public final class Journal implements EvidenceListener {
     List<Fact> all = new ArrayList<>();
     for (Fact fact : measured) {
       unmatched.remove(fact.name());
-      String figure = published.getOrDefault(fact.name(), "");
+      String figure = published.getOrDefault(fact.name(), fact.published());
       all.add(
           new Fact(
               fact.name(), figure, fact.measured(), fact.unit(), fact.verdict(), fact.detail()));

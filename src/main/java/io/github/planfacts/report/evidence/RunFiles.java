@@ -1,14 +1,21 @@
 package io.github.planfacts.report.evidence;
 
 import io.github.planfacts.Verdict;
+import io.github.planfacts.base.config.Configuration;
 import io.github.planfacts.base.text.Csv;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.run.Progress;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -17,7 +24,7 @@ import java.util.stream.Stream;
  * Writes the files that cover a whole run. They are appended to as each test ends, so a killed run
  * keeps its results so far.
  */
-public final class RunFiles {
+public final class RunFiles implements AutoCloseable {
   /** The format version. Raise it when a file's columns or their meaning change. */
   private static final String FORMAT = "1";
 
@@ -28,13 +35,37 @@ public final class RunFiles {
   private final ResultsFolder results;
   private final List<TestRecord> tests = new ArrayList<>();
 
-  public RunFiles(ResultsFolder results) {
-    this.results = results;
+  private final Set<String> folders = new HashSet<>();
+
+  public RunFiles(Path folder, Configuration configuration) {
+    this.results = ResultsFolder.open(folder);
     results.write(
         FACTS, Csv.row("story", "fact", "server", "published", "measured", "unit", "verdict"));
     results.write(SUMMARY, "");
     results.write(METADATA, Csv.row("key", "value", "scope"));
     metadata("run", Map.of("results_format", FORMAT));
+    Map<String, String> run = new HashMap<>(configuration.shown());
+    run.put("started", Instant.now().toString());
+    metadata("run", run);
+    metadata("machine", Machine.describe());
+  }
+
+  /** A journal with a folder of its own, even for a repeated test or a namesake. */
+  public synchronized Journal journal(String folder, Map<String, String> published) {
+    String unique = folder;
+    for (int n = 2; !folders.add(unique); n++) {
+      unique = folder + "-" + n;
+    }
+    return new Journal(results, unique, published);
+  }
+
+  /** Prints the count of verdicts, and where the files are. */
+  @Override
+  public void close() throws IOException {
+    try (results) {
+      Progress.say(closingLines());
+      Progress.say("Results: " + results.path());
+    }
   }
 
   public void metadata(String scope, Map<String, String> values) {
@@ -50,6 +81,11 @@ public final class RunFiles {
     boolean alreadyPrinted =
         tests.stream().anyMatch(earlier -> earlier.outcome().detail().equals(cause));
     Progress.say(alreadyPrinted ? title(test) : line(test));
+    record(test);
+  }
+
+  /** Adds the test to the files alone. */
+  public synchronized void record(TestRecord test) {
     tests.add(test);
     results.append(
         FACTS,
@@ -62,7 +98,7 @@ public final class RunFiles {
   /**
    * Returns the count of tests by verdict, and a line for each cause that kept a test from holding.
    */
-  public synchronized String closingLines() {
+  private synchronized String closingLines() {
     StringBuilder lines =
         new StringBuilder(
             "Claims: %s hold, %s broken, %s inconclusive, %s skipped"

@@ -4,6 +4,7 @@ import io.github.planfacts.base.config.Configuration;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.opentest4j.MultipleFailuresError;
 import org.opentest4j.TestAbortedException;
@@ -52,6 +53,15 @@ public final class TestSignals {
     }
     return ExceptionUtils.stream(thrown)
         .anyMatch(cause -> cause instanceof AssertionError && !(cause instanceof Undecided));
+  }
+
+  /** The errors that {@link #gravest} has joined. */
+  public static List<Throwable> parts(Throwable joined) {
+    Stream<Throwable> gravest =
+        joined instanceof MultipleFailuresError several
+            ? several.getFailures().stream()
+            : Stream.of(joined);
+    return Stream.concat(gravest, Stream.of(joined.getSuppressed())).distinct().toList();
   }
 
   /** One error for several: all the false claims, or else the first error, or else a skip. */

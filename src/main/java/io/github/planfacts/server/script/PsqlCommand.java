@@ -1,6 +1,7 @@
 package io.github.planfacts.server.script;
 
 import io.github.planfacts.SetupException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -8,9 +9,16 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A backslash command, with the rest of its line. */
-record PsqlCommand(String name, String rest, SourceLine place) implements Splitter.Part {
+public record PsqlCommand(String name, String rest, SourceLine place) implements Splitter.Part {
   private static final Pattern PIECE =
       Pattern.compile("(\\s+)|'((?:[^'\\\\]|''|\\\\.)*+)'|\"[^\"]*\"|.");
+
+  /** The file that it includes, if it includes one that it names without a variable. */
+  public Optional<Path> included() {
+    return name.matches("ir?|include(_relative)?") && !rest.matches(".*[:`].*")
+        ? arguments(new Variables()).stream().findFirst().map(place.file()::resolveSibling)
+        : Optional.empty();
+  }
 
   /** Returns the arguments, with variables substituted and single quotes removed. */
   List<String> arguments(Variables variables) {

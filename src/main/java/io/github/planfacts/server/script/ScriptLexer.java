@@ -22,6 +22,8 @@ final class ScriptLexer {
   private int at;
   private StringBuilder statement = new StringBuilder();
   private SourceLine tokenStart;
+  private boolean isLineBlank;
+  private boolean wasLineBlank;
 
   ScriptLexer(Lines lines, BooleanSupplier standardStrings) {
     this.lines = lines;
@@ -38,6 +40,7 @@ final class ScriptLexer {
         return Kind.END;
       }
       replace(0, line.get());
+      isLineBlank = true;
     }
     // Concatenated files can have a byte order mark at the start of each part.
     if (text.charAt(at) == BYTE_ORDER_MARK && statement.isEmpty()) {
@@ -48,9 +51,16 @@ final class ScriptLexer {
     Kind kind = lexer.kindAt(at);
     int end = lexer.end(kind, at);
     checkLength(end);
+    wasLineBlank = isLineBlank;
+    isLineBlank &= Character.isWhitespace(text.charAt(at));
     statement.append(text, at, end);
     at = end;
     return kind;
+  }
+
+  /** Whether only white space stood before the last token on its line. */
+  boolean beganLine() {
+    return wasLineBlank;
   }
 
   /** Returns the rest of the current line without consuming it. */

@@ -6,7 +6,6 @@ import java.io.OutputStream;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -14,33 +13,71 @@ import javax.sql.DataSource;
 import org.apache.commons.io.function.IOConsumer;
 import org.apache.commons.io.function.Uncheck;
 
-/** Runs the statements of scripts in one database. Closing it prints what was skipped. */
+/** Runs the statements of scripts in one database. */
 public final class ScriptLoader implements AutoCloseable {
   private static final Pattern SCHEMA_WITH_OWNER =
       Pattern.compile("CREATE SCHEMA (IF NOT EXISTS )?(\\S+ )?AUTHORIZATION \\S+");
-
   private static final Pattern NAMES_ENCODING = Pattern.compile("(?i)\\bENCODING\\s+'");
 
-  private final DataSource source;
+  /** What dumps and bug reports have, and no plan depends on. */
+  private static final Pattern HARMLESS_TO_SKIP =
+      Pattern.compile(
+          "(CREATE|DROP) DATABASE .*|DROP (?!ROLE|USER|OWNED).*|COMMENT ON .*|COPY [^(]* TO STDOUT.*|ALTER .* OWNER TO \\S+|SET (TRANSACTION_TIMEOUT|DEFAULT_WITH_OIDS) .*");
+
+  private static final String BUILT_IN_VARIABLES =
+      """
+      SELECT current_database() AS "DBNAME", current_user AS "USER",
+        current_setting('server_version') AS "SERVER_VERSION_NAME",
+        current_setting('server_version_num') AS "SERVER_VERSION_NUM"
+      """;
+
+  private final ScriptSessions sessions;
   private final LoadNotices notices;
   private final Predicate<ScriptStatement> setAside;
+  private final Director director;
   private final ScriptDatabase database = new ScriptDatabase();
   private final DatabaseSettings settings;
-  private final Map<String, String> builtInVariables;
-  private ScriptSession session;
+  private final Reply builtInVariables;
   private boolean hasCreated;
   private Optional<SourceLine> currentLine = Optional.empty();
 
-  /** Creates a loader that skips each statement for which {@code setAside} returns true. */
+  /**
+   * Creates a loader of data, which skips each statement for which {@code setAside} returns true.
+   */
   public ScriptLoader(DataSource source, LoadNotices notices, Predicate<ScriptStatement> setAside)
       throws SQLException {
-    this.source = source;
+    this(source, notices, setAside, Director.NONE);
+  }
+
+  /**
+   * Creates a loader for an experiment. As in psql, its commits wait for the disk, and a
+   * transaction may be left open.
+   */
+  public ScriptLoader(DataSource source, LoadNotices notices, Director director)
+      throws SQLException {
+    this(source, notices, statement -> false, director);
+  }
+
+  private ScriptLoader(
+      DataSource source,
+      LoadNotices notices,
+      Predicate<ScriptStatement> setAside,
+      Director director)
+      throws SQLException {
     this.notices = notices;
     this.setAside = setAside;
-    this.session = new ScriptSession(source, this::warn);
-    List<String> names = session.values("SELECT current_database(), current_user");
-    this.builtInVariables = Map.of("DBNAME", names.get(0), "USER", names.get(1));
-    this.settings = new DatabaseSettings(names.get(0), notices);
+    this.director = director;
+    this.sessions = new ScriptSessions(source, isBulkLoad(), this::warn);
+    this.builtInVariables = session().query(BUILT_IN_VARIABLES);
+    this.settings = new DatabaseSettings(builtInVariables.values().get(0), notices);
+  }
+
+  private boolean isBulkLoad() {
+    return director.equals(Director.NONE);
+  }
+
+  private ScriptSession session() {
+    return sessions.named(director.sessionName());
   }
 
   /** Loads each file in a new session, because a dump leaves the search path empty. */
@@ -50,28 +87,40 @@ public final class ScriptLoader implements AutoCloseable {
       if (currentLine.isPresent()) {
         renewSession();
       }
-      try (ScriptFile file = new ScriptFile(path)) {
-        new ScriptReader(this, notices, builtInVariables).read(file);
-        requireCommitted(file.place());
-      }
+      read(path, new Variables());
     }
-    settings.apply(database, session);
+    settings.apply(database, session());
     settings.reportUnapplied();
-    session.flush();
+    session().flush();
+  }
+
+  /** Runs one file, which starts with these variables and psql's own. */
+  public void read(Path path, Variables variables) throws SQLException {
+    for (int at = 0; at < builtInVariables.columns().size(); at++) {
+      variables.set(builtInVariables.columns().get(at), builtInVariables.values().get(at));
+    }
+    try (ScriptFile file = new ScriptFile(path)) {
+      new ScriptReader(this, notices, variables).read(file);
+      requireCommitted(file.place());
+    }
+  }
+
+  void hear(ScriptComment comment) {
+    director.onComment(comment);
   }
 
   /** Runs a statement that was set aside. */
   public void run(ScriptStatement statement) {
     currentLine = Optional.of(statement.place());
     try {
-      session.execute(statement.text());
+      session().execute(statement.text());
     } catch (SQLException e) {
       throw ServerErrors.of(statement, statement.place(), e);
     }
   }
 
   boolean hasStandardStrings() {
-    return session.hasStandardStrings();
+    return session().hasStandardStrings();
   }
 
   void reconnect(SourceLine location, List<String> arguments) throws SQLException {
@@ -81,17 +130,22 @@ public final class ScriptLoader implements AutoCloseable {
   }
 
   private void requireCommitted(SourceLine location) {
-    if (session.isInTransaction()) {
+    if (isBulkLoad() && session().isInTransaction()) {
       throw location.error(
           "a transaction is still open, and its work would be lost. Add COMMIT, or see whether the file was cut short.");
     }
   }
 
   private void renewSession() throws SQLException {
-    settings.apply(database, session);
-    session.close();
-    session = new ScriptSession(source, this::warn);
-    settings.overrideDriver(session);
+    if (session().isInTransaction()) {
+      session().execute("ROLLBACK");
+    }
+    settings.apply(database, session());
+    if (!isBulkLoad()) {
+      settings.reportUnapplied();
+    }
+    sessions.end(director.sessionName());
+    settings.overrideDriver(session());
   }
 
   /**
@@ -103,7 +157,12 @@ public final class ScriptLoader implements AutoCloseable {
   void take(ScriptStatement statement, ScriptFile file, IOConsumer<OutputStream> rows) {
     SourceLine beforeRows = file.linesRead();
     try {
-      if (!shouldRun(statement)) {
+      boolean runs = shouldRun(statement);
+      if (runs && director.run(statement, sessions)) {
+        return;
+      }
+      director.onOtherStatement(statement.place());
+      if (!runs) {
         if (statement.isFollowedByRows()) {
           Uncheck.accept(rows, OutputStream.nullOutputStream());
         }
@@ -116,11 +175,11 @@ public final class ScriptLoader implements AutoCloseable {
       }
       database.trackFill(statement);
       if (statement.outline().startsWith("VACUUM")) {
-        session.flush();
+        session().flush();
       }
       if (statement.isFollowedByRows()) {
         file.leaveRowsAsTheyAre(NAMES_ENCODING.matcher(statement.text()).find());
-        session.copy(statement.text(), rows);
+        session().copy(statement.text(), rows);
       } else {
         execute(statement);
       }
@@ -129,10 +188,11 @@ public final class ScriptLoader implements AutoCloseable {
     }
   }
 
-  /** Returns the query's non-null values, or an empty list if the query is skipped. */
-  List<String> values(ScriptStatement query) {
+  /** Returns the query's result, or nothing if the query is skipped. */
+  Optional<Reply> result(ScriptStatement query) {
+    director.onOtherStatement(query.place());
     try {
-      return shouldRun(query) ? session.values(query.text()) : List.of();
+      return shouldRun(query) ? Optional.of(session().query(query.text())) : Optional.empty();
     } catch (SQLException e) {
       throw ServerErrors.of(query, query.place(), e);
     }
@@ -146,7 +206,7 @@ public final class ScriptLoader implements AutoCloseable {
       return false;
     }
     Optional<String> skipReason = ScriptLimits.beyondTheDatabase(statement);
-    skipReason.ifPresent(what -> notices.passedOver(what, statement.place()));
+    skipReason.ifPresent(what -> note(what, statement));
     return skipReason.isEmpty();
   }
 
@@ -162,7 +222,7 @@ public final class ScriptLoader implements AutoCloseable {
               ? "UTF8"
               : value.replaceFirst("(?s)\\([^,]*,([^,]*),.*", "$1").replaceAll("['\"\\s]", ""));
     } else if (setting.equals("datestyle")) {
-      session.setKeepingIsoDates(statement.text());
+      session().setKeepingIsoDates(statement.text());
     } else {
       execute(statement);
     }
@@ -175,12 +235,20 @@ public final class ScriptLoader implements AutoCloseable {
             .filter(drop -> !hasCreated)
             .or(() -> ToleratedError.of(statement));
     if (tolerated.isEmpty()) {
-      session.execute(statement.text());
-    } else if (!session.attempt(statement.text(), tolerated.get().covers())) {
-      notices.passedOver(tolerated.get().what(), statement.place());
+      session().execute(statement.text());
+    } else if (!session().attempt(statement.text(), tolerated.get().covers())) {
+      note(tolerated.get().what(), statement);
       if (statement.is(SCHEMA_WITH_OWNER)) {
-        session.execute(withoutOwner(statement));
+        session().execute(withoutOwner(statement));
       }
+    }
+  }
+
+  private void note(String skipped, ScriptStatement statement) {
+    if (statement.is(HARMLESS_TO_SKIP)) {
+      notices.ignored(skipped, statement.place());
+    } else {
+      notices.passedOver(skipped, statement.place());
     }
   }
 
@@ -202,7 +270,9 @@ public final class ScriptLoader implements AutoCloseable {
 
   @Override
   public void close() throws SQLException {
-    notices.print();
-    session.close();
+    if (isBulkLoad()) {
+      notices.print();
+    }
+    sessions.close();
   }
 }

@@ -1,5 +1,6 @@
 package io.github.planfacts.server.script;
 
+import io.github.planfacts.base.text.Text;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -8,7 +9,6 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.commons.io.function.IOConsumer;
@@ -21,23 +21,30 @@ final class ScriptReader {
 
   private final ScriptLoader loader;
   private final LoadNotices notices;
-  private final Variables variables = new Variables();
+  private final Variables variables;
   private final Set<String> skippedOutputFiles = new HashSet<>();
   private int depth;
+  private Optional<ScriptStatement> lastQuery = Optional.empty();
   private Optional<SourceLine> openRestrict = Optional.empty();
 
-  ScriptReader(ScriptLoader loader, LoadNotices notices, Map<String, String> builtInVariables) {
-    builtInVariables.forEach(variables::set);
+  ScriptReader(ScriptLoader loader, LoadNotices notices, Variables variables) {
+    this.variables = variables;
     this.loader = loader;
     this.notices = notices;
   }
 
   void read(ScriptFile file) throws SQLException {
-    Splitter splitter = new Splitter(file, loader::hasStandardStrings, variables);
-    for (Optional<Splitter.Part> next = splitter.next(); next.isPresent(); next = splitter.next()) {
+    Splitter splitter =
+        new Splitter(file, loader::hasStandardStrings, variables).telling(loader::hear);
+    Branches branches = new Branches();
+    for (Optional<Splitter.Part> next = splitter.next();
+        next.isPresent();
+        next = branches.isActive() ? splitter.next() : splitter.nextCommand()) {
       if (next.get() instanceof ScriptStatement statement) {
         take(statement, file);
-      } else if (next.get() instanceof PsqlCommand command) {
+      } else if (next.get() instanceof PsqlCommand command
+          && !branches.follow(command, variables)
+          && branches.isActive()) {
         if (command.name().matches("q|quit")) {
           splitter.pending().ifPresent(statement -> take(statement, file));
           return;
@@ -45,8 +52,9 @@ final class ScriptReader {
         runCommand(command, splitter, file);
       }
     }
+    branches.requireClosed();
     if (file.linesRead().line() == 0) {
-      notices.passedOver("an empty file", file.place());
+      notices.ignored("an empty file", file.place());
     }
     if (depth == 0 && openRestrict.isPresent()) {
       throw file.place()
@@ -57,6 +65,7 @@ final class ScriptReader {
   }
 
   private void take(ScriptStatement statement, ScriptFile file) {
+    lastQuery = Optional.of(statement);
     loader.take(statement, file, rows -> copyFromScript(statement.place(), file, rows));
   }
 
@@ -83,7 +92,7 @@ final class ScriptReader {
     switch (name) {
       case "c", "connect" -> {
         loader.reconnect(command.place(), arguments);
-        notices.passedOver("\\connect, to stay in this database", command.place());
+        notices.ignored("\\connect, to stay in this database", command.place());
       }
       case "i", "include", "ir", "include_relative" -> include(command, first, file);
       case "set" -> set(command, first, String.join("", arguments.stream().skip(1).toList()));
@@ -91,11 +100,41 @@ final class ScriptReader {
       case "encoding" -> arguments.forEach(file::useEncoding);
       case "g", "gx" -> take(query(command, splitter), file);
       case "gexec" -> {
-        for (String text : loader.values(query(command, splitter))) {
+        for (String text :
+            loader.result(query(command, splitter)).map(Reply::values).orElse(List.of())) {
           takeAll(text, command, file, rows -> copyFromScript(command.place(), file, rows));
         }
       }
+      case "gset" -> store(command, splitter, first);
       default -> passOver(command);
+    }
+  }
+
+  /** As in psql, a NULL unsets its variable, and after a semicolon the last query runs again. */
+  private void store(PsqlCommand command, Splitter splitter, String prefix) {
+    lastQuery = splitter.pending().or(() -> lastQuery);
+    Reply result =
+        loader
+            .result(
+                lastQuery.orElseThrow(
+                    () -> command.error("follows no query. Write one before it.")))
+            .orElseThrow(
+                () ->
+                    command.error(
+                        "follows a statement that planfacts does not run. Take both out."));
+    if (!result.columns().isEmpty() && result.rows().size() != 1) {
+      throw command.error(
+          "needs one row, and its query gave %s. Correct the query."
+              .formatted(Text.grouped(result.rows().size())));
+    }
+    for (int at = 0; at < result.columns().size(); at++) {
+      String name = prefix + result.columns().get(at);
+      if (!name.matches("[\\w\\P{ASCII}]+")) {
+        throw command.error(
+            "cannot make a variable of the column '%s'. Name it with AS.".formatted(name));
+      }
+      Optional.ofNullable(result.rows().get(0).get(at))
+          .ifPresentOrElse(value -> set(command, name, value), () -> variables.unset(name));
     }
   }
 
@@ -114,7 +153,7 @@ final class ScriptReader {
       openRestrict =
           Optional.of(command.place()).filter(location -> command.name().equals("restrict"));
     }
-    notices.passedOver("\\" + command.name().replace("unrestrict", "restrict"), command.place());
+    notices.ignored("\\" + command.name().replace("unrestrict", "restrict"), command.place());
   }
 
   private void include(PsqlCommand command, String name, ScriptFile file) throws SQLException {
@@ -132,7 +171,7 @@ final class ScriptReader {
     ClientCopy copy = ClientCopy.of(command);
     if (!copy.reads()) {
       skippedOutputFiles.add(copy.file());
-      notices.passedOver(ScriptLimits.OUTPUT, command.place());
+      notices.ignored(ScriptLimits.OUTPUT, command.place());
     } else if (copy.file().equalsIgnoreCase("stdin")) {
       takeAll(copy.statement(), command, file, rows -> copyFromScript(command.place(), file, rows));
     } else if (skippedOutputFiles.contains(copy.file())) {

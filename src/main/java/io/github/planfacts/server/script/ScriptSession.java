@@ -14,6 +14,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +31,7 @@ import org.postgresql.core.TransactionState;
 import org.postgresql.core.Tuple;
 
 /** The connection that a script runs on. */
-final class ScriptSession implements AutoCloseable {
+public final class ScriptSession implements AutoCloseable {
   private static final int FLAGS =
       QueryExecutor.QUERY_ONESHOT
           | QueryExecutor.QUERY_SUPPRESS_BEGIN
@@ -48,8 +49,12 @@ final class ScriptSession implements AutoCloseable {
   private final BaseConnection driver;
   private final boolean originalAutoCommit;
   private final Consumer<String> warnings;
+  private final boolean isBulkLoad;
 
-  ScriptSession(DataSource source, Consumer<String> warnings) throws SQLException {
+  /** In a bulk load, commits do not wait for the disk. */
+  ScriptSession(DataSource source, boolean isBulkLoad, Consumer<String> warnings)
+      throws SQLException {
+    this.isBulkLoad = isBulkLoad;
     this.warnings = warnings;
     connection = source.getConnection();
     if (!connection.isWrapperFor(BaseConnection.class)) {
@@ -60,7 +65,8 @@ final class ScriptSession implements AutoCloseable {
     originalAutoCommit = connection.getAutoCommit();
     connection.setAutoCommit(true);
     try {
-      execute(NO_NOTICES, "SET synchronous_commit = off", KEEP_ERRORS_OUT_OF_OUR_LOG);
+      execute(
+          NO_NOTICES, KEEP_ERRORS_OUT_OF_OUR_LOG, isBulkLoad ? "SET synchronous_commit = off" : "");
     } catch (SQLException e) {
       close();
       throw e;
@@ -72,7 +78,7 @@ final class ScriptSession implements AutoCloseable {
    * they wrote as all-visible.
    */
   void flush() throws SQLException {
-    if (!isInTransaction()) {
+    if (isBulkLoad && !isInTransaction()) {
       // A commit waits for the disk only if its transaction wrote something.
       execute(
           "BEGIN READ WRITE",
@@ -82,8 +88,8 @@ final class ScriptSession implements AutoCloseable {
     }
   }
 
-  Connection connection() {
-    return connection;
+  public BaseConnection connection() {
+    return driver;
   }
 
   boolean hasStandardStrings() {
@@ -98,7 +104,20 @@ final class ScriptSession implements AutoCloseable {
    * Runs statements without the driver's parser, which would split and rewrite them by its own
    * rules. The server then refuses a text that holds two statements, so none runs unchecked.
    */
-  List<Tuple> execute(String... statements) throws SQLException {
+  void execute(String... statements) throws SQLException {
+    send(statements);
+  }
+
+  private Results send(String... statements) throws SQLException {
+    Results results = sendAlone(statements);
+    // In a transaction, a query's portal would hold its snapshot until the next. psql's does not.
+    if (!isBulkLoad && isInTransaction()) {
+      sendAlone("");
+    }
+    return results;
+  }
+
+  private Results sendAlone(String... statements) throws SQLException {
     QueryExecutor executor = driver.getQueryExecutor();
     Query query =
         executor.wrap(
@@ -107,7 +126,7 @@ final class ScriptSession implements AutoCloseable {
                 .toList());
     Results results = new Results();
     executor.execute(query, null, results, 0, 0, FLAGS);
-    return results.rows;
+    return results;
   }
 
   /**
@@ -118,16 +137,20 @@ final class ScriptSession implements AutoCloseable {
     execute(set, "SET DateStyle = ISO");
   }
 
-  /** Returns the non-null values of a query's result, row by row. */
-  List<String> values(String query) throws SQLException {
-    List<String> values = new ArrayList<>();
-    for (Tuple row : execute(query)) {
-      for (int column = 0; column < row.fieldCount(); column++) {
-        byte[] value = row.get(column);
-        if (value != null) {
-          values.add(new String(value, UTF_8));
-        }
-      }
+  /** Runs statements in one trip, and returns the rows of the last that has any. */
+  public Reply query(String... statements) throws SQLException {
+    Results results = send(statements);
+    return new Reply(
+        results.columns,
+        results.rows.stream().map(ScriptSession::asText).toList(),
+        results.messages);
+  }
+
+  private static List<@Nullable String> asText(Tuple row) {
+    List<@Nullable String> values = new ArrayList<>();
+    for (int column = 0; column < row.fieldCount(); column++) {
+      byte[] value = row.get(column);
+      values.add(value == null ? null : new String(value, UTF_8));
     }
     return values;
   }
@@ -188,17 +211,22 @@ final class ScriptSession implements AutoCloseable {
   }
 
   private final class Results extends ResultHandlerBase {
+    final List<SQLWarning> messages = new ArrayList<>();
+    List<String> columns = List.of();
     List<Tuple> rows = List.of();
 
     @Override
     public void handleResultRows(
         Query query, Field[] fields, List<Tuple> tuples, @Nullable ResultCursor cursor) {
+      columns = Stream.of(fields).map(Field::getColumnLabel).toList();
       rows = tuples;
     }
 
     @Override
     public void handleWarning(SQLWarning warning) {
-      if (!"00000".equals(warning.getSQLState())) {
+      if ("00000".equals(warning.getSQLState())) {
+        messages.add(warning);
+      } else {
         warnings.accept(String.valueOf(warning.getMessage()));
       }
     }

@@ -4,6 +4,7 @@ import io.github.planfacts.SetupException;
 import io.github.planfacts.base.lexer.Tokens;
 import io.github.planfacts.base.text.Passwords;
 import io.github.planfacts.base.text.Text;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -27,6 +28,11 @@ public record ScriptStatement(String text, List<String> tokens, String outline, 
           "(?:RE)?SET (SESSION |LOCAL )?(?!CONSTRAINTS |TRANSACTION( |_ISOLATION|_READ_ONLY|_DEFERRABLE)).+");
   private static final Pattern SET_CONFIG =
       Pattern.compile("SELECT (PG_CATALOG \\. )?SET_CONFIG \\(\\)");
+
+  /** The same place, with the text that was really sent, for the position of an error. */
+  public SetupException error(String sent, SQLException cause) {
+    return ServerErrors.of(new ScriptStatement(sent, tokens, outline, place), place, cause);
+  }
 
   public boolean is(Pattern outlined) {
     return outlined.matcher(outline).matches();

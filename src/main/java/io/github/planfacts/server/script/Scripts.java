@@ -40,23 +40,51 @@ public final class Scripts {
     }
   }
 
-  /** Gives each statement of a dump. Its rows and psql's commands are passed over. */
-  public static void forEachStatement(Path path, Consumer<ScriptStatement> reader) {
+  /** Gives every comment, statement and command, in all the branches of a script. */
+  public static void scan(
+      Path path,
+      Consumer<ScriptComment> comments,
+      Consumer<ScriptStatement> reader,
+      Consumer<PsqlCommand> commands) {
     try (ScriptFile file = new ScriptFile(path)) {
-      Splitter splitter = new Splitter(file, () -> true, new Variables());
+      Splitter splitter = new Splitter(file, () -> true, new Variables()).telling(comments);
       for (Optional<Splitter.Part> next = splitter.next();
           next.isPresent();
           next = splitter.next()) {
         if (next.get() instanceof ScriptStatement statement) {
-          if (statement.isFollowedByRows()) {
-            Uncheck.get(() -> file.copyUpToMark(OutputStream.nullOutputStream()));
-          } else if (statement.setting().filter("client_encoding"::equals).isPresent()) {
-            file.useEncoding(ScriptStatement.unquoted(statement.last()));
-          } else {
-            reader.accept(statement);
+          give(statement, file, reader);
+        } else if (next.get() instanceof PsqlCommand command) {
+          commands.accept(command);
+          if (command.name().matches("g(x|set|exec)?")) {
+            splitter.pending().ifPresent(statement -> give(statement, file, reader));
+          } else if (command.name().equals("encoding") && !command.rest().isEmpty()) {
+            file.useEncoding(command.arguments(new Variables()).get(0));
+          } else if (command.name().equalsIgnoreCase("copy")
+              && ClientCopy.of(command).file().equalsIgnoreCase("stdin")) {
+            skipRows(file);
           }
         }
       }
     }
+  }
+
+  private static void give(
+      ScriptStatement statement, ScriptFile file, Consumer<ScriptStatement> reader) {
+    if (statement.isFollowedByRows()) {
+      skipRows(file);
+    } else if (statement.setting().filter("client_encoding"::equals).isPresent()) {
+      file.useEncoding(ScriptStatement.unquoted(statement.last()));
+    } else {
+      reader.accept(statement);
+    }
+  }
+
+  private static void skipRows(ScriptFile file) {
+    Uncheck.get(() -> file.copyUpToMark(OutputStream.nullOutputStream()));
+  }
+
+  /** Gives each statement of a dump. Its rows and psql's commands are passed over. */
+  public static void forEachStatement(Path path, Consumer<ScriptStatement> reader) {
+    scan(path, comment -> {}, reader, command -> {});
   }
 }

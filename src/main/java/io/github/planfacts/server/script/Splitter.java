@@ -3,6 +3,7 @@ package io.github.planfacts.server.script;
 import io.github.planfacts.base.lexer.Token.Kind;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -24,12 +25,39 @@ final class Splitter {
   private StatementBuffer buffer;
   private int substitutableTail = Integer.MAX_VALUE;
   private long substitutedLine;
+  private Consumer<ScriptComment> comments = comment -> {};
 
   Splitter(Lines lines, BooleanSupplier standardStrings, Variables variables) {
     this.lines = lines;
     this.lexer = new ScriptLexer(lines, standardStrings);
     this.variables = variables;
     this.buffer = new StatementBuffer(lines);
+  }
+
+  /** Tells this listener of each comment that starts with two dashes, as it is passed. */
+  Splitter telling(Consumer<ScriptComment> listener) {
+    comments = listener;
+    return this;
+  }
+
+  /**
+   * Returns the next command, and drops all before it, as in a branch that is not taken. A
+   * statement that was begun earlier goes on afterwards.
+   */
+  Optional<Part> nextCommand() {
+    StringBuilder token = new StringBuilder();
+    for (Kind kind = lexer.next(token); kind != Kind.END; kind = lexer.next(token)) {
+      if (kind == Kind.PUNCTUATION && token.charAt(0) == '\\' && !isEscape()) {
+        return Optional.of(command());
+      }
+      token.setLength(0);
+    }
+    return Optional.empty();
+  }
+
+  /** Whether the backslash that was just read takes the meaning from a semicolon or a colon. */
+  private boolean isEscape() {
+    return !lexer.rest().isEmpty() && ";:".indexOf(lexer.rest().charAt(0)) >= 0;
   }
 
   /**
@@ -45,6 +73,11 @@ final class Splitter {
       if (kind == Kind.END) {
         return pending().map(Part.class::cast);
       } else if (kind == Kind.SPACE) {
+        if (text.length() > start && text.charAt(start) == '-') {
+          comments.accept(
+              new ScriptComment(
+                  text.substring(start), lines.place(), lexer.beganLine(), start > 0));
+        }
         text.setLength(start == 0 ? 0 : text.length());
       } else if (symbol == ';' && buffer.canEnd()) {
         text.setLength(start);
@@ -53,7 +86,7 @@ final class Splitter {
         }
       } else if (symbol == '\\') {
         text.setLength(start);
-        if (lexer.rest().isEmpty() || ";:".indexOf(lexer.rest().charAt(0)) < 0) {
+        if (!isEscape()) {
           return Optional.of(command());
         }
         substituteOnlyInLast(lexer.rest().length() - 2);

@@ -2,19 +2,33 @@ package io.github.planfacts.server.script;
 
 import io.github.planfacts.base.text.Quoting;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The psql variables that a script has defined with {@code \set}. */
-final class Variables {
+/** The psql variables of a script. */
+public final class Variables {
   private static final Pattern NAME = Pattern.compile("(['\"]?)([\\w\\P{ASCII}]+)\\1");
+  private static final Pattern IS_DEFINED = Pattern.compile("\\{\\?([\\w\\P{ASCII}]+)}");
 
   private final Map<String, String> values = new HashMap<>();
+  private final Map<String, String> fixed;
+  private final Set<String> used = new HashSet<>();
 
   /** A reference to a variable: its length after the colon, and the text that replaces it. */
-  record Use(int length, String value) {}
+  public record Use(int length, String value) {}
+
+  Variables() {
+    this(Map.of());
+  }
+
+  /** These variables keep their values, whatever the script sets. */
+  public Variables(Map<String, String> fixed) {
+    this.fixed = fixed;
+  }
 
   void set(String name, String value) {
     values.put(name, value);
@@ -24,16 +38,27 @@ final class Variables {
     values.remove(name);
   }
 
+  /** Whether the variable's value has been put into any text. */
+  public boolean wasUsed(String name) {
+    return used.contains(name);
+  }
+
   /**
-   * Parses {@code name}, {@code 'name'} or {@code "name"} after a colon. Returns an empty value if
-   * no defined variable is named there.
+   * Parses {@code name}, {@code 'name'}, {@code "name"} or {@code {?name}} after a colon. Returns
+   * an empty value if no defined variable is named there.
    */
-  Optional<Use> at(CharSequence afterColon) {
+  public Optional<Use> at(CharSequence afterColon) {
+    Matcher test = IS_DEFINED.matcher(afterColon);
+    if (test.lookingAt()) {
+      return Optional.of(new Use(test.end(), value(test.group(1)).isPresent() ? "TRUE" : "FALSE"));
+    }
     Matcher name = NAME.matcher(afterColon);
     if (!name.lookingAt()) {
       return Optional.empty();
     }
-    return Optional.ofNullable(values.get(name.group(2)))
+    Optional<String> found = value(name.group(2));
+    found.ifPresent(value -> used.add(name.group(2)));
+    return found
         .map(
             value ->
                 switch (name.group(1)) {
@@ -42,5 +67,9 @@ final class Variables {
                   default -> value;
                 })
         .map(value -> new Use(name.end(), value));
+  }
+
+  private Optional<String> value(String name) {
+    return Optional.ofNullable(fixed.getOrDefault(name, values.get(name)));
   }
 }

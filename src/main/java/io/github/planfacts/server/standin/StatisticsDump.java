@@ -49,7 +49,7 @@ public final class StatisticsDump {
 
   private final Path dump;
   private final DumpReader reader;
-  private final LoadNotices notices = new LoadNotices();
+  private final LoadNotices notices = new LoadNotices(false);
   private final List<ScriptStatement> sizes = new ArrayList<>();
   private boolean hasTables;
 

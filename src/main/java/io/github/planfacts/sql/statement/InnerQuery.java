@@ -64,10 +64,10 @@ public final class InnerQuery {
 
   /** Where the statement that an EXPLAIN executes starts, or else the end. */
   static int ofExplainAnalyze(Tokens tokens) {
-    int options = tokens.after(1);
-    return tokens.find(1, Set.of("analyze", "analyse")) < options
-        ? tokens.skip(options, "verbose")
-        : tokens.size();
+    return ExplainCommand.of(tokens)
+        .filter(ExplainCommand::executes)
+        .map(ExplainCommand::start)
+        .orElse(tokens.size());
   }
 
   /** It searches nothing itself, and sets off what an INSERT does. */

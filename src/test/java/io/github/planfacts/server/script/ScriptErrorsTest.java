@@ -64,7 +64,7 @@ class ScriptErrorsTest extends OnScripts {
           /* /* */~SELECT 1;                                | 2 | the comment /* is never closed
           BEGIN;~INSERT INTO t VALUES (1);                  | 3 | a transaction is still open
           \\restrict key~SELECT 1;                          | 3 | it was cut short
-          \\if :x~\\endif                                   | 2 | \\if is no command that planfacts carries out
+          \\watch 1                                        | 2 | \\watch is no command that planfacts carries out
           \\i nowhere.sql                                   | 2 | nowhere.sql, which is no file
           \\c one~CREATE TABLE u ();~\\c two~TABLE t;~INSERT INTO t VALUES (1); | 6 | fills two databases, one and two
           CREATE DATABASE two;~\\c two~INSERT INTO t VALUES (1); | 4 | its first and two

@@ -1,10 +1,9 @@
-package io.github.planfacts.junit;
+package io.github.planfacts.report.evidence;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.base.config.Configuration;
 import io.github.planfacts.base.text.Text;
-import io.github.planfacts.report.evidence.Journal;
 import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.run.TestSignals;
 import io.github.planfacts.report.run.UnraisedClaim;
@@ -17,13 +16,22 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** How a test ended, as a fact of its own. */
-final class Outcome {
+public final class Outcome {
   private Outcome() {}
 
   /** A false claim outranks all else, however the test went on after it. */
-  static Fact of(String name, Optional<Throwable> thrown, Journal evidence) {
+  public static Fact of(String name, Optional<Throwable> thrown, Journal evidence) {
     if (thrown.filter(TestSignals::isFalseClaim).isPresent()) {
-      return Fact.of(name, "", "", Verdict.BROKEN, firstLine(thrown.get()));
+      return Fact.of(
+          name,
+          "",
+          "",
+          Verdict.BROKEN,
+          firstLine(
+              TestSignals.parts(thrown.get()).stream()
+                  .filter(TestSignals::isFalseClaim)
+                  .findFirst()
+                  .orElse(thrown.get())));
     }
     Optional<UnraisedClaim> unraised = gravestFirst(evidence).findFirst();
     if (unraised.isPresent()) {
@@ -44,7 +52,7 @@ final class Outcome {
   }
 
   /** What must end the test, beside what it threw, so that JUnit's verdict is that of our files. */
-  static Optional<Throwable> unthrown(
+  public static Optional<Throwable> unthrown(
       Optional<Throwable> thrown, Journal evidence, Configuration configuration) {
     List<Throwable> errors = new ArrayList<>();
     ofOtherThreads(evidence).ifPresent(errors::add);
@@ -57,7 +65,7 @@ final class Outcome {
   }
 
   /** The error for a claim that was false on another thread, and that the test never received. */
-  static Optional<Throwable> ofOtherThreads(Journal evidence) {
+  public static Optional<Throwable> ofOtherThreads(Journal evidence) {
     return gravestFirst(evidence).flatMap(claim -> claim.error().get().stream()).findFirst();
   }
 
@@ -98,7 +106,7 @@ final class Outcome {
                         .formatted(fact.name(), fact.detail())));
   }
 
-  static String firstLine(Throwable cause) {
+  public static String firstLine(Throwable cause) {
     String message = Objects.toString(cause.getMessage(), cause.toString()).strip();
     // AssertJ's own messages spread one sentence over several lines.
     String line = message.lines().findFirst().filter(first -> first.length() > 40).orElse(message);

@@ -1,0 +1,79 @@
+package io.github.planfacts.plan.text;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A plan as the server printed it. */
+public record ExplainText(String text) {
+  private static final Pattern PLANNING =
+      Pattern.compile("(?m)^Planning:\\n(?: .*\\n)*? +Buffers: (.*)");
+  private static final Pattern ACCESS = Pattern.compile("(?:hit|read)=(\\d+)");
+  private static final Pattern DETAIL = Pattern.compile("::[\\w]+|[\\w$]+\\.(?=[\\p{L}_\"])");
+  private static final Pattern PIECE = Pattern.compile("[\\p{L}\\p{N}_]+|[^\\s()'\":]");
+
+  /**
+   * The first line that has this text, whatever the width of its gaps. A name or a number counts
+   * only as a whole, so that {@code on t} is not in {@code on t2}.
+   */
+  public Optional<String> lineWith(String wanted) {
+    Pattern pattern =
+        Pattern.compile(
+            edgeBefore(wanted)
+                + Stream.of(wanted.strip().split("\\s+"))
+                    .map(Pattern::quote)
+                    .collect(Collectors.joining("\\s+"))
+                + edgeAfter(wanted));
+    return text.lines().filter(pattern.asPredicate()).map(String::strip).findFirst();
+  }
+
+  /** The capital in a word such as HashAggregate starts a word of its own. */
+  private static String edgeBefore(String wanted) {
+    if (wanted.matches("\\d.*")) {
+      return "(?<![\\p{L}\\p{N}_]|\\d\\.)";
+    }
+    return wanted.matches("(?!\\p{Lu})\\p{L}.*") ? "(?<![\\p{L}\\p{N}_])" : "";
+  }
+
+  /** A unit may follow a number, and so may decimals that are all zero. */
+  private static String edgeAfter(String wanted) {
+    if (wanted.matches(".*(?<![\\p{L}\\p{N}_])\\d+")) {
+      return "(?!\\d|\\.\\d*[1-9])";
+    }
+    return wanted.matches(".*[\\p{L}\\p{N}]") ? "(?!(?!\\p{Lu})[\\p{L}\\p{N}_])" : "";
+  }
+
+  /**
+   * The first line that has this text but for capitals, gaps, brackets, quotes, casts or prefixes.
+   */
+  public Optional<String> lineResembling(String wanted) {
+    List<String> pieces = pieces(wanted);
+    return text.lines()
+        .filter(line -> !pieces.isEmpty() && Collections.indexOfSubList(pieces(line), pieces) >= 0)
+        .map(String::strip)
+        .findFirst();
+  }
+
+  private static List<String> pieces(String line) {
+    return PIECE
+        .matcher(DETAIL.matcher(line).replaceAll("").toLowerCase(Locale.ROOT))
+        .results()
+        .map(MatchResult::group)
+        .toList();
+  }
+
+  /** The shared and local buffers that planning took. EXPLAIN prints no line for none. */
+  public long planningBuffers() {
+    return PLANNING
+        .matcher(text)
+        .results()
+        .flatMap(buffers -> ACCESS.matcher(buffers.group(1).replaceFirst("temp .*", "")).results())
+        .mapToLong(count -> Long.parseLong(count.group(1)))
+        .sum();
+  }
+}

@@ -1,0 +1,78 @@
+package io.github.planfacts.story;
+
+import io.github.planfacts.Internal;
+import io.github.planfacts.SetupException;
+import io.github.planfacts.base.config.Configuration;
+import io.github.planfacts.base.text.Text;
+import io.github.planfacts.report.evidence.Journal;
+import io.github.planfacts.report.evidence.Outcome;
+import io.github.planfacts.report.evidence.RunFiles;
+import io.github.planfacts.report.evidence.TestRecord;
+import io.github.planfacts.report.run.CurrentTest;
+import io.github.planfacts.report.run.Enforcement;
+import io.github.planfacts.report.run.TestContext;
+import io.github.planfacts.server.PostgresServer;
+import io.github.planfacts.story.claims.StoryJudge;
+import io.github.planfacts.story.format.StoryFile;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * How a story ended on one server.
+ *
+ * @param failure what a test would throw: its broken claims, or else an error, or else a skip
+ */
+@Internal
+public record StoryResult(TestRecord test, Journal evidence, Optional<Throwable> failure) {
+  private static final String SUBJECT = "Stories in SQL";
+
+  /** Runs the story. Its evidence goes to a folder among these files. */
+  public static StoryResult of(StoryFile story, PostgresServer server, RunFiles files) {
+    Journal journal = files.journal(folder(story.name(), server.version()), Map.of());
+    Optional<Throwable> failure = Optional.empty();
+    CurrentTest.Binding binding = CurrentTest.bind(TestContext.of(journal));
+    try (binding) {
+      Enforcement.softly(
+          CurrentTest.context(), () -> new StoryJudge(story, server, CurrentTest.context()).run());
+    } catch (AssertionError | RuntimeException e) {
+      failure = Optional.of(e);
+    }
+    if (failure.filter(SetupException.class::isInstance).isPresent() && !server.log().isEmpty()) {
+      journal.onFile("server.log", server.log());
+    }
+    journal.saveLogs();
+    return result(story.name(), story.claim(), story.source(), server.toString(), journal, failure);
+  }
+
+  /** The result of a story that could not be read, or whose server could not be had. */
+  public static StoryResult notRun(
+      String story, String server, RuntimeException why, RunFiles files) {
+    return result(
+        story, story, "", server, files.journal(folder(story, server), Map.of()), Optional.of(why));
+  }
+
+  private static StoryResult result(
+      String name,
+      String claim,
+      String source,
+      String server,
+      Journal journal,
+      Optional<Throwable> failure) {
+    TestRecord test =
+        new TestRecord(
+            name,
+            SUBJECT,
+            claim,
+            source,
+            server,
+            Configuration.read().experiment(),
+            Outcome.of(claim, failure, journal),
+            journal.facts(),
+            journal.notes());
+    return new StoryResult(test, journal, failure);
+  }
+
+  private static String folder(String story, String server) {
+    return Text.fileName(story.replaceFirst("(?i)\\.sql$", "")) + "/" + Text.fileName(server);
+  }
+}

@@ -1,0 +1,88 @@
+package io.github.planfacts.story.claims;
+
+import io.github.planfacts.base.lexer.Token;
+import io.github.planfacts.base.lexer.Tokens;
+import io.github.planfacts.base.text.Passwords;
+import io.github.planfacts.base.text.Text;
+import io.github.planfacts.report.judgement.Fact;
+import io.github.planfacts.report.judgement.Judgement;
+import io.github.planfacts.server.script.Variables;
+import io.github.planfacts.story.format.Directive;
+import io.github.planfacts.story.format.StoryFile;
+import io.github.planfacts.story.measuring.Measured;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/**
+ * What a directive can refer to at one point of a story: psql's variables, and the measures so far.
+ */
+record Scope(StoryFile story, Variables variables, Map<String, Measured> measures, String server) {
+  Measured measure(String name, Directive user) {
+    Measured measured = measures.get(name);
+    if (measured == null) {
+      throw user.error(
+          "The measure '%s' has not been taken by now. Move this directive below it."
+              .formatted(name));
+    }
+    return measured;
+  }
+
+  /** The text with the values of psql's variables in it, as psql would put them into SQL. */
+  String substituted(String text) {
+    StringBuilder result = new StringBuilder();
+    int done = 0;
+    for (Token token :
+        Tokens.ofServer(text).stream().filter(each -> each.word().equals(":")).toList()) {
+      Optional<Variables.Use> use = variables.at(text.substring(token.end()));
+      if (use.isPresent()) {
+        result.append(text, done, token.start()).append(use.get().value());
+        done = token.end() + use.get().length();
+      }
+    }
+    return result.append(text, done, text.length()).toString();
+  }
+
+  /**
+   * The judgement of a claim under one measure.
+   *
+   * @param found what was measured, in words that can follow "but"
+   * @param about the measures whose plans a failure shows
+   */
+  Judgement judge(
+      Directive claim, Measured under, boolean holds, String found, List<Measured> about) {
+    Fact fact =
+        Fact.of(
+            Fact.name(under.sql().name(), Passwords.masked(claim.text())),
+            Text.brief(found, 200),
+            "",
+            Fact.verdictOf(holds),
+            "line " + claim.place().line());
+    String plans =
+        about.stream().map(measured -> measured.describe() + "\n").collect(Collectors.joining());
+    return new Judgement(
+        Judgement.Subject.FIGURE,
+        fact,
+        () -> explanation(claim, "is broken: " + found + ".", plans));
+  }
+
+  /**
+   * A judgement that the checks of the Java stories have made, with the claim's place before it.
+   */
+  Judgement placed(Directive claim, Judgement judgement, List<Measured> about) {
+    String plans =
+        about.stream().map(measured -> measured.describe() + "\n").collect(Collectors.joining());
+    String verdict = "is " + judgement.fact().verdictWord() + ": ";
+    return new Judgement(
+        judgement.subject(),
+        judgement.fact(),
+        () -> explanation(claim, verdict + judgement.explanation().get(), plans));
+  }
+
+  private String explanation(Directive claim, String verdict, String plans) {
+    return Passwords.masked(
+        "%s: '%s' %s\n%sServer    %s"
+            .formatted(claim.place(), claim.text(), verdict, plans, server));
+  }
+}

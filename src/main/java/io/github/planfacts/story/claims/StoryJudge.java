@@ -1,0 +1,106 @@
+package io.github.planfacts.story.claims;
+
+import io.github.planfacts.Verdict;
+import io.github.planfacts.base.jdbc.SetupErrors;
+import io.github.planfacts.base.text.Passwords;
+import io.github.planfacts.report.judgement.Fact;
+import io.github.planfacts.report.judgement.Judgement;
+import io.github.planfacts.report.run.Enforcement;
+import io.github.planfacts.report.run.EvidenceListener;
+import io.github.planfacts.report.run.TestContext;
+import io.github.planfacts.report.run.TestSignals;
+import io.github.planfacts.server.Database;
+import io.github.planfacts.server.Dataset;
+import io.github.planfacts.server.PostgresServer;
+import io.github.planfacts.server.script.LoadNotices;
+import io.github.planfacts.server.script.Variables;
+import io.github.planfacts.story.format.Directive;
+import io.github.planfacts.story.format.Keyword;
+import io.github.planfacts.story.format.StoryFile;
+import io.github.planfacts.story.format.Variation;
+import io.github.planfacts.story.measuring.StoryDirector;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+
+/** Runs a story on one server, once for each of its variations, and judges its claims. */
+public final class StoryJudge {
+  private final StoryFile story;
+  private final PostgresServer server;
+  private final TestContext context;
+  private final ClaimsOverValues overValues;
+  private boolean hasJudged;
+  private boolean hasSkippedTiming;
+
+  /** The context decides what becomes of a claim that does not hold. */
+  public StoryJudge(StoryFile story, PostgresServer server, TestContext context) {
+    this.story = story;
+    this.server = server;
+    this.context = context;
+    this.overValues = new ClaimsOverValues(story);
+  }
+
+  public void run() {
+    listener().onFile("story.sql", Passwords.masked(story.text()));
+    List<Variables> used = story.variations().stream().map(this::run).toList();
+    for (Directive vary : story.all(Keyword.VARY)) {
+      if (used.stream().noneMatch(variables -> variables.wasUsed(vary.argument(0)))) {
+        throw vary.error(
+            "The story never uses :%s, so all its runs were the same. Check the name."
+                .formatted(vary.argument(0)));
+      }
+    }
+    overValues.judge(context, this::enforce);
+    if (!hasJudged) {
+      throw hasSkippedTiming
+          ? TestSignals.skip("Timings are off. Use -Dplanfacts.timings=on to judge this.")
+          : story.error(
+              "No claim applied on %s, so nothing was tested. Add a claim for it, or leave it out of the story's '--@ on'."
+                  .formatted(server));
+    }
+  }
+
+  private Variables run(Variation variation) {
+    Variables variables = new Variables(variation.values());
+    Scope scope = new Scope(story, variables, new HashMap<>(), server.toString());
+    try (Database database = server.createDatabase(Dataset.empty());
+        Referee referee = new Referee(database)) {
+      StoryDirector.run(
+          story,
+          variation,
+          variables,
+          database,
+          new LoadNotices(true),
+          new VariationJudge(scope, variation, referee, this));
+    } catch (SQLException e) {
+      throw SetupErrors.of("Could not end " + story.name(), e);
+    }
+    return variables;
+  }
+
+  void enforce(Judgement judgement) {
+    hasJudged = true;
+    Enforcement.enforce(context, judgement, AssertionError::new);
+  }
+
+  /** Records the claim as skipped if timings are off, and tells whether they are. */
+  boolean skipsTiming(String claim) {
+    if (context.configuration().timingsOff()) {
+      hasSkippedTiming = true;
+      listener().onFact(Fact.of(claim, "", "", Verdict.SKIPPED, "Timings are off."));
+    }
+    return context.configuration().timingsOff();
+  }
+
+  PostgresServer server() {
+    return server;
+  }
+
+  EvidenceListener listener() {
+    return context.listener();
+  }
+
+  ClaimsOverValues overValues() {
+    return overValues;
+  }
+}

@@ -1,0 +1,221 @@
+package io.github.planfacts.story.claims;
+
+import io.github.planfacts.SetupException;
+import io.github.planfacts.Verdict;
+import io.github.planfacts.assertions.checks.MeasurementChecks;
+import io.github.planfacts.base.jdbc.Jdbc;
+import io.github.planfacts.base.text.Text;
+import io.github.planfacts.measure.Comparison;
+import io.github.planfacts.measure.RecordedSeries;
+import io.github.planfacts.measure.Timing;
+import io.github.planfacts.report.judgement.Fact;
+import io.github.planfacts.report.judgement.Judgement;
+import io.github.planfacts.server.Capability;
+import io.github.planfacts.server.script.ScriptSession;
+import io.github.planfacts.server.script.ScriptSessions;
+import io.github.planfacts.sql.Eviction;
+import io.github.planfacts.sql.Sql;
+import io.github.planfacts.sql.trial.Trial;
+import io.github.planfacts.story.format.Block;
+import io.github.planfacts.story.format.Directive;
+import io.github.planfacts.story.format.Figure;
+import io.github.planfacts.story.format.Keyword;
+import io.github.planfacts.story.format.Variation;
+import io.github.planfacts.story.measuring.Explain;
+import io.github.planfacts.story.measuring.Explained;
+import io.github.planfacts.story.measuring.Measured;
+import io.github.planfacts.story.measuring.StoryDirector;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+
+/** Judges the claims of one run of a story's script, each as soon as its statement has run. */
+final class VariationJudge implements StoryDirector.Audience {
+  private final Scope scope;
+  private final Variation variation;
+  private final StoryJudge story;
+  private final ConditionClaims conditions;
+  private final TextClaims texts;
+  private final Reruns reruns;
+
+  VariationJudge(Scope scope, Variation variation, Referee referee, StoryJudge story) {
+    this.scope = scope;
+    this.variation = variation;
+    this.story = story;
+    this.conditions = new ConditionClaims(scope, referee);
+    this.texts = new TextClaims(scope, referee.names(scope.story().words()));
+    this.reruns = new Reruns(scope);
+  }
+
+  /** A cache state is proved in a trial, which may be repeated and is rolled back. */
+  @Override
+  public Explained take(Explain explain, Block block, ScriptSession session) throws SQLException {
+    boolean needsText = !block.all(Keyword.SHOWS).isEmpty() || !block.all(Keyword.LACKS).isEmpty();
+    if (block.all(Keyword.EVICT).isEmpty()) {
+      return explain.run(needsText);
+    }
+    story.server().require(Capability.EVICTION);
+    Directive first = block.all(Keyword.EVICT).get(0);
+    Sql sql = evicting(explain.sql(), block);
+    Explained explained =
+        placing(
+            first,
+            () ->
+                Trial.ofExecution(
+                    session.connection(),
+                    sql,
+                    story.listener(),
+                    trial -> () -> explain.run(needsText)));
+    if (Reruns.changesRows(sql, explained.plan())) {
+      throw first.error(
+          "A statement in a cache state is rolled back, so this change would not stay as it does in psql. Evict for a query.");
+    }
+    return explained;
+  }
+
+  private Sql evicting(Sql statement, Block block) {
+    Sql sql = statement;
+    for (Directive evict : block.all(Keyword.EVICT)) {
+      sql =
+          sql.evicting(
+              scope.substituted(evict.argument(0)),
+              Eviction.valueOf(evict.argument(1).toUpperCase(Locale.ROOT)));
+    }
+    return sql;
+  }
+
+  @Override
+  public void onMeasured(Measured measured, Block block, ScriptSessions sessions)
+      throws SQLException {
+    scope.measures().put(measured.name(), measured);
+    story.listener().onPlan(measured.explained().plan());
+    Map<String, String> published = new HashMap<>();
+    try {
+      placing(
+          block.measure().orElseThrow(),
+          () -> {
+            reruns.remember(measured, evicting(measured.sql(), block), sessions);
+            return measured;
+          });
+      boolean applies = true;
+      for (Directive directive : block.directives()) {
+        if (directive.is(Keyword.WHEN)) {
+          applies = conditions.isTrue(directive);
+        } else if (applies && directive.is(Keyword.PUBLISHED)) {
+          requireCollected(directive, measured);
+          published.put(directive.argument(0), directive.argument(1));
+        } else if (applies && directive.keyword().isClaim()) {
+          placing(directive, () -> judge(directive, measured, sessions)).ifPresent(story::enforce);
+        }
+      }
+    } finally {
+      report(measured, published);
+    }
+  }
+
+  /** This is empty for a claim that is skipped, or that is judged after the last value. */
+  private Optional<Judgement> judge(Directive claim, Measured under, ScriptSessions sessions)
+      throws SQLException {
+    if (claim.isTimed() && story.skipsTiming(Fact.name(under.sql().name(), claim.text()))) {
+      return Optional.empty();
+    }
+    if (claim.isOverValues()) {
+      gather(claim, under, sessions);
+      return Optional.empty();
+    }
+    return Optional.of(
+        switch (claim.keyword()) {
+          case SHOWS, LACKS -> texts.judge(claim, under);
+          case EXPECT -> conditions.expect(claim, under);
+          case SAME_ROWS -> reruns.sameRows(claim, under);
+          default -> timed(claim, sessions);
+        });
+  }
+
+  private Judgement timed(Directive claim, ScriptSessions sessions) throws SQLException {
+    String first = variation.label(claim.argument(0));
+    String second = variation.label(claim.argument(1));
+    double times = claim.arguments().size() > 2 ? Double.parseDouble(claim.argument(2)) : 1;
+    Timing timing = reruns.timing(claim, sessions);
+    Comparison comparison =
+        claim.is(Keyword.FASTER)
+            ? timing.faster(first, second, times)
+            : timing.noSlower(first, second, times);
+    return scope.placed(claim, MeasurementChecks.speedUp(comparison), reruns.pair(claim));
+  }
+
+  private void gather(Directive claim, Measured under, ScriptSessions sessions)
+      throws SQLException {
+    long value = Long.parseLong(variation.values().values().iterator().next());
+    if (claim.is(Keyword.GROWTH)) {
+      story.overValues().addFigure(claim, value, conditions.number(claim), scope, under);
+      return;
+    }
+    List<Measured> pair = reruns.pair(claim);
+    RecordedSeries series = story.overValues().series(claim, value, scope, pair);
+    if (claim.isTimed()) {
+      series.addTiming(
+          value,
+          reruns.timing(claim, sessions),
+          pair.get(0).sql().name(),
+          pair.get(1).sql().name());
+    } else {
+      series.addBuffers(
+          value,
+          (long) collected(Figure.BUFFERS, pair.get(0), claim),
+          (long) collected(Figure.BUFFERS, pair.get(1), claim));
+    }
+  }
+
+  private static void requireCollected(Directive published, Measured measured) {
+    collected(Figure.named(published.argument(0)).orElseThrow(), measured, published);
+  }
+
+  private static double collected(Figure figure, Measured measured, Directive user) {
+    return measured
+        .explained()
+        .figure(figure)
+        .orElseThrow(
+            () ->
+                user.error(
+                    "%s.%s was not collected. %s"
+                        .formatted(
+                            measured.name(),
+                            figure.column(),
+                            measured.explained().whyAbsent(figure))));
+  }
+
+  private void report(Measured measured, Map<String, String> published) {
+    for (Figure figure : Figure.values()) {
+      String name = Fact.name(measured.sql().name(), figure.column().replace('_', ' '));
+      measured
+          .explained()
+          .figure(figure)
+          .ifPresent(
+              value ->
+                  story
+                      .listener()
+                      .onFact(
+                          new Fact(
+                              name,
+                              published.getOrDefault(figure.column(), ""),
+                              Text.plain(value),
+                              figure.unit(),
+                              Verdict.REPORTED,
+                              "")));
+    }
+  }
+
+  /** Gives the library's errors, which know nothing of the story's file, the directive's line. */
+  private static <T> T placing(Directive directive, Jdbc.Call<T> work) throws SQLException {
+    try {
+      return work.call();
+    } catch (SetupException e) {
+      String message = String.valueOf(e.getMessage());
+      throw message.contains(directive.place().file() + ", line ") ? e : directive.error(message);
+    }
+  }
+}

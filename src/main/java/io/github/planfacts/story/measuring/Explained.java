@@ -1,0 +1,79 @@
+package io.github.planfacts.story.measuring;
+
+import io.github.planfacts.assertions.checks.RemovedRows;
+import io.github.planfacts.plan.Plan;
+import io.github.planfacts.plan.PlanNode;
+import io.github.planfacts.plan.catalog.PlanOrigin;
+import io.github.planfacts.plan.nodes.Counter;
+import io.github.planfacts.plan.text.ExplainText;
+import io.github.planfacts.story.format.Figure;
+import java.util.Locale;
+import java.util.OptionalDouble;
+import java.util.Set;
+import java.util.stream.DoubleStream;
+
+/**
+ * What one run of a statement under EXPLAIN gave.
+ *
+ * @param plan the plan with its origin. It may have counters that EXPLAIN was not asked for.
+ * @param options those of EXPLAIN's options that were on
+ * @param textOptions those that the text was printed with, which are fewer on a server that cannot
+ *     give one execution in two forms
+ */
+public record Explained(Plan plan, Set<String> options, Set<String> textOptions) {
+  public PlanOrigin origin() {
+    return plan.origin().orElseThrow();
+  }
+
+  public ExplainText text() {
+    return new ExplainText(origin().text(plan));
+  }
+
+  /** This is empty if it was not collected. */
+  public OptionalDouble figure(Figure figure) {
+    if (!options.containsAll(figure.options())) {
+      return OptionalDouble.empty();
+    }
+    PlanNode root = plan.root();
+    return switch (figure) {
+      case ROWS -> root.actualRows();
+      case BUFFERS -> plan.buffers().stream().asDoubleStream().findFirst();
+      case HEAP_FETCHES ->
+          plan.nodes().stream()
+              .filter(PlanNode::ran)
+              .flatMapToDouble(node -> Counter.HEAP_FETCHES.of(node).stream())
+              .reduce(Double::sum);
+      case ROWS_REMOVED -> OptionalDouble.of(RemovedRows.in(plan).shown());
+      case TEMP_BLOCKS -> ofWholeStatement(Counter.TEMP_BLOCKS_WRITTEN);
+      case WAL_BYTES -> ofWholeStatement(Counter.WAL_BYTES);
+      case PLANNING_BUFFERS ->
+          textOptions.equals(options)
+              ? OptionalDouble.of((double) text().planningBuffers())
+              : OptionalDouble.empty();
+      case ESTIMATED_ROWS ->
+          DoubleStream.of(root.estimate().rows()).filter(Double::isFinite).findFirst();
+      case COST ->
+          DoubleStream.of(root.estimate().totalCost()).filter(Double::isFinite).findFirst();
+    };
+  }
+
+  /** Says why a figure was not collected, and what to do about it. */
+  public String whyAbsent(Figure figure) {
+    if (!options.containsAll(figure.options())) {
+      return "Write EXPLAIN (%s) before the statement."
+          .formatted(String.join(", ", figure.options()).toUpperCase(Locale.ROOT));
+    }
+    return switch (figure) {
+      case HEAP_FETCHES -> "Only an Index Only Scan has them, and none ran.";
+      case PLANNING_BUFFERS -> Explain.NO_AUTO_EXPLAIN;
+      default ->
+          "A data-modifying CTE can go on after the plan's count ends. Measure the change as a statement of its own.";
+    };
+  }
+
+  private OptionalDouble ofWholeStatement(Counter counter) {
+    return plan.buffers().isEmpty() && plan.root().buffers().isPresent()
+        ? OptionalDouble.empty()
+        : counter.of(plan.root());
+  }
+}

@@ -1,0 +1,3 @@
+--@ measure one
+--@ expcet one.rows = 1
+SELECT 1;

@@ -1,0 +1,26 @@
+--@ claim While another session holds an old snapshot, VACUUM cannot spare an index-only scan the heap.
+CREATE TABLE t (id int PRIMARY KEY);
+
+--@ session reader
+BEGIN ISOLATION LEVEL REPEATABLE READ;
+SELECT count(*) FROM t;
+
+--@ session main
+SET enable_seqscan = off;
+SET enable_bitmapscan = off;
+INSERT INTO t SELECT generate_series(1, 10000);
+VACUUM ANALYZE t;
+
+--@ measure held_back
+--@ expect held_back.heap_fetches = 10000
+SELECT count(id) FROM t;
+
+--@ session reader
+COMMIT;
+
+--@ session main
+VACUUM t;
+
+--@ measure control
+--@ shows Heap Fetches: 0
+SELECT count(id) FROM t;

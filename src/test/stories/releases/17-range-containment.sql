@@ -1,0 +1,19 @@
+--@ claim From 17, a test that a column lies in a constant range can search its B-tree.
+--@ source PostgreSQL Global Development Group, "PostgreSQL 17 Release Notes"
+--@ on 16 17
+CREATE TABLE t (id int PRIMARY KEY, a int NOT NULL, b int NOT NULL);
+INSERT INTO t SELECT g, g % 10, g / 10 FROM generate_series(1, 30000) g;
+VACUUM ANALYZE;
+
+--@ measure contained
+--@ when major >= 17
+--@ shows Index Cond
+--@ when major < 17
+--@ shows Seq Scan on t
+SELECT * FROM t WHERE id <@ int4range(10, 20);
+
+-- A multirange is not taken apart.
+--@ measure control
+--@ shows Seq Scan on t
+--@ same-rows contained control
+SELECT * FROM t WHERE id <@ int4multirange(int4range(10, 15), int4range(15, 20));
