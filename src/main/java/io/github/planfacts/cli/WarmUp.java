@@ -1,6 +1,7 @@
 package io.github.planfacts.cli;
 
 import io.github.planfacts.base.text.Csv;
+import io.github.planfacts.report.evidence.Machine;
 import java.security.GeneralSecurityException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -33,7 +34,7 @@ final class WarmUp {
 
   private static void run() throws GeneralSecurityException, ClassNotFoundException {
     Machine.describe();
-Csv.row("");
+    Csv.row("");
     for (String name : DRIVER) {
       Class.forName("org.postgresql." + name);
     }
