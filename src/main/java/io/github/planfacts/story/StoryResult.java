@@ -41,7 +41,9 @@ public record StoryResult(TestRecord test, Journal evidence, Optional<Throwable>
       journal.onFile("server.log", server.log());
     }
     journal.saveLogs();
-    return result(story.name(), story.claim(), story.source(), server.toString(), journal, failure);
+    // Two installations of one version differ only in their folders.
+    String name = (server + " " + server.metadata().getOrDefault("home", "")).strip();
+    return result(story.name(), story.claim(), story.source(), name, journal, failure);
   }
 
   /** The result of a story that could not be read, or whose server could not be had. */

@@ -152,7 +152,8 @@ class StoryClaimsTest extends OnStories {
             "\uFEFF" + story,
             story.replace("~", " \t~\t"),
             story.replace(";~", ""),
-            story.replace(' ', '\t'))) {
+            story.replace(' ', '\t'),
+            story.replace("@ ", "@\u00A0"))) {
       StoryResult result = assertHolds(run(saved));
       assertThat(claims(result)).isEqualTo(clean);
       assertThat(result.test().claim()).isEqualTo("Ünïcode");
@@ -180,6 +181,18 @@ class StoryClaimsTest extends OnStories {
     assertHolds(run(story));
     assertBroken(run(story.replace("ISOLATION LEVEL REPEATABLE READ", "")))
         .hasMessageContaining("held_back.heap_fetches is 0");
+  }
+
+  @Test
+  void theServersWarningsAreNotes() {
+    assertThat(
+            assertHolds(
+                    run("\\timing~SET LOCAL jit = off;~--@ measure m~--@ shows Result~SELECT 1;"))
+                .test()
+                .notes())
+        .singleElement()
+        .asString()
+        .contains("SET LOCAL can only be used in transaction blocks", "line 2");
   }
 
   @Test
@@ -265,6 +278,22 @@ class StoryClaimsTest extends OnStories {
     assertBroken(run(story.formatted("off", "TABLE t")));
     assertMistake(run(story.formatted("pg", "SELECT 1")), 6, "never touched");
     assertMistake(run(story.formatted("pg", "DELETE FROM t")), 6, "would not stay");
+  }
+
+  @Test
+  void aTableThatEndsInUnwrittenPagesCanBeProvedCold() {
+    TestServer.get().require(Capability.EVICTION);
+
+    assertHolds(
+        run(
+            """
+      SET max_parallel_workers_per_gather = 0;
+      CREATE TABLE x AS SELECT g, repeat('x', 100) FROM generate_series(1, 20000) g;
+      --@ measure m
+      --@ evict x os
+      --@ expect m.buffers > (SELECT max((ctid::text::point)[0]) + 1 FROM x)
+      SELECT count(*) FROM x;
+      """));
   }
 
   @Test

@@ -3,6 +3,7 @@ package io.github.planfacts.server.script;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.report.run.Progress;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -16,9 +17,14 @@ public final class LoadNotices {
 
   private final boolean isStrict;
 
-  private record Tally(SourceLine first, long count) {}
+  private record Tally(SourceLine first, long count) {
+    @Override
+    public String toString() {
+      return first + (count == 1 ? "" : ", and " + Text.grouped(count - 1) + " more");
+    }
+  }
 
-  /** A strict load stops at anything that it would have to pass over, and that may matter. */
+  /** A strict load stops at what it would pass over and may matter, and notes only warnings. */
   public LoadNotices(boolean isStrict) {
     this.isStrict = isStrict;
   }
@@ -34,7 +40,9 @@ public final class LoadNotices {
 
   /** Notes something that has no bearing on what the database holds or does. */
   void ignored(String what, SourceLine location) {
-    add("Passed over " + what, location);
+    if (!isStrict) {
+      add("Passed over " + what, location);
+    }
   }
 
   synchronized void add(String notice, SourceLine location) {
@@ -45,16 +53,13 @@ public final class LoadNotices {
         (before, one) -> new Tally(before.first(), before.count() + 1));
   }
 
-  public synchronized void print() {
-    tallies.forEach(
-        (notice, tally) ->
-            Progress.say(
-                "%s (%s%s)"
-                    .formatted(
-                        notice,
-                        tally.first(),
-                        tally.count() == 1
-                            ? ""
-                            : ", and " + Text.grouped(tally.count() - 1) + " more")));
+  public void print() {
+    lines().forEach(Progress::say);
+  }
+
+  public synchronized List<String> lines() {
+    return tallies.entrySet().stream()
+        .map(notice -> "%s (%s)".formatted(notice.getKey(), notice.getValue()))
+        .toList();
   }
 }

@@ -30,7 +30,8 @@ public record CacheProof(List<CacheProof.Use> uses, long deviceBytes, long block
       CachedRelation relation,
       long bufferedBefore,
       CachedRelation.Blocks blocks,
-      long bufferedAfter) {}
+      long bufferedAfter,
+      long writtenPages) {}
 
   /** Why the execution does not count, and what may help. */
   public record Flaw(String what, String remedy) {}
@@ -86,7 +87,7 @@ public record CacheProof(List<CacheProof.Use> uses, long deviceBytes, long block
    */
   private long distinctBlocks(Use use) {
     long surelyFirstReads = Math.min(use.blocks().read(), Math.min(use.relation().pages(), room));
-    return Math.max(use.bufferedAfter(), surelyFirstReads);
+    return Math.min(Math.max(use.bufferedAfter(), surelyFirstReads), use.writtenPages());
   }
 
   private static Optional<Flaw> flawIf(boolean flawed, String what, String remedy) {

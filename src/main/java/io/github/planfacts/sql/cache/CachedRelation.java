@@ -26,6 +26,18 @@ record CachedRelation(
         AND relfilenode = ANY (ARRAY(SELECT pg_relation_filenode(part) %s))
       """;
 
+  // A bulk load extends a file by up to 64 pages at once, and may leave the last of them unwritten.
+  private static final String UNWRITTEN_PAGES =
+      """
+    SELECT count(*) %s,
+      (SELECT setting::bigint FROM pg_settings WHERE name = 'segment_size') AS segment(pages),
+      CAST(current_setting('block_size') AS bigint) AS block,
+      generate_series(greatest(pg_relation_size(part) / block - 63, 0), pg_relation_size(part) / block - 1) AS page
+    WHERE pg_read_binary_file(pg_relation_filepath(part) || coalesce('.' || nullif(page / pages, 0), ''), mod(page, pages) * block, 24)
+      = decode(repeat('00', 24), 'hex')
+    """
+          .formatted(PARTS);
+
   static CachedRelation of(Connection connection, String name, Eviction eviction)
       throws SQLException {
     List<Catalog.Stored> parts = Catalog.storedParts(connection, name);
@@ -60,6 +72,11 @@ record CachedRelation(
     }
     long added = sum("pg_relation_size(part) / current_setting('block_size')::int") - pages;
     return Math.max(0, number("SELECT count(*) " + itsBuffers() + "AND relforknumber = 0") - added);
+  }
+
+  /** The pages that the device has, and would have to deliver. Reading them warms the last few. */
+  long writtenPages() throws SQLException {
+    return eviction == Eviction.OS ? pages - number(UNWRITTEN_PAGES) : pages;
   }
 
   void loadIntoBuffers() throws SQLException {

@@ -55,7 +55,7 @@ public final class Caches {
     List<CacheProof.Use> before = new ArrayList<>();
     for (CachedRelation relation : relations) {
       relation.evict();
-      before.add(new CacheProof.Use(relation, relation.buffered(), relation.blocks(), 0));
+      before.add(new CacheProof.Use(relation, relation.buffered(), relation.blocks(), 0, 0));
     }
     DeviceReads deviceBefore = DeviceReads.now(connection);
     if (!deviceBefore.areCounted()) {
@@ -78,7 +78,8 @@ public final class Caches {
           "the statement never touched %s. Name a table or index that its plan reads."
               .formatted(relation.name()));
     }
-    return new CacheProof.Use(relation, start.bufferedBefore(), blocks, relation.buffered());
+    return new CacheProof.Use(
+        relation, start.bufferedBefore(), blocks, relation.buffered(), relation.writtenPages());
   }
 
   /**

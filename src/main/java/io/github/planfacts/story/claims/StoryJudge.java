@@ -63,6 +63,7 @@ public final class StoryJudge {
   private Variables run(Variation variation) {
     Variables variables = new Variables(variation.values());
     Scope scope = new Scope(story, variables, new HashMap<>(), server.toString());
+    LoadNotices warnings = new LoadNotices(true);
     try (Database database = server.createDatabase(Dataset.empty());
         Referee referee = new Referee(database)) {
       StoryDirector.run(
@@ -70,10 +71,13 @@ public final class StoryJudge {
           variation,
           variables,
           database,
-          new LoadNotices(true),
+          warnings,
           new VariationJudge(scope, variation, referee, this));
     } catch (SQLException e) {
       throw SetupErrors.of("Could not end " + story.name(), e);
+    } finally {
+      warnings.print();
+      warnings.lines().forEach(listener()::onNote);
     }
     return variables;
   }

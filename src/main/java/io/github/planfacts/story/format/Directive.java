@@ -24,6 +24,9 @@ import org.apache.commons.lang3.StringUtils;
 public record Directive(Keyword keyword, List<String> arguments, String text, SourceLine place) {
   static final String MARK = "--@";
 
+  /** Mail archives and web pages put it in place of spaces. */
+  private static final char NO_BREAK_SPACE = '\u00A0';
+
   private static final Pattern PARTS = Pattern.compile("(?s)-{2,}(\\s*)@\\s*(\\S*)\\s*(.*)");
   private static final Map<String, Keyword> KEYWORDS =
       Stream.of(Keyword.values())
@@ -31,7 +34,7 @@ public record Directive(Keyword keyword, List<String> arguments, String text, So
 
   /** This is empty for an ordinary comment. */
   public static Optional<Directive> of(ScriptComment comment) {
-    Matcher parts = PARTS.matcher(comment.text().strip());
+    Matcher parts = PARTS.matcher(comment.text().replace(NO_BREAK_SPACE, ' ').strip());
     SourceLine place = comment.place();
     if (!parts.matches()) {
       return Optional.empty();
