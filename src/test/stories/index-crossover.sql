@@ -1,5 +1,6 @@
 --@ claim An Index Scan beats a Seq Scan for a few scattered rows, and loses for many.
 --@ vary matches 10 1000 100000
+\set matches 1000
 CREATE TABLE t AS SELECT g AS id, g * 7919 % 100000 AS k FROM generate_series(1, 100000) g;
 CREATE INDEX t_k ON t (k);
 VACUUM ANALYZE t;

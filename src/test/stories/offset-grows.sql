@@ -1,5 +1,6 @@
 --@ claim The work of OFFSET grows with the page number, and that of a search by key does not.
 --@ vary skipped 10000 40000 160000
+\set skipped 40000
 CREATE TABLE t AS SELECT g AS id, g % 7 AS a FROM generate_series(1, 200000) g;
 CREATE UNIQUE INDEX t_id ON t (id);
 VACUUM ANALYZE t;

@@ -1,6 +1,7 @@
 package io.github.planfacts.cli;
 
 import io.github.planfacts.Verdict;
+import io.github.planfacts.base.text.Passwords;
 import io.github.planfacts.base.text.Table;
 import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.judgement.Judgement;
@@ -14,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -53,6 +55,40 @@ final class ClaimsTable {
             .filter(error -> !(error instanceof AssertionError) && !TestSignals.isSkip(error))
             .isPresent();
     return isError ? "error" : result.test().outcome().verdictWord();
+  }
+
+  /** The count of each verdict, and the claims that this run has not tested anywhere. */
+  String closingLines(List<StoryFile> stories) {
+    Map<String, Long> counts =
+        byStory.values().stream()
+            .flatMap(results -> results.values().stream())
+            .collect(
+                Collectors.groupingBy(ClaimsTable::verdict, TreeMap::new, Collectors.counting()));
+    Stream<String> untested =
+        stories.stream()
+            .flatMap(
+                story ->
+                    story.directives().stream()
+                        .filter(
+                            claim ->
+                                byStory.containsKey(story.name())
+                                    && byStory
+                                        .getOrDefault(story.name(), Map.of())
+                                        .values()
+                                        .stream()
+                                        .allMatch(result -> result.unapplied().contains(claim)))
+                        .map(
+                            claim ->
+                                "Applied on no server: %s, line %s: %s"
+                                    .formatted(
+                                        story.name(),
+                                        claim.place().line(),
+                                        Passwords.masked(claim.text()))));
+    String verdicts =
+        counts.entrySet().stream()
+            .map(count -> count.getValue() + " x " + count.getKey())
+            .collect(Collectors.joining(", ", "Verdicts: ", ""));
+    return Stream.concat(untested, Stream.of(verdicts)).collect(Collectors.joining("\n"));
   }
 
   /** Under each story stand those of its claims that did not simply hold wherever it ran. */

@@ -5,6 +5,7 @@ import io.github.planfacts.base.config.Configuration;
 import io.github.planfacts.base.config.Setting;
 import io.github.planfacts.base.config.SettingValues;
 import io.github.planfacts.report.evidence.RunFiles;
+import io.github.planfacts.report.run.Progress;
 import io.github.planfacts.server.ServerSpec;
 import io.github.planfacts.story.StoryServers;
 import io.github.planfacts.story.format.StoryFile;
@@ -94,6 +95,8 @@ final class RunCommand implements Callable<Integer> {
     try (RunFiles files = new RunFiles(out.folder(configuration), configuration)) {
       run = new StoryRun(byServer, files, configuration, isStopping);
       run.run();
+      Progress.say(run.table().closingLines(stories));
+      Progress.say("Results: " + files.folder());
     }
     if (byServer.size() > 1) {
       System.out.print("\n" + run.table().text(stories));

@@ -92,6 +92,8 @@ final class Run implements AutoCloseable {
       IOConsumer.forAll(Run::stop, servers.values());
     } finally {
 
+      Progress.say(files.closingLines());
+      Progress.say("Results: " + files.folder());
       Environment.property("allure.report.directory")
           .ifPresent(report -> Progress.say("Report:  " + Path.of(report, "index.html")));
     }

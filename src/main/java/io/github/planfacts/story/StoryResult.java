@@ -13,7 +13,10 @@ import io.github.planfacts.report.run.Enforcement;
 import io.github.planfacts.report.run.TestContext;
 import io.github.planfacts.server.PostgresServer;
 import io.github.planfacts.story.claims.StoryJudge;
+import io.github.planfacts.story.format.Directive;
 import io.github.planfacts.story.format.StoryFile;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -21,19 +24,23 @@ import java.util.Optional;
  * How a story ended on one server.
  *
  * @param failure what a test would throw: its broken claims, or else an error, or else a skip
+ * @param unapplied the claims that did not apply, if the story ran to its end
  */
 @Internal
-public record StoryResult(TestRecord test, Journal evidence, Optional<Throwable> failure) {
+public record StoryResult(
+    TestRecord test, Journal evidence, Optional<Throwable> failure, List<Directive> unapplied) {
   private static final String SUBJECT = "Stories in SQL";
 
   /** Runs the story. Its evidence goes to a folder among these files. */
   public static StoryResult of(StoryFile story, PostgresServer server, RunFiles files) {
     Journal journal = files.journal(folder(story.name(), server.version()), Map.of());
     Optional<Throwable> failure = Optional.empty();
+    List<Directive> unapplied = new ArrayList<>();
     CurrentTest.Binding binding = CurrentTest.bind(TestContext.of(journal));
     try (binding) {
       Enforcement.softly(
-          CurrentTest.context(), () -> new StoryJudge(story, server, CurrentTest.context()).run());
+          CurrentTest.context(),
+          () -> unapplied.addAll(new StoryJudge(story, server, CurrentTest.context()).run()));
     } catch (AssertionError | RuntimeException e) {
       failure = Optional.of(e);
     }
@@ -43,14 +50,20 @@ public record StoryResult(TestRecord test, Journal evidence, Optional<Throwable>
     journal.saveLogs();
     // Two installations of one version differ only in their folders.
     String name = (server + " " + server.metadata().getOrDefault("home", "")).strip();
-    return result(story.name(), story.claim(), story.source(), name, journal, failure);
+    return result(story.name(), story.claim(), story.source(), name, journal, failure, unapplied);
   }
 
   /** The result of a story that could not be read, or whose server could not be had. */
   public static StoryResult notRun(
       String story, String server, RuntimeException why, RunFiles files) {
     return result(
-        story, story, "", server, files.journal(folder(story, server), Map.of()), Optional.of(why));
+        story,
+        story,
+        "",
+        server,
+        files.journal(folder(story, server), Map.of()),
+        Optional.of(why),
+        List.of());
   }
 
   private static StoryResult result(
@@ -59,7 +72,8 @@ public record StoryResult(TestRecord test, Journal evidence, Optional<Throwable>
       String source,
       String server,
       Journal journal,
-      Optional<Throwable> failure) {
+      Optional<Throwable> failure,
+      List<Directive> unapplied) {
     TestRecord test =
         new TestRecord(
             name,
@@ -71,7 +85,7 @@ public record StoryResult(TestRecord test, Journal evidence, Optional<Throwable>
             Outcome.of(claim, failure, journal),
             journal.facts(),
             journal.notes());
-    return new StoryResult(test, journal, failure);
+    return new StoryResult(test, journal, failure, unapplied);
   }
 
   private static String folder(String story, String server) {

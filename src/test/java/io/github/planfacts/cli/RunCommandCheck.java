@@ -77,7 +77,9 @@ class RunCommandCheck {
     }
 
     assertThat(assertEnds(0, folder, "run", ".", "--on", "18"))
-        .contains("Claims: " + (stories.size() + 1) + " hold");
+        .contains(
+            "Verdicts: " + (stories.size() + 1) + " x holds\n",
+            "Applied on no server: story.sql, line 12: expect lookup.buffers > 50");
   }
 
   @ParameterizedTest

@@ -241,6 +241,13 @@ class StoryClaimsTest extends OnStories {
   }
 
   @Test
+  void norDoesASpikeBetweenCloseValuesPass() {
+    assertBroken(
+        run(
+            "--@ vary n 1 2 4~--@ measure m~--@ growth m.rows is flat~SELECT generate_series(1, CASE :n WHEN 2 THEN 99 ELSE 10 END);"));
+  }
+
+  @Test
   void aCrossoverByBuffers() {
     String story =
         "--@ vary n 1 3 500~"

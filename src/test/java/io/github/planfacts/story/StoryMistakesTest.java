@@ -58,10 +58,16 @@ class StoryMistakesTest extends OnStories {
       --@ measure m~--@ shows Result~VACUUM;                                  | 1 | cannot be measured
       --@ measure m~--@ shows Result~SELECT 1 AS n \\gset                     | 1 | cannot be measured
       --@ measure m~--@ shows Result~SELECT 1,~nothing;                       | 4 | does not exist
-      SET enable_nothing = off;~--@ measure m~--@ shows Result~SELECT 1;      | 1 | cannot do without
-      ALTER SYSTEM SET work_mem = '1MB';~--@ measure m~--@ shows Result~SELECT 1; | 1 | cannot do without
-      SET ROLE nobody_at_all;~--@ measure m~--@ shows Result~SELECT 1;        | 1 | cannot do without
+      SET enable_nothing = off;~--@ measure m~--@ shows Result~SELECT 1;      | 1 | unrecognized configuration parameter
+      ALTER SYSTEM SET work_mem = '1MB';~--@ measure m~--@ shows Result~SELECT 1; | 1 | would have to skip this
+      SET ROLE nobody_at_all;~--@ measure m~--@ shows Result~SELECT 1;        | 1 | does not exist
       --@ vary m 1 2~\\set n 1~--@ measure m~--@ shows Result~SELECT :n;      | 1 | never uses :m
+      CREATE TABLE x ();~\\c postgres~--@ measure m~--@ shows x~TABLE x;       | 2 | would have to skip this
+      \\c - someone~--@ measure m~--@ shows Result~SELECT 1;                  | 1 | would have to skip this
+      BEGIN;~--@ measure m~--@ shows Result~DECLARE c CURSOR FOR SELECT 1;    | 2 | cannot be measured
+      --@ measure m~--@ expect true --@ expect false~SELECT 1;                | 2 | only one directive
+      --@ vary n 1,2~--@ measure m~--@ shows Result~SELECT :n;                | 1 | by spaces alone
+      CREATE SEQUENCE s;~--@ measure m~SELECT nextval('s');~--@ measure n~--@ same-rows m n~SELECT 2::bigint; | 5 | changes the database
       --@ vary n 1, 2~--@ measure m~--@ shows Result~SELECT :n;               | 1 | by spaces alone
       --@ measure m~--@ growth m.rows is flat~SELECT 1;                       | 2 | needs exactly one vary
       --@ vary n 1 2~--@ measure m~--@ growth m.rows is flat~SELECT :n;       | 3 | four times the first
@@ -93,6 +99,11 @@ class StoryMistakesTest extends OnStories {
       Seq Scan on t        | EXPLAIN VERBOSE SELECT * FROM t      | only in its spelling
       Filter: b = 42       | SELECT * FROM t WHERE b = 42         | only in its spelling
       Filter: (b=42)       | SELECT * FROM t WHERE b = 42         | only in its spelling
+      Filter: (b != 42)    | SELECT * FROM t WHERE b != 42        | never prints
+      (b IN (1, 2))        | SELECT * FROM t WHERE b IN (1, 2)    | never prints
+      Index Scan on t_pkey | SELECT * FROM t WHERE id = 1         | only in its spelling
+      Scan using t_pkey    | TABLE t ORDER BY id DESC LIMIT 1     | only in its spelling
+      temp written         | SELECT * FROM generate_series(1, 400000) | only in its spelling
       Heap Fetches         | EXPLAIN SELECT id FROM t WHERE id = 1 | the option ANALYZE
       WAL:                 | SELECT * FROM t WHERE id = 1         | the option WAL
       """)

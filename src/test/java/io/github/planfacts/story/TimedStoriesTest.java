@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.planfacts.Verdict;
 import io.github.planfacts.support.Given;
+import java.util.Objects;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -50,25 +51,45 @@ class TimedStoriesTest extends OnStories {
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
+      quoteCharacter = '`',
       textBlock =
           """
-      SELECT * FROM t WHERE a = 1  | DROP INDEX t_a;
-      SELECT count(*) FROM t       | UPDATE t SET b = 0; SET enable_indexonlyscan = off;
-      SELECT count(b) FROM t       | UPDATE t SET b = 0;
-      DELETE FROM t WHERE b < 9000 | VACUUM FULL t;
-      """)
-  void aSideThatNoLongerDoesWhatItDidIsNotTimed(String statement, String change) {
-    assertMistake(
+    | SELECT * FROM t WHERE a = 1  | DROP INDEX t_a;                                   | The index public.t_a is gone
+    | SELECT count(b) FROM t       | UPDATE t SET b = 0 WHERE id = 1;                  | line 8 makes a difference
+    | UPDATE t SET b = b WHERE id = 1 | ALTER TABLE t ADD CHECK (b > 0);               | line 8 makes a difference
+    | SELECT 1                     | CREATE FUNCTION f() RETURNS int RETURN 1;         | line 8 makes a difference
+    BEGIN; ALTER TABLE t ADD c int; | SELECT 1 | ROLLBACK;                             | line 5 makes a difference
+    | DELETE FROM t WHERE b < 9000 | SELECT 1;                                         | 'old' no longer does what it did in line 7
+    DELETE FROM t WHERE id = 1; | SELECT id FROM t WHERE id < 50 | VACUUM (INDEX_CLEANUP ON) t; | 'old' no longer does what it did in line 7
+    | UPDATE t SET b = b WHERE id = 1 | SET synchronous_commit = off;                  | its commit is not timed
+    ALTER TABLE t ADD FOREIGN KEY (b) REFERENCES t INITIALLY DEFERRED; | UPDATE t SET b = 2 WHERE id = 1 | SELECT 1; | its commit is not timed
+    """)
+  void aSideThatWouldNotDoWhatItDidIsNotTimed(
+      String before, String statement, String between, String message) {
+    String story =
+        TABLE
+            + Objects.toString(before, "")
+            + "~--@ measure old~"
+            + statement
+            + ";~"
+            + between
+            + "~--@ measure new~--@ no-slower old new 2~"
+            + statement;
+
+    assertMistake(run(story), 10, message);
+  }
+
+  @Test
+  void aChangeThatWasRolledBackAndACustomSettingAreNoObstacle() {
+    String sleep = "~SELECT pg_sleep(current_setting('my.pause')::float);~";
+
+    assertHolds(
         run(
             TABLE
-                + "--@ measure old~"
-                + statement
-                + ";~"
-                + change
-                + "~--@ measure new~--@ no-slower old new 2~"
-                + statement),
-        9,
-        "'old' no longer does what it did in line 6");
+                + "SET my.pause = 0.03;~--@ measure slow"
+                + sleep
+                + "BEGIN; DELETE FROM t; ROLLBACK; SET my.pause = 0;~--@ measure fast~--@ faster fast slow 2"
+                + sleep));
   }
 
   @Test

@@ -4,7 +4,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -14,6 +13,7 @@ public record ExplainText(String text) {
   private static final Pattern PLANNING =
       Pattern.compile("(?m)^Planning:\\n(?: .*\\n)*? +Buffers: (.*)");
   private static final Pattern ACCESS = Pattern.compile("(?:hit|read)=(\\d+)");
+  private static final Pattern COUNTERS = Pattern.compile("(\\w+:?)((?: \\w+=[\\d.]+)+)");
   private static final Pattern DETAIL = Pattern.compile("::[\\w]+|[\\w$]+\\.(?=[\\p{L}_\"])");
   private static final Pattern PIECE = Pattern.compile("[\\p{L}\\p{N}_]+|[^\\s()'\":]");
 
@@ -26,7 +26,9 @@ public record ExplainText(String text) {
         Pattern.compile(
             edgeBefore(wanted)
                 + Stream.of(wanted.strip().split("\\s+"))
-                    .map(Pattern::quote)
+                    .map(
+                        word ->
+                            Pattern.quote(word) + (word.matches(".*rows=\\d+") ? "(?:\\.0+)?" : ""))
                     .collect(Collectors.joining("\\s+"))
                 + edgeAfter(wanted));
     return text.lines().filter(pattern.asPredicate()).map(String::strip).findFirst();
@@ -49,21 +51,48 @@ public record ExplainText(String text) {
   }
 
   /**
-   * The first line that has this text but for capitals, gaps, brackets, quotes, casts or prefixes.
+   * The first line that has this text but for its spelling: capitals, gaps, brackets, quotes,
+   * casts, prefixes, a direction, or other counters in between.
    */
   public Optional<String> lineResembling(String wanted) {
     List<String> pieces = pieces(wanted);
     return text.lines()
-        .filter(line -> !pieces.isEmpty() && Collections.indexOfSubList(pieces(line), pieces) >= 0)
+        .filter(
+            line ->
+                !pieces.isEmpty()
+                    && readings(line)
+                        .anyMatch(
+                            reading -> Collections.indexOfSubList(pieces(reading), pieces) >= 0))
         .map(String::strip)
         .findFirst();
+  }
+
+  /**
+   * The line, and each of its counters as if it were the only one, such as {@code temp written=8}.
+   */
+  private static Stream<String> readings(String line) {
+    Stream<String> counters =
+        COUNTERS
+            .matcher(line)
+            .results()
+            .flatMap(
+                group ->
+                    Stream.of(group.group(2).strip().split(" "))
+                        .map(
+                            counter ->
+                                line.replaceFirst(":.*", ": ")
+                                    + group.group(1).replaceFirst(".*:", "")
+                                    + " "
+                                    + counter));
+    return Stream.concat(Stream.of(line), counters);
   }
 
   private static List<String> pieces(String line) {
     return PIECE
         .matcher(DETAIL.matcher(line).replaceAll("").toLowerCase(Locale.ROOT))
         .results()
-        .map(MatchResult::group)
+        .map(piece -> piece.group().equals("using") ? "on" : piece.group())
+        .filter(piece -> !piece.equals("backward"))
         .toList();
   }
 

@@ -19,12 +19,17 @@ import org.apache.commons.lang3.StringUtils;
 public final class Wording {
   private static final String NAME = "(?:[\\p{L}_][\\p{L}\\p{N}_$]*|\"[^\"]*\")";
   private static final Pattern TOKEN =
-      Pattern.compile("->|--|\\d+(?:\\.\\d+)?|%s(?:\\.%<s)*|'(?:[^']|'')*'|\\S".formatted(NAME));
+      Pattern.compile("->|--|!=|\\d+(?:\\.\\d+)?|%s(?:\\.%<s)*|'(?:[^']|'')*'|\\S".formatted(NAME));
   private static final Pattern NAME_PART = Pattern.compile(NAME);
   private static final Pattern OWN_WORD =
       Pattern.compile(
           "hashed|rescan|SubPlan|InitPlan|PARTIAL|(col|column|w)\\d+|(any|all|array|expr|exists|exists_to_any|minmax|multiexpr|rowcompare)_\\d+"
               + "|unnamed_subquery.*|\"(\\*.*\\*.*|ANY_subquery.*)\"|true|false|excluded|integer|bigint|smallint|boolean|character|varying|double|precision|real|with|without|zone");
+
+  /** The server prints the operators that these stand for. */
+  private static final Set<String> NEVER_IN_SQL =
+      Set.of(";", "--", "!=", "IN", "LIKE", "ILIKE", "BETWEEN", "SIMILAR");
+
   private static final List<Form> FORMS = read();
 
   private final Names names;
@@ -119,7 +124,8 @@ public final class Wording {
       case "$name" -> isName(token);
       case "$table" -> isName(token) && isScanned(parts(token));
       case "$index" -> isName(token) && mayBe("i", token);
-      case "$sql" -> NAME_PART.matcher(token).lookingAt() ? isName(token) : !token.matches(";|--");
+      case "$sql" ->
+          !NEVER_IN_SQL.contains(token) && (!NAME_PART.matcher(token).lookingAt() || isName(token));
       default -> choice.equals(token);
     };
   }

@@ -59,13 +59,13 @@ public final class RunFiles implements AutoCloseable {
     return new Journal(results, unique, published);
   }
 
-  /** Prints the count of verdicts, and where the files are. */
+  public Path folder() {
+    return results.path();
+  }
+
   @Override
   public void close() throws IOException {
-    try (results) {
-      Progress.say(closingLines());
-      Progress.say("Results: " + results.path());
-    }
+    results.close();
   }
 
   public void metadata(String scope, Map<String, String> values) {
@@ -98,7 +98,7 @@ public final class RunFiles implements AutoCloseable {
   /**
    * Returns the count of tests by verdict, and a line for each cause that kept a test from holding.
    */
-  private synchronized String closingLines() {
+  public synchronized String closingLines() {
     StringBuilder lines =
         new StringBuilder(
             "Claims: %s hold, %s broken, %s inconclusive, %s skipped"

@@ -11,7 +11,7 @@ public interface Director {
   default void onComment(ScriptComment comment) {}
 
   /** Hears of a statement that the loader runs or skips, and the director did not run. */
-  default void onOtherStatement(SourceLine place) {}
+  default void onOtherStatement(ScriptStatement statement) {}
 
   /** The name of the session for the next statement. */
   default String sessionName() {

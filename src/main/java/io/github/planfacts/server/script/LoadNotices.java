@@ -29,10 +29,14 @@ public final class LoadNotices {
     this.isStrict = isStrict;
   }
 
+  boolean isStrict() {
+    return isStrict;
+  }
+
   public void passedOver(String what, SourceLine location) {
     if (isStrict) {
       throw location.error(
-          "a story cannot do without a statement, and planfacts would pass over %s. Take it out, or put it in an \\if block."
+          "a story runs in its own database and as its own user, so planfacts would have to skip this (%s). Take it out."
               .formatted(what));
     }
     ignored(what, location);

@@ -26,13 +26,18 @@ final class ScriptDatabase {
   private String connected = INITIAL;
   private Optional<String> filled = Optional.empty();
 
-  /** Follows a {@code \connect}. Only the database name is read; a host or user is never used. */
-  void connect(List<String> arguments) {
+  /**
+   * Follows a {@code \connect}, and tells whether it goes to another database than before or than
+   * ours. Only the database name is read; a host or user is never used.
+   */
+  boolean connect(List<String> arguments, String ours) {
+    String before = connected;
     arguments.stream()
         .filter(argument -> !argument.startsWith("-reuse-previous"))
         .findFirst()
         .filter(argument -> !argument.equals("-"))
         .ifPresent(argument -> connected = name(argument));
+    return !connected.equals(before) && !connected.equals(ours);
   }
 
   private static String name(String argument) {

@@ -11,6 +11,7 @@ final class ScriptLimits {
   static final String DATABASES = "what creates, alters or drops a database";
   static final String OUTPUT = "what only writes output";
 
+  static final String CONNECT = "\\connect, to stay in this database";
   private static final String ROLES = "what manages roles";
   private static final String SHARED_CATALOG =
       "(PG_CATALOG ?\\. ?)?PG_(DATABASE|AUTHID|AUTH_MEMBERS|TABLESPACE|DB_ROLE_SETTING)\\b";

@@ -125,7 +125,18 @@ public final class ScriptLoader implements AutoCloseable {
 
   void reconnect(SourceLine location, List<String> arguments) throws SQLException {
     requireCommitted(location);
-    database.connect(arguments);
+    boolean leaves = database.connect(arguments, builtInVariables.values().get(0)) && hasCreated;
+    List<String> users = List.of("-", builtInVariables.values().get(1));
+    if (leaves
+        || arguments.stream()
+            .filter(word -> !word.startsWith("-reuse"))
+            .skip(1)
+            .limit(1)
+            .anyMatch(user -> !users.contains(user))) {
+      notices.passedOver(ScriptLimits.CONNECT, location);
+    } else {
+      notices.ignored(ScriptLimits.CONNECT, location);
+    }
     renewSession();
   }
 
@@ -161,7 +172,7 @@ public final class ScriptLoader implements AutoCloseable {
       if (runs && director.run(statement, sessions)) {
         return;
       }
-      director.onOtherStatement(statement.place());
+      director.onOtherStatement(statement);
       if (!runs) {
         if (statement.isFollowedByRows()) {
           Uncheck.accept(rows, OutputStream.nullOutputStream());
@@ -190,7 +201,7 @@ public final class ScriptLoader implements AutoCloseable {
 
   /** Returns the query's result, or nothing if the query is skipped. */
   Optional<Reply> result(ScriptStatement query) {
-    director.onOtherStatement(query.place());
+    director.onOtherStatement(query);
     try {
       return shouldRun(query) ? Optional.of(session().query(query.text())) : Optional.empty();
     } catch (SQLException e) {
@@ -233,7 +244,8 @@ public final class ScriptLoader implements AutoCloseable {
     Optional<ToleratedError> tolerated =
         ToleratedError.ofOpeningDrop(statement)
             .filter(drop -> !hasCreated)
-            .or(() -> ToleratedError.of(statement));
+            .or(() -> ToleratedError.of(statement))
+            .filter(error -> !notices.isStrict() || statement.is(HARMLESS_TO_SKIP));
     if (tolerated.isEmpty()) {
       session().execute(statement.text());
     } else if (!session().attempt(statement.text(), tolerated.get().covers())) {

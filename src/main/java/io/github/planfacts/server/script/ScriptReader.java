@@ -90,10 +90,7 @@ final class ScriptReader {
     List<String> arguments = command.arguments(variables);
     String first = arguments.isEmpty() ? "" : arguments.get(0);
     switch (name) {
-      case "c", "connect" -> {
-        loader.reconnect(command.place(), arguments);
-        notices.ignored("\\connect, to stay in this database", command.place());
-      }
+      case "c", "connect" -> loader.reconnect(command.place(), arguments);
       case "i", "include", "ir", "include_relative" -> include(command, first, file);
       case "set" -> set(command, first, String.join("", arguments.stream().skip(1).toList()));
       case "unset" -> variables.unset(first);

@@ -119,8 +119,11 @@ final class ClaimsOverValues {
                 Map.of(claim.argument(0), List.copyOf(all.figures().values())),
                 Optional.empty())
             .svg());
-    String found = "it grows as %s to the power of %s: %s".formatted(parameter(), range, figures);
-    boolean holds = GrowthRate.valueOf(claim.argument(1).toUpperCase(Locale.ROOT)).fits(powers);
+    String found =
+        "it is %s. Between distant values, that is %s to the power of %s"
+            .formatted(figures, parameter(), range);
+    boolean holds =
+        GrowthRate.valueOf(claim.argument(1).toUpperCase(Locale.ROOT)).fits(all.figures());
     Fact fact =
         Fact.of(
             claim.text(), range, "as a power of " + parameter(), Fact.verdictOf(holds), figures);

@@ -30,14 +30,26 @@ enum GrowthRate {
                 .forEach(
                     (to, after) ->
                         powers.accept(
-                            after.equals(before)
-                                ? 0
-                                : Math.log(after / before)
-                                    / Math.log((double) to / (double) from))));
+                            rise(before, after) / rise(from.doubleValue(), to.doubleValue()))));
     return powers;
   }
 
-  boolean fits(DoubleSummaryStatistics powers) {
-    return powers.getMin() >= power - TOLERANCE && powers.getMax() <= power + TOLERANCE;
+  /** Values that are closer than the least span may stray as far as those at that span. */
+  boolean fits(SortedMap<Long, Double> figures) {
+    return figures.entrySet().stream()
+        .allMatch(
+            from ->
+                figures.tailMap(from.getKey() + 1).entrySet().stream()
+                    .allMatch(
+                        to -> {
+                          double span =
+                              rise(from.getKey().doubleValue(), to.getKey().doubleValue());
+                          return Math.abs(rise(from.getValue(), to.getValue()) - power * span)
+                              <= TOLERANCE * Math.max(span, Math.log(LEAST_SPAN));
+                        }));
+  }
+
+  private static double rise(double before, double after) {
+    return before == after ? 0 : Math.log(after / before);
   }
 }

@@ -1,22 +1,20 @@
 package io.github.planfacts.story.claims;
 
+import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.base.jdbc.Records;
-import io.github.planfacts.base.lexer.Tokens;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.measure.Timing;
 import io.github.planfacts.measure.Variant;
-import io.github.planfacts.measure.builds.Differences;
 import io.github.planfacts.plan.Plan;
-import io.github.planfacts.plan.nodes.NodeKind;
+import io.github.planfacts.plan.nodes.Counter;
 import io.github.planfacts.plan.nodes.PlanText;
-import io.github.planfacts.report.judgement.Judgement;
 import io.github.planfacts.report.run.EvidenceListener;
 import io.github.planfacts.server.script.ScriptSessions;
+import io.github.planfacts.server.script.ScriptStatement;
+import io.github.planfacts.server.script.SourceLine;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
-import io.github.planfacts.sql.statement.InnerQuery;
 import io.github.planfacts.story.format.Directive;
-import io.github.planfacts.story.format.Keyword;
 import io.github.planfacts.story.measuring.Measured;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -26,17 +24,18 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import org.apache.commons.lang3.StringUtils;
+import java.util.stream.Stream;
 
 /**
- * Runs measured statements again, for their rows or their times. Each gets the settings that it
- * had, and does without the indexes that were made since. Every run is rolled back.
+ * Runs measured statements again for their times. Each gets the settings that it had, and does
+ * without the indexes that were made since. Every run is rolled back.
  */
 final class Reruns {
   private static final String SETTINGS =
       """
       SELECT name, current_setting(name) FROM pg_settings
       WHERE context IN ('user', 'superuser') AND name !~ '^(auto_explain[.]|transaction_|seed$)'
+      UNION SELECT name, coalesce(current_setting(name, true), '') FROM unnest(?::text[]) AS name
       """;
   private static final String INDEXES =
       """
@@ -46,82 +45,60 @@ final class Reruns {
         AND NOT EXISTS (SELECT FROM pg_constraint WHERE conindid = indexrelid)
       """;
 
+  private static final String HAS_DEFERRED =
+      "SELECT EXISTS (SELECT FROM pg_trigger WHERE tginitdeferred)";
+
   /** A first run also reads catalog pages, which a later one finds in the session's caches. */
   private static final int CATALOG_BUFFERS = 30;
 
   private static final double SAME_BUFFERS = 1.1;
 
   private final Scope scope;
+  private final boolean isTimed;
   private final Map<String, State> states = new HashMap<>();
-  private final Map<String, Map<String, Long>> rows = new HashMap<>();
   private final Map<Set<String>, Timing> timings = new HashMap<>();
 
-  private record State(Sql sql, Map<String, String> settings, Set<String> indexes) {}
+  private final ChangeLog log = new ChangeLog();
+
+  private record State(
+      Sql sql,
+      Map<String, String> settings,
+      Map<String, String> indexes,
+      Set<ChangeLog.Change> changes) {}
 
   Reruns(Scope scope) {
     this.scope = scope;
+    this.isTimed = scope.story().directives().stream().anyMatch(Directive::isTimed);
+  }
+
+  void onOtherStatement(ScriptStatement statement, String session) {
+    if (isTimed) {
+      log.add(statement, session);
+    }
   }
 
   /** Keeps what later claims need of a statement that has just been measured. */
   void remember(Measured measured, Sql sql, ScriptSessions sessions) throws SQLException {
     Connection connection = sessions.named(measured.session()).connection();
-    for (Directive claim : scope.story().directives()) {
-      if (!claim.compared().contains(measured.name())) {
-        continue;
-      }
-      if (claim.isTimed() && !states.containsKey(measured.name())) {
-        states.put(
-            measured.name(),
-            new State(
-                sql,
-                Records.pairs(connection, SETTINGS),
-                Records.pairs(connection, INDEXES).keySet()));
-      } else if (claim.is(Keyword.SAME_ROWS) && !rows.containsKey(measured.name())) {
-        if (changesRows(measured.sql(), measured.explained().plan())) {
-          throw claim.error(
-              "'%s' changes the database, so its rows cannot be read again. Compare two queries."
-                  .formatted(measured.name()));
-        }
-        rows.put(
-            measured.name(),
-            Differences.counted(PgSession.borrowing(connection).rowsAsText(measured.sql())));
-      }
+    if (measured.explained().changesRows()) {
+      log.add(measured.place(), measured.session());
     }
-  }
-
-  static boolean changesRows(Sql sql, Plan plan) {
-    Tokens tokens = Tokens.of(sql.text());
-    return InnerQuery.of(tokens).size() != tokens.size()
-        || plan.nodes().stream().anyMatch(node -> node.is(NodeKind.MODIFY_TABLE));
-  }
-
-  Judgement sameRows(Directive claim, Measured under) {
-    List<Measured> pair = pair(claim);
-    List<Map<String, Long>> results =
-        claim.compared().stream().map(name -> rows.getOrDefault(name, Map.of())).toList();
-    if (results.stream().allMatch(Map::isEmpty)) {
-      throw claim.error(
-          "Neither statement gives a row, so they could not differ. Give them rows to find.");
+    if (scope.story().directives().stream()
+        .anyMatch(claim -> claim.isTimed() && claim.compared().contains(measured.name()))) {
+      states.put(
+          measured.name(),
+          new State(sql, settings(connection), Records.pairs(connection, INDEXES), log.now()));
     }
-    Optional<String> difference =
-        Differences.ofRows(claim.argument(0), results.get(0), claim.argument(1), results.get(1));
-    long count = results.get(0).values().stream().mapToLong(Long::longValue).sum();
-    String found =
-        difference
-            .map(sentence -> StringUtils.uncapitalize(StringUtils.chop(sentence)))
-            .orElse("both give the same " + Text.counted(count, "row"));
-    return scope.judge(claim, under, difference.isEmpty(), found, pair);
-  }
-
-  List<Measured> pair(Directive claim) {
-    return claim.compared().stream().map(name -> scope.measure(name, claim)).toList();
   }
 
   /** The two measures that a claim compares, as variants with the names that facts give them. */
   Timing timing(Directive claim, ScriptSessions sessions) throws SQLException {
+    List<Measured> pair = scope.pair(claim);
+    for (Measured measured : pair) {
+      requireSameDatabase(measured, pair, claim, sessions.named(measured.session()).connection());
+    }
     Timing timing = timings.get(Set.copyOf(claim.compared()));
     if (timing == null) {
-      List<Measured> pair = pair(claim);
       timing =
           Timing.of(variant(pair.get(0), claim, sessions), variant(pair.get(1), claim, sessions));
       timings.put(Set.copyOf(claim.compared()), timing);
@@ -132,18 +109,70 @@ final class Reruns {
   private Variant variant(Measured measured, Directive claim, ScriptSessions sessions)
       throws SQLException {
     Connection connection = sessions.named(measured.session()).connection();
-    State then = Objects.requireNonNull(states.get(measured.name()));
+    State then = stateOf(measured);
     Sql sql = then.sql();
-    for (Map.Entry<String, String> now : Records.pairs(connection, SETTINGS).entrySet()) {
-      String before = then.settings().getOrDefault(now.getKey(), now.getValue());
+    for (Map.Entry<String, String> now : settings(connection).entrySet()) {
+      String before =
+          then.settings()
+              .getOrDefault(
+                  now.getKey(),
+                  List.of(log.customSettings()).contains(now.getKey()) ? "" : now.getValue());
       sql = before.equals(now.getValue()) ? sql : sql.with(now.getKey(), before);
     }
     for (Map.Entry<String, String> index : Records.pairs(connection, INDEXES).entrySet()) {
-      sql = then.indexes().contains(index.getKey()) ? sql : sql.withoutIndex(index.getValue());
+      sql = then.indexes().containsKey(index.getKey()) ? sql : sql.withoutIndex(index.getValue());
     }
     PgSession db = PgSession.borrowing(connection);
     requireSameWork(measured, db.session().analyze(sql, EvidenceListener.NONE), claim);
     return Variant.of(db, sql);
+  }
+
+  private State stateOf(Measured measured) {
+    return Objects.requireNonNull(states.get(measured.name()));
+  }
+
+  private Map<String, String> settings(Connection connection) throws SQLException {
+    return Records.pairs(connection, SETTINGS, (Object) log.customSettings());
+  }
+
+  /** A trigger, a constraint or a function can change a time, and leave no trace in the plan. */
+  private void requireSameDatabase(
+      Measured measured, List<Measured> pair, Directive claim, Connection connection)
+      throws SQLException {
+    State then = stateOf(measured);
+    String why =
+        "Both statements are timed here, in turns, so the database must still be as '%s' found it. "
+            .formatted(measured.name());
+    Optional<SourceLine> change =
+        log.since(then.changes(), measured.session())
+            .filter(place -> pair.stream().noneMatch(own -> own.place().equals(place)))
+            .findFirst();
+    if (change.isPresent()) {
+      throw claim.error(
+          why
+              + "The statement at %s makes a difference that cannot be undone. Give each side a table or function of its own, and make both before the first measure."
+                  .formatted(change.get()));
+    }
+    Set<String> present = Records.pairs(connection, INDEXES).keySet();
+    for (Map.Entry<String, String> index : then.indexes().entrySet()) {
+      if (!present.contains(index.getKey())) {
+        throw claim.error(
+            why
+                + "The index %s is gone. Measure without it first, and then create it."
+                    .formatted(index.getValue()));
+      }
+    }
+    if (measured.explained().changesRows()
+        && (Jdbc.isTrue(connection, HAS_DEFERRED)
+            || Stream.of("synchronous_commit", "commit_delay", "commit_siblings")
+                .anyMatch(
+                    name ->
+                        !Objects.equals(
+                            stateOf(pair.get(0)).settings().get(name),
+                            stateOf(pair.get(1)).settings().get(name))))) {
+      throw claim.error(
+          "A timed change is rolled back, so its commit is not timed, and here a deferred constraint or a setting acts at the commit. Make the constraint immediate, or time this in Java as an action.");
+    }
   }
 
   /** A time stands for the measure only if the statement still does what it did then. */
@@ -158,11 +187,11 @@ final class Reruns {
     long after = then.root().buffers().isEmpty() ? 0 : now.root().buffers().orElse(0);
     if (!then.shape().equals(now.shape())
         || !then.root().actualRows().equals(now.root().actualRows())
+        || fetchesFromHeap(then) != fetchesFromHeap(now)
         || (double) Math.max(before, after)
             > SAME_BUFFERS * (double) Math.min(before, after) + CATALOG_BUFFERS) {
       throw claim.error(
-          ("Both statements are timed here, in turns, but '%s' no longer does what it did in line %s. Settings and new indexes are undone for it, and nothing else is."
-                  + " Measure without an index before you create it, put a change between BEGIN and ROLLBACK, or give each side a table of its own.\nThen, with %s:\n%s\nNow, with %s:\n%s")
+          ("Both statements are timed here, in turns, but '%s' no longer does what it did in line %s. Put a measured change between BEGIN and ROLLBACK, and run VACUUM and ANALYZE before the first measure.\nThen, with %s:\n%s\nNow, with %s:\n%s")
               .formatted(
                   measured.name(),
                   measured.place().line(),
@@ -171,5 +200,9 @@ final class Reruns {
                   Text.counted(after, "buffer"),
                   PlanText.of(now)));
     }
+  }
+
+  private static boolean fetchesFromHeap(Plan plan) {
+    return plan.nodes().stream().anyMatch(node -> Counter.HEAP_FETCHES.of(node).orElse(0) > 0);
   }
 }

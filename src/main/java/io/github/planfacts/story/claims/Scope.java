@@ -29,6 +29,11 @@ record Scope(StoryFile story, Variables variables, Map<String, Measured> measure
     return measured;
   }
 
+  /** The two measures that a claim compares. */
+  List<Measured> pair(Directive claim) {
+    return claim.compared().stream().map(name -> measure(name, claim)).toList();
+  }
+
   /** The text with the values of psql's variables in it, as psql would put them into SQL. */
   String substituted(String text) {
     StringBuilder result = new StringBuilder();

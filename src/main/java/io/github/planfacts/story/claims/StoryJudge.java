@@ -21,7 +21,9 @@ import io.github.planfacts.story.format.Variation;
 import io.github.planfacts.story.measuring.StoryDirector;
 import java.sql.SQLException;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /** Runs a story on one server, once for each of its variations, and judges its claims. */
 public final class StoryJudge {
@@ -29,6 +31,7 @@ public final class StoryJudge {
   private final PostgresServer server;
   private final TestContext context;
   private final ClaimsOverValues overValues;
+  private final Set<Directive> applied = new HashSet<>();
   private boolean hasJudged;
   private boolean hasSkippedTiming;
 
@@ -40,7 +43,8 @@ public final class StoryJudge {
     this.overValues = new ClaimsOverValues(story);
   }
 
-  public void run() {
+  /** Returns the claims that a {@code when} or an {@code \if} kept from applying. */
+  public List<Directive> run() {
     listener().onFile("story.sql", Passwords.masked(story.text()));
     List<Variables> used = story.variations().stream().map(this::run).toList();
     for (Directive vary : story.all(Keyword.VARY)) {
@@ -58,6 +62,17 @@ public final class StoryJudge {
               "No claim applied on %s, so nothing was tested. Add a claim for it, or leave it out of the story's '--@ on'."
                   .formatted(server));
     }
+    List<Directive> idle =
+        story.directives().stream()
+            .filter(directive -> directive.keyword().isClaim() && !applied.contains(directive))
+            .toList();
+    idle.forEach(
+        claim ->
+            listener()
+                .onNote(
+                    "Line %s did not apply: %s"
+                        .formatted(claim.place().line(), Passwords.masked(claim.text()))));
+    return idle;
   }
 
   private Variables run(Variation variation) {
@@ -94,6 +109,10 @@ public final class StoryJudge {
       listener().onFact(Fact.of(claim, "", "", Verdict.SKIPPED, "Timings are off."));
     }
     return context.configuration().timingsOff();
+  }
+
+  Set<Directive> applied() {
+    return applied;
   }
 
   PostgresServer server() {

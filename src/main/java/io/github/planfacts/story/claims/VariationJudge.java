@@ -10,9 +10,11 @@ import io.github.planfacts.measure.RecordedSeries;
 import io.github.planfacts.measure.Timing;
 import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.judgement.Judgement;
+import io.github.planfacts.report.run.TestSignals;
 import io.github.planfacts.server.Capability;
 import io.github.planfacts.server.script.ScriptSession;
 import io.github.planfacts.server.script.ScriptSessions;
+import io.github.planfacts.server.script.ScriptStatement;
 import io.github.planfacts.sql.Eviction;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.sql.trial.Trial;
@@ -39,6 +41,7 @@ final class VariationJudge implements StoryDirector.Audience {
   private final StoryJudge story;
   private final ConditionClaims conditions;
   private final TextClaims texts;
+  private final RowClaims rows;
   private final Reruns reruns;
 
   VariationJudge(Scope scope, Variation variation, Referee referee, StoryJudge story) {
@@ -47,6 +50,7 @@ final class VariationJudge implements StoryDirector.Audience {
     this.story = story;
     this.conditions = new ConditionClaims(scope, referee);
     this.texts = new TextClaims(scope, referee.names(scope.story().words()));
+    this.rows = new RowClaims(scope);
     this.reruns = new Reruns(scope);
   }
 
@@ -57,8 +61,12 @@ final class VariationJudge implements StoryDirector.Audience {
     if (block.all(Keyword.EVICT).isEmpty()) {
       return explain.run(needsText);
     }
-    story.server().require(Capability.EVICTION);
     Directive first = block.all(Keyword.EVICT).get(0);
+    if (!story.server().has(Capability.EVICTION)) {
+      throw TestSignals.skip(
+          "%s: evict needs PostgreSQL 17 or later, started by planfacts on Linux with GNU coreutils, and this is %s."
+              .formatted(first.place(), story.server()));
+    }
     Sql sql = evicting(explain.sql(), block);
     Explained explained =
         placing(
@@ -69,7 +77,7 @@ final class VariationJudge implements StoryDirector.Audience {
                     sql,
                     story.listener(),
                     trial -> () -> explain.run(needsText)));
-    if (Reruns.changesRows(sql, explained.plan())) {
+    if (explained.changesRows()) {
       throw first.error(
           "A statement in a cache state is rolled back, so this change would not stay as it does in psql. Evict for a query.");
     }
@@ -88,6 +96,11 @@ final class VariationJudge implements StoryDirector.Audience {
   }
 
   @Override
+  public void onOtherStatement(ScriptStatement statement, String session) {
+    reruns.onOtherStatement(statement, session);
+  }
+
+  @Override
   public void onMeasured(Measured measured, Block block, ScriptSessions sessions)
       throws SQLException {
     scope.measures().put(measured.name(), measured);
@@ -97,6 +110,7 @@ final class VariationJudge implements StoryDirector.Audience {
       placing(
           block.measure().orElseThrow(),
           () -> {
+            rows.remember(measured, sessions);
             reruns.remember(measured, evicting(measured.sql(), block), sessions);
             return measured;
           });
@@ -108,6 +122,7 @@ final class VariationJudge implements StoryDirector.Audience {
           requireCollected(directive, measured);
           published.put(directive.argument(0), directive.argument(1));
         } else if (applies && directive.keyword().isClaim()) {
+          story.applied().add(directive);
           placing(directive, () -> judge(directive, measured, sessions)).ifPresent(story::enforce);
         }
       }
@@ -130,7 +145,7 @@ final class VariationJudge implements StoryDirector.Audience {
         switch (claim.keyword()) {
           case SHOWS, LACKS -> texts.judge(claim, under);
           case EXPECT -> conditions.expect(claim, under);
-          case SAME_ROWS -> reruns.sameRows(claim, under);
+          case SAME_ROWS -> rows.judge(claim, under);
           default -> timed(claim, sessions);
         });
   }
@@ -144,7 +159,7 @@ final class VariationJudge implements StoryDirector.Audience {
         claim.is(Keyword.FASTER)
             ? timing.faster(first, second, times)
             : timing.noSlower(first, second, times);
-    return scope.placed(claim, MeasurementChecks.speedUp(comparison), reruns.pair(claim));
+    return scope.placed(claim, MeasurementChecks.speedUp(comparison), scope.pair(claim));
   }
 
   private void gather(Directive claim, Measured under, ScriptSessions sessions)
@@ -154,7 +169,7 @@ final class VariationJudge implements StoryDirector.Audience {
       story.overValues().addFigure(claim, value, conditions.number(claim), scope, under);
       return;
     }
-    List<Measured> pair = reruns.pair(claim);
+    List<Measured> pair = scope.pair(claim);
     RecordedSeries series = story.overValues().series(claim, value, scope, pair);
     if (claim.isTimed()) {
       series.addTiming(

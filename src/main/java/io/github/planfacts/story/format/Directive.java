@@ -64,6 +64,10 @@ public record Directive(Keyword keyword, List<String> arguments, String text, So
           place,
           "This directive is inside a statement. Put it above the statement, or add the semicolon that the one before it lacks.");
     }
+    if (parts.group(3).contains(" " + MARK)) {
+      throw error(
+          place, "A line can have only one directive. Put the second on a line of its own.");
+    }
     return Optional.of(
         new Directive(
             keyword,
@@ -80,7 +84,10 @@ public record Directive(Keyword keyword, List<String> arguments, String text, So
           "Write this directive like '%s'.%s"
               .formatted(
                   keyword.example(),
-                  keyword.names() == 0 ? "" : " A name has only letters, digits and underscores."));
+                  keyword.names() == 0
+                          || (keyword.names() == 2 && rest.matches("\\w+\\s+\\w+(\\s.*)?"))
+                      ? ""
+                      : " A name has only letters, digits and underscores."));
     }
     return IntStream.rangeClosed(1, parts.groupCount())
         .filter(group -> parts.group(group) != null)

@@ -40,9 +40,12 @@ public record Variation(Map<String, String> values) {
     String text = vary.argument(1);
     List<String> words = VALUE.matcher(text).results().map(MatchResult::group).toList();
     if (!VALUE.matcher(text).replaceAll("").isBlank()
-        || words.stream().anyMatch(word -> word.endsWith(",") || word.startsWith("--"))) {
+        || words.stream()
+            .anyMatch(
+                word ->
+                    QUOTED.matcher(word).replaceAll("").contains(",") || word.startsWith("--"))) {
       throw vary.error(
-          "Part the values by spaces alone, and put one that has a space in single quotes.");
+          "Part the values by spaces alone, and put one that has a space or a comma in single quotes.");
     }
     List<String> values =
         words.stream()

@@ -60,10 +60,14 @@ public final class Explain {
     return sql;
   }
 
-  public boolean hasPlan() {
-    StatementKind kind = StatementKind.of(sql);
-    return kind == StatementKind.QUERY
-        || (kind == StatementKind.FILL && !Tokens.of(sql.text()).isAny(0, "copy", "refresh"));
+  /** EXPLAIN takes a DECLARE too, but then leaves no cursor. */
+  static boolean hasPlan(ScriptStatement statement) {
+    Tokens tokens = Tokens.ofServer(statement.text());
+    int start = ExplainCommand.of(tokens).map(ExplainCommand::start).orElse(0);
+    StatementKind kind = StatementKind.of(Sql.of(tokens.text(start, tokens.size())));
+    return (kind == StatementKind.QUERY || kind == StatementKind.FILL)
+        && !tokens.isAny(start, "copy", "refresh")
+        && !tokens.is(0, "declare");
   }
 
   /** Without auto_explain the text takes an EXPLAIN of its own, and so is a choice. */
@@ -121,7 +125,7 @@ public final class Explain {
         plans.stream().map(json -> Explainer.parse(json, sql).queryText()).toList();
     if (plans.isEmpty() || Collections.frequency(texts, texts.get(texts.size() - 1)) > 1) {
       throw statement.error(
-          "this did not run as exactly one plan, as happens when a rule rewrites it. Measure another statement.");
+          "this did not run as exactly one plan, as when a rule rewrites it, or IF NOT EXISTS finds its table. Measure another statement.");
     }
     return explained(plans.get(plans.size() - 1), Optional.of(lines(result)), options, options);
   }

@@ -1,11 +1,14 @@
 package io.github.planfacts.story.measuring;
 
 import io.github.planfacts.assertions.checks.RemovedRows;
+import io.github.planfacts.base.lexer.Tokens;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.catalog.PlanOrigin;
 import io.github.planfacts.plan.nodes.Counter;
+import io.github.planfacts.plan.nodes.NodeKind;
 import io.github.planfacts.plan.text.ExplainText;
+import io.github.planfacts.sql.statement.InnerQuery;
 import io.github.planfacts.story.format.Figure;
 import java.util.Locale;
 import java.util.OptionalDouble;
@@ -27,6 +30,14 @@ public record Explained(Plan plan, Set<String> options, Set<String> textOptions)
 
   public ExplainText text() {
     return new ExplainText(origin().text(plan));
+  }
+
+  /** Whether it ran, and is a change of rows or makes a table of them. */
+  public boolean changesRows() {
+    Tokens tokens = Tokens.of(origin().sql());
+    return plan.isExecuted()
+        && (InnerQuery.of(tokens).size() != tokens.size()
+            || plan.nodes().stream().anyMatch(node -> node.is(NodeKind.MODIFY_TABLE)));
   }
 
   /** This is empty if it was not collected. */

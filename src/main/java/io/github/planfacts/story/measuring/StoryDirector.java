@@ -49,6 +49,8 @@ public final class StoryDirector implements Director {
       return explain.run(false);
     }
 
+    default void onOtherStatement(ScriptStatement statement, String session) {}
+
     void onMeasured(Measured measured, Block block, ScriptSessions sessions) throws SQLException;
   }
 
@@ -95,23 +97,26 @@ public final class StoryDirector implements Director {
   }
 
   @Override
-  public void onOtherStatement(SourceLine place) {
+  public void onOtherStatement(ScriptStatement statement) {
     block.requireEmpty(
-        "The statement at %s cannot be measured. Only a query or a change of rows has a plan, and \\gset or \\gexec would get that plan in place of its rows."
-            .formatted(place));
+        "The statement in line %s cannot be measured. %s"
+            .formatted(
+                statement.place().line(),
+                Explain.hasPlan(statement)
+                    ? "Its rows are needed, and EXPLAIN gives none. Run it twice: once measured, and once for its rows."
+                    : "Only a query or a change of rows has a plan."));
+    audience.onOtherStatement(statement, session);
   }
 
   @Override
   public boolean run(ScriptStatement statement, ScriptSessions sessions) throws SQLException {
     Optional<String> name =
         block.measure().map(this::newName).or(() -> nameOfPlainExplain(statement));
-    if (name.isEmpty()) {
+    if (name.isEmpty() || !Explain.hasPlan(statement)) {
       return false;
     }
     Explain explain = new Explain(statement, variation.label(name.get()), sessions.named(session));
-    if (!explain.hasPlan()) {
-      return false;
-    }
+
     Block taken = block;
     block = Block.EMPTY;
     Explained explained = audience.take(explain, taken, sessions.named(session));

@@ -27,7 +27,7 @@ class ExplainTextTest {
       Aggregate             | true
       Hash                  | true
       HashAggregate (cost=  | true
-      actual rows=10 loops  | false
+      actual rows=10 loops  | true
       actual rows=10        | true
       actual rows=1         | false
       actual rows=2         | false
