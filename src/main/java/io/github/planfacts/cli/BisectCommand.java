@@ -13,6 +13,7 @@ import io.github.planfacts.story.bisect.BisectionReport;
 import io.github.planfacts.story.bisect.Release;
 import io.github.planfacts.story.format.StoryFile;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -63,6 +64,10 @@ final class BisectCommand implements Callable<Integer> {
     if (first.compareTo(last) >= 0) {
       throw new SetupException("--from must name an earlier release than --to.");
     }
+    if (Files.isDirectory(file)) {
+      throw new SetupException(
+          file + " is a folder, and bisect takes one script. Name a file in it.");
+    }
     StoryFile script = StoryFile.read(file, String.valueOf(file.getFileName()));
     if (script.measures().isEmpty()
         && !script.words().contains("explain")
@@ -77,10 +82,7 @@ final class BisectCommand implements Callable<Integer> {
     }
     try (ResultsFolder results = ResultsFolder.open(out.folder(configuration))) {
       BisectionReport report = new Bisection(script, releases, triesEvery).search();
-      report.printNotices();
-      if (report.missingServer().isEmpty()) {
-        report.requireComparison(script);
-      }
+
       results.write("changes.csv", report.csv());
       results.write("changes.txt", report.text());
       results.write(
@@ -89,6 +91,9 @@ final class BisectCommand implements Callable<Integer> {
               + Csv.row("changes_format", BisectionReport.FORMAT, "run"));
       Progress.say("Results: " + results.path());
       System.out.print("\n" + report.text());
+      if (report.missingServer().isEmpty()) {
+        report.requireComparison(script);
+      }
       return report.missingServer().map(BisectCommand::noServer).orElse(Exit.FINE.code);
     }
   }

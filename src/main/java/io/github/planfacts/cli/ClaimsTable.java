@@ -86,7 +86,7 @@ final class ClaimsTable {
                                         Passwords.masked(claim.text()))));
     String verdicts =
         counts.entrySet().stream()
-            .map(count -> count.getValue() + " x " + count.getKey())
+            .map(count -> count.getKey() + " " + count.getValue())
             .collect(Collectors.joining(", ", "Verdicts: ", ""));
     return Stream.concat(untested, Stream.of(verdicts)).collect(Collectors.joining("\n"));
   }

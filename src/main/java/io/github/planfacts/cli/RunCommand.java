@@ -53,7 +53,7 @@ final class RunCommand implements Callable<Integer> {
   @Parameters(
       arity = "1..*",
       paramLabel = "FILE_OR_FOLDER",
-      description = "A story, or a folder of them.")
+      description = "A story, or a folder. All the *.sql files below a folder are run.")
   List<Path> paths = new ArrayList<>();
 
   @Option(

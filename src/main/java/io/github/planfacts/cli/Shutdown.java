@@ -39,7 +39,9 @@ final class Shutdown {
     if (commandEnded.getCount() > 0) {
       hasBegun = true;
       Progress.say("Interrupted. Stopping the servers.");
-      System.setOut(new PrintStream(OutputStream.nullOutputStream(), false, UTF_8));
+      PrintStream silence = new PrintStream(OutputStream.nullOutputStream(), false, UTF_8);
+      System.setOut(silence);
+      System.setErr(silence);
       Failable.run(() -> commandEnded.await(PATIENCE_SECONDS, TimeUnit.SECONDS));
     }
   }

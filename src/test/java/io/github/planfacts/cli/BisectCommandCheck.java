@@ -67,6 +67,25 @@ class BisectCommandCheck {
         .containsExactly("counted,16.8,16.9,buffers,", "counted,17.4,17.5,buffers,");
   }
 
+  /** Where the machine lacks the default locale, 14 has another than the later versions. */
+  @Test
+  void aSpillIsAChangeAndALocaleIsNone() throws IOException {
+    String script =
+        script(
+            """
+      SET enable_mergejoin = off;
+      EXPLAIN ANALYZE SELECT count(*) FROM (SELECT generate_series(1, 120000) g) a JOIN (SELECT generate_series(1, 120000) g) b USING (g);
+      CREATE TABLE t AS SELECT CASE WHEN g % 1000 = 0 THEN 'apple' ELSE 'Zebra' END AS s FROM generate_series(1, 30000) g;
+      CREATE INDEX ON t (s);
+      VACUUM ANALYZE t;
+      EXPLAIN SELECT * FROM t WHERE s < 'b';
+      """);
+
+    assertThat(bisect(script, "--from", "14.25", "--to", "15.1"))
+        .contains("to 0 temporary blocks written", "no binaries of 15.0");
+    assertThat(changes()).containsExactly("line 2,14.25,15.1,buffers,15.0");
+  }
+
   @Test
   void aChangeMayComeAndGo() throws IOException {
     bisect(RELEASES + "minor-parallel-right-semi.sql", "--from", "17.12", "--to", "18.1");
@@ -85,17 +104,16 @@ class BisectCommandCheck {
     assertThat(changes()).containsExactly("m,17.2,17.4,nodes,17.3", "m,17.4,17.5,nodes,");
   }
 
-  /** ANALYZE samples 300 rows, which decide by chance which half of the table is hashed. */
+  /** ANALYZE samples 300 rows, and half the samples miss the rare ones, which changes the join. */
   @Test
   void analyzesSampleIsNoChange() throws IOException {
-
     String script =
         script(
             """
         SET default_statistics_target = 1;
-        CREATE TABLE t AS SELECT g % 2 = 0 AS even FROM generate_series(1, 20000) g;
+        CREATE TABLE t AS SELECT g % 433 = 0 AS rare FROM generate_series(1, 20000) g;
         """
-                + "ANALYZE t;\nEXPLAIN SELECT * FROM t x JOIN t y ON x.ctid::text = y.ctid::text WHERE x.even AND NOT y.even;\n"
+                + "ANALYZE t;\nEXPLAIN SELECT * FROM t x JOIN t y ON x.ctid::text = y.ctid::text WHERE x.rare AND y.rare;\n"
                     .repeat(12));
 
     assertThat(bisect(script, "--from", "17.12", "--to", "18.1"))
@@ -110,7 +128,7 @@ class BisectCommandCheck {
                 2,
                 folder,
                 "bisect",
-                script("EXPLAIN TABLE nothing;"),
+                script("EXPLAIN SELECT 1; EXPLAIN TABLE nothing;"),
                 "--from",
                 "17.12",
                 "--to",

@@ -78,7 +78,7 @@ class RunCommandCheck {
 
     assertThat(assertEnds(0, folder, "run", ".", "--on", "18"))
         .contains(
-            "Verdicts: " + (stories.size() + 1) + " x holds\n",
+            "Verdicts: holds " + (stories.size() + 1) + "\n",
             "Applied on no server: story.sql, line 12: expect lookup.buffers > 50");
   }
 

@@ -95,7 +95,7 @@ public final class ResultsFolder implements AutoCloseable {
           throw new SetupException(
               file
                   + " is in the way, and planfacts did not write it. Move it, or choose another"
-                  + " folder with -Dplanfacts.results=DIR.");
+                  + " folder with -Dplanfacts.results=DIR, or --out on the command line.");
         }
         Files.writeString(path.resolve(LIST), name + "\n", CREATE, APPEND);
         Files.createDirectories(file.getParent());
@@ -115,7 +115,7 @@ public final class ResultsFolder implements AutoCloseable {
 
   private static SetupException unwritable(Path path, IOException cause) {
     return new SetupException(
-        "Could not write %s (%s). Free some space, or choose another folder with -Dplanfacts.results=DIR."
+        "Could not write %s (%s). Free some space, or choose another folder with -Dplanfacts.results=DIR, or --out on the command line."
             .formatted(path, cause),
         cause);
   }

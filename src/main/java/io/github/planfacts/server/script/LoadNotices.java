@@ -8,7 +8,7 @@ import java.util.Map;
 
 /**
  * Collects what a load skipped and what the server warned of. Each kind of notice is printed once,
- * with a count. Several loads may share it.
+ * with a count.
  */
 public final class LoadNotices {
   private static final int MOST_KINDS = 100;
@@ -49,7 +49,7 @@ public final class LoadNotices {
     }
   }
 
-  synchronized void add(String notice, SourceLine location) {
+  void add(String notice, SourceLine location) {
     boolean fits = tallies.size() < MOST_KINDS || tallies.containsKey(notice);
     tallies.merge(
         fits ? notice : "More of the like",
@@ -61,7 +61,7 @@ public final class LoadNotices {
     lines().forEach(Progress::say);
   }
 
-  public synchronized List<String> lines() {
+  public List<String> lines() {
     return tallies.entrySet().stream()
         .map(notice -> "%s (%s)".formatted(notice.getKey(), notice.getValue()))
         .toList();

@@ -36,15 +36,17 @@ public final class Bisection {
    *     its branch
    */
   public Bisection(StoryFile script, List<Release> releases, boolean triesEvery) {
-    this.runs = new Runs(script);
+    this(new Runs(script), releases, triesEvery);
+  }
+
+  private Bisection(Runs runs, List<Release> releases, boolean triesEvery) {
+    this.runs = runs;
     this.releases = releases.stream().sorted().toList();
     this.triesEvery = triesEvery;
   }
 
   public BisectionReport search() {
-    while (runs.tried().isEmpty() && !ends().isEmpty()) {
-      runs.require(ends().subList(0, 1), 1);
-    }
+
     runs.require(triesEvery ? releases : ends(), 1);
     while (!runs.tried().containsAll(ends())) {
       runs.require(ends(), 1);
@@ -57,7 +59,12 @@ public final class Bisection {
             .filter(branch -> !branch.isEmpty())
             .toList();
     for (int at = 1; at < tried.size(); at++) {
-      step(tried.get(at - 1), tried.get(at));
+      List<Release> older = tried.get(at - 1);
+      List<Release> newer = tried.get(at);
+      Bisection inOneLocale =
+          new Bisection(runs.inLocaleOf(last(older), newer.get(0)), releases, triesEvery);
+      inOneLocale.step(older, List.of(newer.get(0), last(newer)));
+      changes.addAll(inOneLocale.changes);
     }
     changes.sort(
         Comparator.comparing((Change change) -> runs.measures().indexOf(change.measure()))
@@ -113,6 +120,7 @@ public final class Bisection {
    * is what the old branch never had, or what the new one never gets back.
    */
   private void step(List<Release> older, List<Release> newer) {
+    runs.require(newer, 1);
     Release before = last(older);
     Release after = newer.get(0);
     report(

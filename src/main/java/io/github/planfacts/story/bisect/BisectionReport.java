@@ -40,15 +40,16 @@ public final class BisectionReport {
     return isWhole ? Optional.empty() : runs.unavailable().values().stream().findFirst();
   }
 
-  /** Fails unless some measure was taken on two releases. */
+  /** Fails if the script has an error on every release, or no measure that two of them took. */
   public void requireComparison(StoryFile script) {
-    if (runs.measures().stream()
-        .noneMatch(
-            measure ->
-                runs.tried().stream()
-                        .filter(release -> !runs.of(release, measure).isEmpty())
-                        .count()
-                    > 1)) {
+    if (runs.scriptErrors().keySet().containsAll(runs.tried())
+        || runs.measures().stream()
+            .noneMatch(
+                measure ->
+                    runs.tried().stream()
+                            .filter(release -> !runs.of(release, measure).isEmpty())
+                            .count()
+                        > 1)) {
       SortedMap<Release, SetupException> errors = runs.scriptErrors();
       throw errors.isEmpty()
           ? nothingToCompare(script)
@@ -63,10 +64,6 @@ public final class BisectionReport {
   public static SetupException nothingToCompare(StoryFile script) {
     return script.error(
         "There is no plan to compare. Write EXPLAIN before a statement, or put '--@ measure NAME' above it.");
-  }
-
-  public void printNotices() {
-    runs.notices().print();
   }
 
   public String csv() {
@@ -109,6 +106,26 @@ public final class BisectionReport {
         "The script stops early on %s, so later plans were not compared there: %s",
         runs.scriptErrors());
     addErrors(paragraphs, "%s could not be tried: %s", runs.unavailable());
+    Map<String, List<Release>> byNotice = new LinkedHashMap<>();
+    runs.tried()
+        .forEach(
+            release ->
+                runs.notices(release)
+                    .forEach(
+                        notice ->
+                            byNotice
+                                .computeIfAbsent(notice, first -> new ArrayList<>())
+                                .add(release)));
+    paragraphs.add(
+        byNotice.entrySet().stream()
+            .map(
+                notice ->
+                    notice.getKey()
+                        + (notice.getValue().equals(runs.tried())
+                            ? ""
+                            : " on " + listed(notice.getValue()))
+                        + ".")
+            .collect(Collectors.joining("\n")));
     paragraphs.add(
         "Tried "
             + listed(runs.tried())
@@ -123,13 +140,21 @@ public final class BisectionReport {
     return Passwords.masked(String.join("\n\n", paragraphs)) + "\n";
   }
 
-  private static String describe(Change change) {
+  private String describe(Change change) {
     Difference difference = change.difference();
     String gap =
         change.untried().isEmpty()
             ? ""
             : "\nThe two are not neighbours. There are no binaries of %s, where it may have come first."
                 .formatted(change.untried().replace(" ", " and "));
+    Release first = releases.get(0);
+    if (first.major() == change.before().major()
+        && first.major() < change.after().major()
+        && first.minor() > 1) {
+      gap +=
+          "\nAn earlier release of %s than %s may have been like %s, and changed by a back-patch."
+              .formatted(first.major(), first, change.after());
+    }
     return "%s: %s changes the %s%s, against %s.%s\n%s"
         .formatted(
             change.measure(),

@@ -6,6 +6,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -42,22 +43,44 @@ record Difference(String what, String detail, String plans) {
     if (areApart(before, after, Reading::plan)) {
       return Optional.of(new Difference("conditions", firstChange(old.lines(), now.lines()), diff));
     }
-    LongSummaryStatistics from = buffers(before);
-    LongSummaryStatistics to = buffers(after);
-    boolean havePlanInCommon =
-        before.stream()
-            .anyMatch(one -> after.stream().anyMatch(other -> one.plan().equals(other.plan())));
-    if (from.getCount() > 0
-        && to.getCount() > 0
-        && havePlanInCommon
-        && (isWellBelow(from, to) || isWellBelow(to, from))) {
-      return Optional.of(
-          new Difference(
-              "buffers",
-              "from " + range(from) + " to " + range(to) + ", under the same plan",
-              String.join("\n", now.lines()).indent(2).stripTrailing()));
-    }
-    return Optional.empty();
+    // All the runs must be apart, but only those of a plan that both sides had are told.
+    return move(before, after)
+        .flatMap(apart -> move(alike(before, after), alike(after, before)))
+        .map(
+            detail ->
+                new Difference(
+                    "buffers",
+                    detail,
+                    String.join("\n", alike(after, before).get(0).lines())
+                        .indent(2)
+                        .stripTrailing()));
+  }
+
+  private static List<Reading> alike(List<Reading> runs, List<Reading> others) {
+    return runs.stream()
+        .filter(run -> others.stream().map(Reading::plan).anyMatch(run.plan()::equals))
+        .toList();
+  }
+
+  private static Optional<String> move(List<Reading> before, List<Reading> after) {
+    return move(before, after, Reading::buffers, "")
+        .or(() -> move(before, after, Reading::tempBlocks, " temporary blocks written"));
+  }
+
+  private static Optional<String> move(
+      List<Reading> before,
+      List<Reading> after,
+      Function<Reading, OptionalLong> counter,
+      String unit) {
+    LongSummaryStatistics from =
+        before.stream().flatMapToLong(run -> counter.apply(run).stream()).summaryStatistics();
+    LongSummaryStatistics to =
+        after.stream().flatMapToLong(run -> counter.apply(run).stream()).summaryStatistics();
+    return from.getCount() > 0
+            && to.getCount() > 0
+            && (isWellBelow(from, to) || isWellBelow(to, from))
+        ? Optional.of("from " + range(from) + " to " + range(to) + unit + ", under the same plan")
+        : Optional.empty();
   }
 
   /** One side must be steady, since two that both scatter widely can miss each other by chance. */
@@ -71,10 +94,6 @@ record Difference(String what, String detail, String plans) {
   private static boolean isWellBelow(LongSummaryStatistics low, LongSummaryStatistics high) {
     return high.getMin() - low.getMax() >= LEAST_BUFFERS
         && (double) high.getMin() >= LEAST_FACTOR * (double) low.getMax();
-  }
-
-  private static LongSummaryStatistics buffers(List<Reading> runs) {
-    return runs.stream().flatMapToLong(run -> run.buffers().stream()).summaryStatistics();
   }
 
   private static String range(LongSummaryStatistics counts) {

@@ -8,6 +8,7 @@ import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.expression.Clause;
 import io.github.planfacts.plan.expression.ExpressionParser;
+import io.github.planfacts.plan.nodes.Counter;
 import io.github.planfacts.plan.nodes.PlanText;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,9 +25,20 @@ import java.util.stream.Collectors;
  * @param lines the nodes with their conditions, for people
  */
 record Reading(
-    List<String> nodes, List<String> conditions, OptionalLong buffers, List<String> lines) {
+    List<String> nodes,
+    List<String> conditions,
+    OptionalLong buffers,
+    OptionalLong tempBlocks,
+    List<String> lines) {
   private static final Pattern RENAMED =
       Pattern.compile("\\(InitPlan [^)]+\\)\\.col\\d+|\\bOVER (\\(\\?\\)|\\S+)");
+
+  /**
+   * The key words that only spell out a call, such as NO INDENT, are not the same in all releases.
+   */
+  private static final Pattern OTHER_KEY_WORD =
+      Pattern.compile(
+          "(?!(AND|OR|NOT|IS|NULL|ANY|ALL|DISTINCT|TRUE|FALSE|DESC|NULLS|CASE|COALESCE)$)[A-Z_]+");
 
   static Reading of(Plan plan) {
     List<String> nodes = Differences.lines(plan);
@@ -49,7 +61,12 @@ record Reading(
                 + Text.brief(String.join(", ", condition.getValue()), 200));
       }
     }
-    return new Reading(nodes, conditions, plan.buffers(), lines);
+    return new Reading(
+        nodes,
+        conditions,
+        plan.buffers(),
+        Counter.TEMP_BLOCKS_WRITTEN.of(plan.root()).stream().mapToLong(Math::round).findFirst(),
+        lines);
   }
 
   /** Its nodes with their conditions. */
@@ -83,6 +100,7 @@ record Reading(
                     || (tokens.get(at).isName()
                         && !tokens.is(at + 1, ".")
                         && !tokens.is(at - 1, "::")))
+        .filter(at -> !OTHER_KEY_WORD.matcher(tokens.get(at).text()).matches())
         .mapToObj(at -> tokens.get(at).value().replace('>', '<'))
         .sorted()
         .collect(Collectors.joining(" "));

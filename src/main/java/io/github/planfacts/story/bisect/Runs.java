@@ -30,23 +30,40 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Runs a script on releases, and keeps what each run showed. */
 final class Runs {
   private final StoryFile script;
-  private final LoadNotices notices = new LoadNotices(false);
+  private final Dataset empty;
+  private final Map<Release, Collation> collations = new ConcurrentHashMap<>();
+  private final Map<Release, List<String>> notices = new ConcurrentHashMap<>();
   private final Map<Release, List<Map<String, Reading>>> byRelease = new ConcurrentHashMap<>();
   private final Map<Release, SetupException> scriptErrors = new ConcurrentHashMap<>();
   private final Map<Release, RuntimeException> unavailable = new ConcurrentHashMap<>();
 
-  /**
-   * Every release gets the locale of the first that runs, since not all can have the same default.
-   */
-  private volatile @Nullable Dataset empty;
-
   Runs(StoryFile script) {
+    this(script, Dataset.empty());
+  }
+
+  private Runs(StoryFile script, Dataset empty) {
     this.script = script;
+    this.empty = empty;
+  }
+
+  /**
+   * Runs that can be compared with those on a release. They are these, unless the other release has
+   * another default locale, as it does where ICU stands in for one that the machine lacks.
+   */
+  Runs inLocaleOf(Release release, Release other) {
+    Collation collation = Objects.requireNonNull(collations.get(release));
+    if (collation.equals(collations.get(other)) || !collation.provider().equals("libc")) {
+      return this;
+    }
+    Runs alike = new Runs(script, Dataset.inLocale(collation.locale(), Dataset.empty()));
+    tried().stream()
+        .filter(each -> collation.equals(collations.get(each)))
+        .forEach(each -> alike.byRelease.put(each, all(each)));
+    return alike;
   }
 
   /** Sees to it that the script has run this often on each of the releases that can be had. */
@@ -62,14 +79,12 @@ final class Runs {
   private void run(Release release, int count) {
     Progress.say((all(release).isEmpty() ? "Trying " : "Repeating on ") + release);
     try (PostgresServer server = ServerSpec.embedded(release.toString()).start()) {
-      Dataset dataset = Objects.requireNonNullElseGet(empty, () -> inLocaleOf(server));
-      empty = dataset;
+
       List<Map<String, Reading>> runs = new ArrayList<>(all(release));
       while (runs.size() < count) {
         runs.add(
             Progress.during(
-                "Running " + script.name() + " on " + release,
-                () -> readings(release, server, dataset)));
+                "Running " + script.name() + " on " + release, () -> readings(release, server)));
       }
       byRelease.put(release, runs);
     } catch (RuntimeException e) {
@@ -80,20 +95,17 @@ final class Runs {
     }
   }
 
-  private static Dataset inLocaleOf(PostgresServer server) {
-    try (Database database = server.createDatabase(Dataset.empty());
-        Connection connection = database.dataSource().getConnection()) {
-      Collation collation = Collation.of(connection);
-      return collation.provider().equals("libc")
-          ? Dataset.inLocale(collation.locale(), Dataset.empty())
-          : Dataset.empty();
+  private static Collation collationOf(Database database) {
+    try (Connection connection = database.dataSource().getConnection()) {
+      return Collation.of(connection);
     } catch (SQLException e) {
-      throw SetupErrors.of("Could not read the locale of " + server, e);
+      throw SetupErrors.of("Could not read the locale of " + database, e);
     }
   }
 
   /** If the script fails, the measures before its error still count. */
-  private Map<String, Reading> readings(Release release, PostgresServer server, Dataset dataset) {
+  private Map<String, Reading> readings(Release release, PostgresServer server) {
+    LoadNotices noticed = new LoadNotices(false);
     Map<String, Reading> readings = new LinkedHashMap<>();
     StoryDirector.Audience reader =
         new StoryDirector.Audience() {
@@ -108,15 +120,17 @@ final class Runs {
           }
         };
     for (Variation variation : script.variations()) {
-      try (Database database = server.createDatabase(dataset)) {
+      try (Database database = server.createDatabase(empty)) {
+        collations.computeIfAbsent(release, first -> collationOf(database));
         try {
           StoryDirector.run(
-              script, variation, new Variables(variation.values()), database, notices, reader);
+              script, variation, new Variables(variation.values()), database, noticed, reader);
         } catch (SetupException e) {
           scriptErrors.putIfAbsent(release, e);
         }
       }
     }
+    notices.put(release, noticed.lines());
     return readings;
   }
 
@@ -149,8 +163,14 @@ final class Runs {
     return new TreeMap<>(unavailable);
   }
 
-  LoadNotices notices() {
-    return notices;
+  /**
+   * The locale of a release that was tried, what was passed over there, and the server's warnings.
+   */
+  Stream<String> notices(Release release) {
+    Collation collation = Objects.requireNonNull(collations.get(release));
+    return Stream.concat(
+        Stream.of("The locale is %s (%s)".formatted(collation.locale(), collation.provider())),
+        notices.getOrDefault(release, List.of()).stream());
   }
 
   private List<Map<String, Reading>> all(Release release) {

@@ -191,7 +191,7 @@ final class Reruns {
         || (double) Math.max(before, after)
             > SAME_BUFFERS * (double) Math.min(before, after) + CATALOG_BUFFERS) {
       throw claim.error(
-          ("Both statements are timed here, in turns, but '%s' no longer does what it did in line %s. Put a measured change between BEGIN and ROLLBACK, and run VACUUM and ANALYZE before the first measure.\nThen, with %s:\n%s\nNow, with %s:\n%s")
+          "Both statements are timed here, in turns, but '%s' no longer does what it did in line %s. Put a measured change between BEGIN and ROLLBACK, and run VACUUM and ANALYZE before the first measure.\nThen, with %s:\n%s\nNow, with %s:\n%s"
               .formatted(
                   measured.name(),
                   measured.place().line(),

@@ -37,6 +37,7 @@ class DifferenceTest {
       textBlock =
           """
       (NOT (hashed SubPlan 1))          | (NOT (ANY (id = (hashed SubPlan any_1).col1))) | same
+      XMLSERIALIZE(CONTENT x AS text)   | XMLSERIALIZE(CONTENT x AS text NO INDENT)      | same
       (id = $0)                         | (id = (InitPlan 1).col1)                       | same
       (row_number() OVER (?) <= 10)     | (row_number() OVER w1 <= 10)                   | same
       ((t.a = 1) AND (b < t_1.c))       | ((t.c > b) AND (a = 2))                        | same
