@@ -1,5 +1,4 @@
 --@ claim From 16, an unused left join to a partitioned table is removed.
---@ source PostgreSQL Global Development Group, "PostgreSQL 16 Release Notes"
 --@ on 15 16
 CREATE TABLE s AS SELECT g AS id, 'n' || g AS name FROM generate_series(1, 100) g;
 CREATE TABLE p (id int PRIMARY KEY, a int) PARTITION BY HASH (id);

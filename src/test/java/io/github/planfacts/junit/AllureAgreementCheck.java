@@ -35,15 +35,13 @@ class AllureAgreementCheck {
     void unjudged() {}
   }
 
-  @Test
-  void aFalseClaimFailsAndATestWithoutOneDoesNotHold() throws Exception {
+  private List<String> allureResultsOf(Class<?> stories) throws Exception {
     Path allure = results.resolve("allure");
     Map<String, String> settings =
         Map.of(
             "planfacts.results", results.resolve("files").toString(),
             "allure.results.directory", allure.toString());
-    try (ChildJvm run =
-        ChildJvm.start(settings, RunTests.WithAllure.class, InTheReport.class.getName())) {
+    try (ChildJvm run = ChildJvm.start(settings, RunTests.WithAllure.class, stories.getName())) {
       assertThat(run.awaitExit()).as(run::output).isOne();
     }
 
@@ -53,6 +51,23 @@ class AllureAgreementCheck {
         tests.add(Files.readString(file));
       }
     }
+    return tests;
+  }
+
+  @Test
+  void aStoryInSqlHasItsClaimForANameAndItsFileAndPlanAttached() throws Exception {
+    assertThat(allureResultsOf(SqlStoriesTest.Three.class))
+        .hasSize(4)
+        .filteredOn(test -> test.contains("\"status\":\"failed\""))
+        .singleElement()
+        .asString()
+        .contains("\"name\":\"One row is two.\"", "Stories in SQL", "story.sql", "EXPLAIN as JSON");
+  }
+
+  @Test
+  void aFalseClaimFailsAndATestWithoutOneDoesNotHold() throws Exception {
+    List<String> tests = allureResultsOf(InTheReport.class);
+
     assertThat(tests).filteredOn(test -> test.contains("\"status\":\"failed\"")).hasSize(2);
     assertThat(tests)
         .filteredOn(test -> test.contains("\"status\":\"passed\""))

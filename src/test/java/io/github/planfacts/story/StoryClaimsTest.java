@@ -178,7 +178,7 @@ class StoryClaimsTest extends OnStories {
   void aSecondSessionHoldsItsSnapshot() throws IOException {
     String story = Files.readString(Path.of("src/test/stories/old-snapshot.sql"));
 
-    assertHolds(run(story));
+    assertHolds(run(story.replaceFirst("session reader", "session Reader")));
     assertBroken(run(story.replace("ISOLATION LEVEL REPEATABLE READ", "")))
         .hasMessageContaining("held_back.heap_fetches is 0");
   }

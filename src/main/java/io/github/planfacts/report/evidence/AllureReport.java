@@ -81,14 +81,15 @@ public final class AllureReport implements TestLifecycleListener {
     }
     result.setParameters(parameters);
 
-    // A dot comes before the name of a nested class, and also within the name of a file.
-    String[] story = test.story().split("\\.(?!sql$|.*\\.sql$)", 2);
+    if (test.isOfFile()) {
+      // Allure puts the name of the empty method first.
+      result.setName(
+          result.getName().substring(Math.max(0, result.getName().indexOf(test.outcome().name()))));
+    }
     List<Label> labels = new ArrayList<>(result.getLabels());
     labels.removeIf(label -> List.of("suite", "host", "thread").contains(label.getName()));
     labels.add(new Label().setName("parentSuite").setValue(test.subject()));
-    if (story.length > 1) {
-      labels.add(new Label().setName("suite").setValue(story[1]));
-    }
+    test.suite().ifPresent(suite -> labels.add(new Label().setName("suite").setValue(suite)));
     // These labels make Allure's Behaviors tab group the tests by server.
     if (labels.stream().noneMatch(label -> List.of("epic", "feature").contains(label.getName()))) {
       labels.add(new Label().setName("epic").setValue(test.server()));

@@ -2,12 +2,15 @@ package io.github.planfacts.report.evidence;
 
 import io.github.planfacts.report.judgement.Fact;
 import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * A finished test, as the files and the report show it.
  *
  * @param story the test's class name, preceded by its enclosing classes: {@code
- *     ScanMethodsIT.Crossover}
+ *     ScanMethodsIT.Crossover}; or the path of its SQL file
  * @param subject the display name of its outermost class
  * @param claim what the story says; may be empty
  * @param source who published the claim; may be empty
@@ -23,4 +26,18 @@ public record TestRecord(
     String settings,
     Fact outcome,
     List<Fact> facts,
-    List<String> notes) {}
+    List<String> notes) {
+  /** Whether it is a story in SQL. */
+  boolean isOfFile() {
+    return story.toLowerCase(Locale.ROOT).endsWith(".sql");
+  }
+
+  /** Its nested class, or the folder of its file. */
+  Optional<String> suite() {
+    return Optional.of(
+            isOfFile()
+                ? story.substring(0, Math.max(0, story.lastIndexOf('/')))
+                : StringUtils.substringAfter(story, "."))
+        .filter(name -> !name.isEmpty());
+  }
+}

@@ -18,6 +18,7 @@ import io.github.planfacts.story.format.StoryFile;
 import io.github.planfacts.story.format.Variation;
 import java.sql.SQLException;
 import java.util.HashSet;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -87,7 +88,8 @@ public final class StoryDirector implements Director {
       throw directive.error(
           "An included file cannot have directives. Move them to " + story.path() + ".");
     }
-    session = directive.is(Keyword.SESSION) ? directive.argument(0) : session;
+    session =
+        directive.is(Keyword.SESSION) ? directive.argument(0).toLowerCase(Locale.ROOT) : session;
     block = block.with(directive);
   }
 
