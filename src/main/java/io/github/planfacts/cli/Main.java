@@ -36,7 +36,7 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
-    WarmUp.begin();
+    WarmUp.forStarting();
     Shutdown shutdown = new Shutdown();
     int code = Exit.WRONG.code;
     try {

@@ -94,6 +94,7 @@ final class RunCommand implements Callable<Integer> {
     StoryRun run;
     try (RunFiles files = new RunFiles(out.folder(configuration), configuration)) {
       run = new StoryRun(byServer, files, configuration, isStopping);
+      WarmUp.forRunning();
       run.run();
       Progress.say(run.table().closingLines(stories));
       Progress.say("Results: " + files.folder());

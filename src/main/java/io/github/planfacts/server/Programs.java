@@ -1,6 +1,7 @@
 package io.github.planfacts.server;
 
 import io.github.planfacts.SetupException;
+import io.github.planfacts.base.jdbc.Pause;
 import io.github.planfacts.base.machine.Command;
 import io.github.planfacts.base.machine.ServerAccount;
 import io.github.planfacts.base.machine.WorkArea;
@@ -14,6 +15,7 @@ import java.util.stream.Stream;
 
 /** The programs of one PostgreSQL installation, applied to a cluster's directory. */
 record Programs(Path bin, ServerAccount account, Duration limit) {
+  private static final Duration USUAL_STOP = Duration.ofMillis(100);
   private static final String SUFFIX = Command.WINDOWS ? ".exe" : "";
 
   /** Finds the programs, given an installation's home or its bin directory. */
@@ -85,7 +87,14 @@ record Programs(Path bin, ServerAccount account, Duration limit) {
   /** Stops without a checkpoint, because the data is about to be deleted. */
   void stop(Path cluster) throws IOException {
     if (isRunning(cluster)) {
-      run(cluster, command("pg_ctl", "stop", "--mode=immediate", "--pgdata=" + data(cluster)));
+      // pg_ctl's own wait looks only ten times a second, which is much of a short run.
+      run(
+          cluster,
+          command("pg_ctl", "stop", "--mode=immediate", "--no-wait", "--pgdata=" + data(cluster)));
+      Path pidFile = data(cluster).resolve("postmaster.pid");
+      if (!Pause.until(USUAL_STOP, Duration.ofMillis(5), () -> !Files.exists(pidFile))) {
+        run(cluster, command("pg_ctl", "stop", "--mode=immediate", "--pgdata=" + data(cluster)));
+      }
     }
     if (!Command.WINDOWS && Files.exists(data(cluster).resolve("postmaster.pid"))) {
       run(cluster, script(SharedMemory.RELEASE, cluster));

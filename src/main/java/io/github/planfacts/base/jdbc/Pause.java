@@ -11,12 +11,17 @@ public final class Pause {
   /** Asks again and again, and returns whether the condition came true within the limit. */
   public static <E extends Exception> boolean until(
       Duration limit, FailableBooleanSupplier<E> condition) throws E {
+    return until(limit, Duration.ofMillis(50), condition);
+  }
+
+  public static <E extends Exception> boolean until(
+      Duration limit, Duration step, FailableBooleanSupplier<E> condition) throws E {
     long deadline = System.nanoTime() + limit.toNanos();
     while (!condition.getAsBoolean()) {
       if (System.nanoTime() - deadline > 0) {
         return false;
       }
-      of(Duration.ofMillis(50));
+      of(step);
     }
     return true;
   }
