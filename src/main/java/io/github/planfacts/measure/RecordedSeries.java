@@ -49,7 +49,11 @@ public final class RecordedSeries implements Series {
     medians.put(value, List.of(timing.samples(first).median(), timing.samples(second).median()));
   }
 
-  /** The crossing of what was added, at all the points. */
+  /**
+   * The crossing of what was added, at all the points.
+   *
+   * @hidden
+   */
   public Crossing crossing(TestContext context) {
     Crossings search = new Crossings(this, variants.get(0), variants.get(1), context);
     boolean byTime = buffers.isEmpty();
