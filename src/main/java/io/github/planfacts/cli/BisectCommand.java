@@ -102,8 +102,7 @@ final class BisectCommand implements Callable<Integer> {
       throws IOException {
     List<Release> releases =
         EmbeddedReleases.published(DefaultRepository.url(configuration), configuration).stream()
-            .map(version -> version.split("\\.", -1))
-            .map(parts -> new Release(Integer.parseInt(parts[0]), Integer.parseInt(parts[1])))
+            .map(version -> Release.parse(version, 0))
             .filter(release -> release.compareTo(first) >= 0 && release.compareTo(last) <= 0)
             .toList();
     if (releases.size() < 2) {

@@ -13,6 +13,11 @@ public record Release(int major, int minor) implements Comparable<Release> {
   /** Reads a release. A major version alone gets this minor one. */
   public static Release of(String version, int minor) {
     Versions.exact(version);
+    return parse(version, minor);
+  }
+
+  /** The same for any release, such as a published one that is too old to run. */
+  public static Release parse(String version, int minor) {
     String[] parts = version.split("\\.", -1);
     return new Release(
         Integer.parseInt(parts[0]), parts.length > 1 ? Integer.parseInt(parts[1]) : minor);

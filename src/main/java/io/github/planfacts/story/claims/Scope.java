@@ -64,30 +64,26 @@ record Scope(StoryFile story, Variables variables, Map<String, Measured> measure
             "",
             Fact.verdictOf(holds),
             "line " + claim.place().line());
-    String plans =
-        about.stream().map(measured -> measured.describe() + "\n").collect(Collectors.joining());
-    return new Judgement(
-        Judgement.Subject.FIGURE,
-        fact,
-        () -> explanation(claim, "is broken: " + found + ".", plans));
+    return placed(claim, new Judgement(Judgement.Subject.FIGURE, fact, () -> found + "."), about);
   }
 
-  /**
-   * A judgement that the checks of the Java stories have made, with the claim's place before it.
-   */
+  /** The same judgement, with the claim's place before its explanation and the plans after it. */
   Judgement placed(Directive claim, Judgement judgement, List<Measured> about) {
-    String plans =
-        about.stream().map(measured -> measured.describe() + "\n").collect(Collectors.joining());
-    String verdict = "is " + judgement.fact().verdictWord() + ": ";
     return new Judgement(
-        judgement.subject(),
-        judgement.fact(),
-        () -> explanation(claim, verdict + judgement.explanation().get(), plans));
+        judgement.subject(), judgement.fact(), () -> explanation(claim, judgement, about));
   }
 
-  private String explanation(Directive claim, String verdict, String plans) {
+  private String explanation(Directive claim, Judgement judgement, List<Measured> about) {
+    String plans =
+        about.stream().map(measured -> measured.describe() + "\n").collect(Collectors.joining());
     return Passwords.masked(
-        "%s: '%s' %s\n%sServer    %s"
-            .formatted(claim.place(), claim.text(), verdict, plans, server));
+        "%s: '%s' is %s: %s\n%sServer    %s"
+            .formatted(
+                claim.place(),
+                claim.text(),
+                judgement.fact().verdictWord(),
+                judgement.explanation().get(),
+                plans,
+                server));
   }
 }
