@@ -19,6 +19,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** For tests that write a story, and run it on the test server. In a story, ~ ends a line too. */
 abstract class OnStories {
+  static final String LOOKUP = "~SELECT * FROM t WHERE id = 42;~";
+
   /** Four lines, after which t has 163 pages and an index on a. */
   static final String TABLE =
       """
