@@ -127,7 +127,7 @@ public final class CacheMatrix {
   /** Taking the plan is the warm-up. */
   private static Variant variant(PgSession db, Sql sql, String prefix, String name) {
     Sql labelled = sql.named(prefix + name);
-    return Variant.of(name, db, labelled, db.explainAnalyze(labelled), false);
+    return Variant.of(name, db, labelled, Optional.of(db.explainAnalyze(labelled)), false);
   }
 
   /** The table so far, as aligned text. With a master, it has only the columns for a mail. */

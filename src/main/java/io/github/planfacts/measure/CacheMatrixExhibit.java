@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 /** What a {@link CacheMatrix} shows, in a sentence and in a table that fits a page. */
 record CacheMatrixExhibit(Optional<Toggle> underTest, List<MatrixCell> cells) {
   private static final String LEGEND =
-      "Evict says where the table is before each run: off leaves it cached, pg takes it out of PostgreSQL's shared buffers, and os out of the operating system's cache too, so that it is read from disk. Times are medians in ms. A ratio compares them round by round, so it need not equal that of the medians.";
+      "Evict says where the table is before each run: off leaves it cached, pg takes it out of PostgreSQL's shared buffers, and os out of the operating system's cache too, so that it is read from disk. ";
   private static final int MOST_NAMED = 3;
 
   Exhibit showing(String chart) {
@@ -30,16 +30,27 @@ record CacheMatrixExhibit(Optional<Toggle> underTest, List<MatrixCell> cells) {
     Table table = new Table(header);
     for (MatrixCell cell : cells) {
       List<String> row = new ArrayList<>(List.of(cell.label()));
-      Stream.of(cell.master().filter(any -> withMaster), Optional.of(cell.off()), cell.on())
+      Stream.of(
+              cell.masterMillis().filter(any -> withMaster),
+              Optional.of(cell.offMillis()),
+              cell.onMillis())
           .flatMap(Optional::stream)
-          .forEach(samples -> row.add(Text.grouped(samples.median())));
+          .forEach(millis -> row.add(Text.grouped(millis)));
       row.add(ratio(cell).map(CacheMatrixExhibit::reading).orElse(""));
       table.add(row);
     }
     return new Exhibit(
         underTest.map(this::gains).orElseGet(this::penalties),
         Optional.of(chart),
-        LEGEND + underTest.map(toggle -> " Off and on set " + toggle.values() + ".").orElse(""),
+        LEGEND
+            + underTest
+                .map(
+                    toggle ->
+                        " Off and on set "
+                            + toggle.values()
+                            + ". Times are trimmed geometric means in ms.")
+                .orElse(
+                    " Times are medians in ms, and each is compared with the cached one round by round."),
         Optional.of(table));
   }
 

@@ -7,7 +7,6 @@ import io.github.planfacts.report.chart.IntervalChart;
 import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.run.EvidenceListener;
 import io.github.planfacts.report.timing.Ratio;
-import io.github.planfacts.report.timing.Samples;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -21,18 +20,20 @@ final class CacheMatrixReport {
   private static final String LEGEND =
       """
       evict off leaves the table cached, pg takes it out of shared buffers, and
-      os out of the page cache too. Times are medians of n rounds. Slowdown is
-      against evict off, and low and high are the ends of its 99% interval.
+      os out of the page cache too. Slowdown is against evict off, round by
+      round, and low and high are the ends of its 99% interval.
       """;
   private static final String TOGGLE_LEGEND =
       """
+      Times are trimmed geometric means of n rounds.
       Under test is %s. Reads, buffers and slowdown are with it off.
       pct is (on - off) / (on + off), which is about half the change: 8.1 means 18%% slower.
       """;
 
   private static final String MAIL_LEGEND =
       """
-      Times are medians. master has no patch. off and on have it, and set
+      Times are trimmed geometric means of n rounds. master has no patch.
+      off and on have it, and set
       %s.
       pct is (on - off) / (on + off), about half the change: 8.1 is 18%% slower.
       evict off leaves the table cached, pg takes it out of shared buffers, and
@@ -68,20 +69,20 @@ final class CacheMatrixReport {
     List<String> row = rowOf(cell);
     row.add(Text.plain(Counter.SHARED_BLOCKS_READ.of(cell.plan().root()).orElseThrow()));
     row.add(String.valueOf(cell.plan().root().buffers().orElseThrow()));
-    row.addAll(figures(cell.off().median()));
+    row.addAll(figures(cell.offMillis()));
     row.addAll(cell.slowdown().map(CacheMatrixReport::interval).orElse(List.of("", "", "")));
     if (cell.on().isPresent()) {
-      row.addAll(figures(cell.on().get().median()));
+      row.addAll(figures(cell.onMillis().orElseThrow()));
       row.addAll(interval(cell.effect().orElseThrow()));
       row.add(percent(cell));
     }
     table.add(row);
-    cell.master().ifPresent(master -> addForMail(cell, master));
+    cell.masterMillis().ifPresent(master -> addForMail(cell, master));
   }
 
-  private void addForMail(MatrixCell cell, Samples master) {
+  private void addForMail(MatrixCell cell, double master) {
     List<String> row = rowOf(cell);
-    row.addAll(figures(master.median(), cell.off().median(), cell.on().orElseThrow().median()));
+    row.addAll(figures(master, cell.offMillis(), cell.onMillis().orElseThrow()));
     row.add(percent(cell));
     forMail.add(row);
   }
@@ -94,8 +95,8 @@ final class CacheMatrixReport {
   }
 
   private static String percent(MatrixCell cell) {
-    double off = cell.off().median();
-    double on = cell.on().orElseThrow().median();
+    double off = cell.offMillis();
+    double on = cell.onMillis().orElseThrow();
     return String.format(Locale.ROOT, "%.1f", 100 * (on - off) / (on + off));
   }
 
@@ -144,6 +145,9 @@ final class CacheMatrixReport {
   }
 
   private String fullText() {
-    return table.text() + "\n" + LEGEND + underTest.map(TOGGLE_LEGEND::formatted).orElse("");
+    return table.text()
+        + "\n"
+        + LEGEND
+        + underTest.map(TOGGLE_LEGEND::formatted).orElse("Times are medians of n rounds.\n");
   }
 }

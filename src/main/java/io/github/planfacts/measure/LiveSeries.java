@@ -1,9 +1,13 @@
 package io.github.planfacts.measure;
 
+import io.github.planfacts.report.chart.LineChart;
 import io.github.planfacts.report.run.TestContext;
+import io.github.planfacts.report.timing.Median;
 import io.github.planfacts.report.timing.Ratio;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /** A sweep's series, which measures each value when it is asked for. */
 record LiveSeries(Sweep sweep, String unit, TestContext context) implements Series {
@@ -48,11 +52,30 @@ record LiveSeries(Sweep sweep, String unit, TestContext context) implements Seri
   }
 
   @Override
-  public double medianMillis(String variant, long value) {
-    return timing(value).samples(variant).median();
+  public Lines timeLines(String first, String second) {
+    Map<String, List<LineChart.Value>> lines = new LinkedHashMap<>();
+    for (String variant : variants()) {
+      lines.put(
+          variant,
+          points().stream()
+              .map(value -> median(variant, value))
+              .map(median -> new LineChart.Value(median.value(), median.lower(), median.upper()))
+              .toList());
+    }
+    return new Lines(
+        "Median time in ms",
+        lines,
+        "Every point was timed in each of %s rounds. The bars are the medians' %s%% intervals."
+            .formatted(
+                sweep.timing(context).rounds(),
+                (int) (100 * median(first, points().get(0)).confidence())));
+  }
+
+  private Median median(String variant, long value) {
+    return Median.of(sweep.timing(context).sharedSamples(variant, value));
   }
 
   private Timing timing(long value) {
-    return sweep.at(value).timing(context);
+    return sweep.timing(context).at(value);
   }
 }

@@ -2,6 +2,7 @@ package io.github.planfacts.measure;
 
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.report.judgement.Fact;
+import io.github.planfacts.report.timing.Pairing;
 import io.github.planfacts.report.timing.Ratio;
 import io.github.planfacts.report.timing.Samples;
 import io.github.planfacts.sql.Eviction;
@@ -32,6 +33,23 @@ record MatrixCell(
   }
 
   Optional<Ratio> effect() {
-    return on.map(samples -> samples.over(off));
+    return onAndOff().map(Pairing::ratio);
+  }
+
+  /** Beside a time with the setting on, it is the one that {@link #effect} follows from. */
+  double offMillis() {
+    return onAndOff().map(Pairing::second).orElseGet(off::median);
+  }
+
+  Optional<Double> onMillis() {
+    return onAndOff().map(Pairing::first);
+  }
+
+  Optional<Double> masterMillis() {
+    return master.map(samples -> samples.pairedWith(off, Ratio.REPORT_ERROR_RATE).first());
+  }
+
+  private Optional<Pairing> onAndOff() {
+    return on.map(samples -> samples.pairedWith(off, Ratio.REPORT_ERROR_RATE));
   }
 }

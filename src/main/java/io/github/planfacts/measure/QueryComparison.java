@@ -167,9 +167,11 @@ public final class QueryComparison {
       Timing.requireTimings(configuration);
       List<Variant> variants =
           List.of(
-              Variant.of(BASELINE, baseline.db(), on(BASELINE), baseline.plan(), false),
-              Variant.of(CANDIDATE, candidate.db(), on(CANDIDATE), candidate.plan(), false),
-              Variant.of(TWIN, twin, on(TWIN), twin.explain(on(TWIN)), true));
+              Variant.of(
+                  BASELINE, baseline.db(), on(BASELINE), Optional.of(baseline.plan()), false),
+              Variant.of(
+                  CANDIDATE, candidate.db(), on(CANDIDATE), Optional.of(candidate.plan()), false),
+              Variant.of(TWIN, twin, on(TWIN), Optional.of(twin.explain(on(TWIN))), true));
       double roundMillis = variants.stream().mapToDouble(Variant::sample).sum();
       long affordable =
           (long) ((double) FIRST_ROUNDS_BUDGET.toMillis() / roundMillis) / ORDERS * ORDERS;

@@ -1,6 +1,7 @@
 package io.github.planfacts.measure;
 
 import io.github.planfacts.Internal;
+import io.github.planfacts.report.chart.LineChart;
 import io.github.planfacts.report.run.CurrentTest;
 import io.github.planfacts.report.run.TestContext;
 import io.github.planfacts.report.timing.Ratio;
@@ -19,7 +20,6 @@ public final class RecordedSeries implements Series {
   private final List<Long> points;
   private final List<String> variants;
   private final Map<Long, List<Long>> buffers = new HashMap<>();
-  private final Map<Long, List<Double>> medians = new HashMap<>();
   private final Map<Long, Ratio> speedUps = new HashMap<>();
   private final Map<Long, Comparison> ends = new HashMap<>();
 
@@ -46,7 +46,6 @@ public final class RecordedSeries implements Series {
     }
     timing.report(first, second);
     speedUps.put(value, timing.compare(first, second));
-    medians.put(value, List.of(timing.samples(first).median(), timing.samples(second).median()));
   }
 
   /**
@@ -103,8 +102,17 @@ public final class RecordedSeries implements Series {
   }
 
   @Override
-  public double medianMillis(String variant, long value) {
-    return at(medians, value).get(variants.indexOf(variant));
+  public Lines timeLines(String first, String second) {
+    List<LineChart.Value> ratios =
+        points.stream()
+            .map(value -> at(speedUps, value).inverse())
+            .map(ratio -> new LineChart.Value(ratio.estimate(), ratio.lower(), ratio.upper()))
+            .toList();
+    return new Lines(
+        "Ratio of times",
+        Map.of("ratio", ratios),
+        "The line is the time of \"%s\" over that of \"%s\", with 99%% intervals. Each point had a run of its own, so their times cannot be compared with each other."
+            .formatted(first, second));
   }
 
   private static <T> T at(Map<Long, T> recorded, long value) {

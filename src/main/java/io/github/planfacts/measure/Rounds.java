@@ -17,12 +17,16 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * Times variants in rounds and keeps the samples. Every second round reverses the order of the one
  * before.
  */
 final class Rounds {
+  /** A statement this quick would mostly wait for the caches that other work has emptied. */
+  private static final double QUICK_MILLIS = 50;
+
   private final String prefix;
   private final Map<String, Variant> variants;
   private final Optional<Long> fixedCount;
@@ -50,6 +54,7 @@ final class Rounds {
     this.prefix = prefix;
     this.variants = Names.index(variants, Variant::name);
     this.fixedCount = fixedCount;
+    Variant.requireComparable(variants);
     this.variants.keySet().forEach(name -> samples.put(name, new Samples()));
   }
 
@@ -67,6 +72,11 @@ final class Rounds {
     return Names.find(variants, name);
   }
 
+  /** Unlike {@link #samples}, this runs nothing and tells no one. */
+  Samples soFar(String name) {
+    return Names.find(samples, name);
+  }
+
   Samples samples(String name) {
     variant(name);
     return sampling(() -> Names.find(samples, name));
@@ -74,11 +84,13 @@ final class Rounds {
 
   /**
    * Returns the time of {@code slow} divided by that of {@code fast}. All variants share the first
-   * rounds. After those only these two run, until the ratio is settled, the last of {@link
-   * Ratio#LOOKS} is reached or the budget is spent.
+   * rounds. After those only these two run, and the controls, until the ratio is settled, the last
+   * of {@link Ratio#LOOKS} is reached or the budget is spent.
    */
-  Ratio settle(String fast, String slow, Effort effort, Predicate<Ratio> settled) {
-    List<Variant> pair = List.of(variant(fast), variant(slow));
+  Ratio settle(
+      String fast, String slow, List<String> controls, Effort effort, Predicate<Ratio> settled) {
+    List<Variant> pair =
+        Stream.concat(Stream.of(fast, slow), controls.stream()).map(this::variant).toList();
     if (fast.equals(slow)) {
       throw new SetupException("'" + fast + "' cannot be compared with itself. Name two variants.");
     }
@@ -120,6 +132,18 @@ final class Rounds {
     } finally {
       tell(CurrentTest.listener());
     }
+  }
+
+  /** One round of all the variants, for a caller that runs other work between two rounds. */
+  void runAfterOtherWork() {
+    for (Variant variant : variants.values()) {
+      if (count == 0) {
+        variant.warmUp();
+      } else if (Names.find(samples, variant.name()).median() < QUICK_MILLIS) {
+        variant.sample();
+      }
+    }
+    runRound(List.copyOf(variants.values()));
   }
 
   private void runFirstRounds() {

@@ -5,10 +5,14 @@ import io.github.planfacts.base.text.Table;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.report.run.TestContext;
+import io.github.planfacts.report.timing.Pairing;
+import io.github.planfacts.report.timing.Ratio;
 import io.github.planfacts.sql.Sql;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
 import java.util.stream.LongStream;
 
 /** The sweep of {@link Sweep#reportScans}. */
@@ -43,12 +47,16 @@ record ScanSweep(Sweep sweep, TestContext context) {
                 .formatted(sweep.label(value)));
       }
       Plan chosen = sweep.plan(PLANNER, value);
-      double loss = sweep.reportLoss(PLANNER, value, context).estimate();
+      sweep.reportLoss(PLANNER, value, context);
+      Timing timing = sweep.timing(context).at(value);
+      Function<String, Pairing> against =
+          variant ->
+              timing.samples(PLANNER).pairedWith(timing.samples(variant), Ratio.REPORT_ERROR_RATE);
+      Pairing loss = against.apply(sweep.bestBeside(PLANNER, value, context));
       List<String> row = new ArrayList<>(List.of(String.valueOf(value), chosen.mainNode().type()));
-      for (String variant : List.of(PLANNER, INDEX, SEQ)) {
-        row.add(Text.significant(sweep.at(value).timing(context).samples(variant).median(), 3));
-      }
-      row.add(Text.significant(loss, 3) + "x");
+      DoubleStream.of(loss.first(), against.apply(INDEX).second(), against.apply(SEQ).second())
+          .forEach(millis -> row.add(Text.significant(millis, 3)));
+      row.add(Text.significant(loss.ratio().estimate(), 3) + "x");
       table.add(row);
     }
     List<Long> switches = sweep.reportPlanSwitches(PLANNER);

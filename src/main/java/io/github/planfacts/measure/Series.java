@@ -1,9 +1,11 @@
 package io.github.planfacts.measure;
 
 import io.github.planfacts.base.text.Text;
+import io.github.planfacts.report.chart.LineChart;
 import io.github.planfacts.report.timing.Ratio;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 
 /** What variants measure at each point of a parameter. */
 interface Series {
@@ -27,7 +29,11 @@ interface Series {
 
   Ratio speedUp(String first, String second, long value);
 
-  double medianMillis(String variant, long value);
+  /** The lines that show the times, so that a drift of the machine does not look like a trend. */
+  Lines timeLines(String first, String second);
+
+  /** What a chart shows, its lines by their names, and how to read them. */
+  record Lines(String title, Map<String, List<LineChart.Value>> byName, String legend) {}
 
   /** The words that follow a value. They may be empty. */
   default String unit() {

@@ -1,11 +1,13 @@
 package io.github.planfacts.measure;
 
 import io.github.planfacts.SetupException;
+import io.github.planfacts.base.config.Setting;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.run.CurrentTest;
 import io.github.planfacts.report.run.EvidenceListener;
+import io.github.planfacts.report.run.Progress;
 import io.github.planfacts.report.run.TestContext;
 import io.github.planfacts.report.timing.Ratio;
 import io.github.planfacts.sql.PgSession;
@@ -13,8 +15,10 @@ import io.github.planfacts.sql.Sql;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +35,7 @@ public final class Sweep {
   private final List<Long> points;
   private final LongFunction<List<Sql>> variants;
   private final Map<Long, SweepPoint> measured = new HashMap<>();
-  private final Map<EvidenceListener, List<SweepExhibit>> timeCharts = new HashMap<>();
+  private @Nullable SweepTiming timing;
 
   private Sweep(
       PgSession db,
@@ -141,22 +145,37 @@ public final class Sweep {
   public void reportLoss(String variant) {
     TestContext context = CurrentTest.context();
     points.forEach(value -> reportLoss(variant, value, context));
-    redrawTimes(context);
   }
 
-  Ratio reportLoss(String variant, long value, TestContext context) {
-    Timing timing = at(value).timing(context);
-    String best =
-        at(value).variants().stream()
-            .filter(other -> !other.equals(variant))
-            .min(Comparator.comparing(timing::median))
-            .orElseThrow(() -> new SetupException("A loss needs a second variant in the sweep."));
+  /** The variant that is fastest at a point, apart from this one. */
+  String bestBeside(String variant, long value, TestContext context) {
+    return at(value).variants().stream()
+        .filter(other -> !other.equals(variant))
+        .min(Comparator.comparing(timing(context).at(value)::median))
+        .orElseThrow(() -> new SetupException("A loss needs a second variant in the sweep."));
+  }
+
+  void reportLoss(String variant, long value, TestContext context) {
+    Timing timing = timing(context).at(value);
+    String best = bestBeside(variant, value, context);
     Ratio loss = timing.compare(best, variant);
     String fact = Fact.name(at(value).statement(variant).name(), "time over the best other");
     context
         .listener()
         .onFact(Fact.reported(fact, Text.plain(loss.estimate()), "x", best + ": " + loss));
-    return loss;
+  }
+
+  SweepTiming timing(TestContext context) {
+    Timing.requireTimings(context.configuration());
+    if (timing == null) {
+      Optional<Long> fixedCount = context.configuration().number(Setting.SWEEP_REPS);
+      Map<Long, Rounds> byPoint = new LinkedHashMap<>();
+      points.forEach(value -> byPoint.put(value, at(value).rounds(context, fixedCount)));
+      timing =
+          Progress.during(
+              "Timing the sweep over " + parameter, () -> SweepTiming.take(byPoint, fixedCount));
+    }
+    return timing;
   }
 
   SweepPoint at(long value) {
@@ -181,15 +200,8 @@ public final class Sweep {
     TestContext context = CurrentTest.context();
     Crossing crossing =
         search.apply(new Crossings(new LiveSeries(this, unit, context), first, second, context));
-    timeCharts
-        .computeIfAbsent(context.listener(), test -> new ArrayList<>())
-        .add(new SweepExhibit(new LiveSeries(this, unit, context), crossing, first, second, true));
-    redrawTimes(context);
+    new SweepExhibit(new LiveSeries(this, unit, context), crossing, first, second, true)
+        .tell(context);
     return crossing;
-  }
-
-  /** More samples move the medians in every chart that the test has so far. */
-  private void redrawTimes(TestContext context) {
-    timeCharts.getOrDefault(context.listener(), List.of()).forEach(chart -> chart.tell(context));
   }
 }

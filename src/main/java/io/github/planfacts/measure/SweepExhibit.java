@@ -14,19 +14,26 @@ import java.util.OptionalLong;
 /** The sentence and the chart that show one crossing of a sweep. */
 record SweepExhibit(Series sweep, Crossing crossing, String first, String second, boolean byTime) {
   void tell(TestContext context) {
-    Map<String, List<Double>> series = new LinkedHashMap<>();
-    for (String variant : sweep.variants()) {
-      series.put(variant, sweep.points().stream().map(value -> measure(value, variant)).toList());
-    }
-    String title = (byTime ? "Median time in ms" : "Buffers") + ": " + first + " against " + second;
+    Series.Lines lines = byTime ? sweep.timeLines(first, second) : bufferLines();
+    String title = lines.title() + ": " + first + " against " + second;
     String file = Text.fileName(crossing.name()) + ".svg";
     EvidenceListener listener = context.listener();
-    listener.onFile(file, new LineChart(title, sweep.axis(), sweep.points(), series, band()).svg());
-    listener.onExhibit(file, new Exhibit(answer(), Optional.of(file), "", Optional.empty()));
+    listener.onFile(
+        file, new LineChart(title, sweep.axis(), sweep.points(), lines.byName(), band()).svg());
+    listener.onExhibit(
+        file, new Exhibit(answer(), Optional.of(file), lines.legend(), Optional.empty()));
   }
 
-  private double measure(long value, String variant) {
-    return byTime ? sweep.medianMillis(variant, value) : (double) sweep.buffers(variant, value);
+  private Series.Lines bufferLines() {
+    Map<String, List<LineChart.Value>> lines = new LinkedHashMap<>();
+    for (String variant : sweep.variants()) {
+      lines.put(
+          variant,
+          sweep.points().stream()
+              .map(value -> LineChart.Value.exactly((double) sweep.buffers(variant, value)))
+              .toList());
+    }
+    return new Series.Lines("Buffers", lines, "");
   }
 
   private Optional<LineChart.Band> band() {

@@ -1,7 +1,6 @@
 package io.github.planfacts.measure;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.base.config.Setting;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.report.run.TestContext;
 import io.github.planfacts.sql.PgSession;
@@ -9,6 +8,7 @@ import io.github.planfacts.sql.Sql;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +25,6 @@ final class SweepPoint {
   private final Map<String, Sql> statements;
   private final Map<String, List<List<@Nullable Object>>> rows = new HashMap<>();
   private final Map<String, Plan> plans = new HashMap<>();
-  private @Nullable Timing timing;
 
   SweepPoint(PgSession db, String label, List<Sql> variants) {
     this.db = db;
@@ -63,21 +62,16 @@ final class SweepPoint {
                         + " has a data-modifying CTE, so its buffers cannot be told."));
   }
 
-  Timing timing(TestContext context) {
-    Timing.requireTimings(context.configuration());
-    if (timing == null) {
-      List<Variant> variants =
-          statements.values().stream().map(sql -> variant(sql, context)).toList();
-      timing =
-          new Timing(
-              new Rounds(prefix, variants, context.configuration().number(Setting.SWEEP_REPS)));
-    }
-    return timing;
+  Rounds rounds(TestContext context, Optional<Long> fixedCount) {
+    return new Rounds(
+        prefix,
+        statements.values().stream().map(sql -> variant(sql, context)).toList(),
+        fixedCount);
   }
 
   private Variant variant(Sql sql, TestContext context) {
     Plan shown = plan(sql.name(), context);
     boolean needsWarmUp = shown.executionMillis().orElse(0) < WARM_ENOUGH_MILLIS;
-    return Variant.of(sql.name(), db, sql, shown, needsWarmUp);
+    return Variant.of(sql.name(), db, sql, Optional.of(shown), needsWarmUp);
   }
 }

@@ -15,6 +15,7 @@ import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -35,17 +36,34 @@ public final class Timing {
 
   private final Rounds rounds;
   private final Optional<Control> control;
+  private final Rounds.Effort report;
 
-  /** Two variants that do the same, so that any difference between them is the method's own. */
+  /**
+   * Two variants that do the same, so that any difference between them is the method's own. The
+   * twin takes part in every round.
+   */
   record Control(String original, String twin) {}
 
   Timing(Rounds rounds) {
-    this(rounds, Optional.empty());
+    this(rounds, Optional.empty(), REPORT);
   }
 
   Timing(Rounds rounds, Optional<Control> control) {
+    this(rounds, control, REPORT);
+  }
+
+  private Timing(Rounds rounds, Optional<Control> control, Rounds.Effort report) {
     this.rounds = rounds;
     this.control = control;
+    this.report = report;
+  }
+
+  /** A timing that takes further rounds for a claim alone. */
+  static Timing reportingWhatItHas(Rounds rounds) {
+    return new Timing(
+        rounds,
+        Optional.empty(),
+        new Rounds.Effort(REPORT.errorRate(), REPORT.fewestRounds(), Duration.ZERO));
   }
 
   /** Times named statements. Skips the running test under {@code planfacts.timings=off}. */
@@ -113,7 +131,12 @@ public final class Timing {
 
   private Comparison claim(String fast, String slow, double claimed) {
     Ratio ratio =
-        rounds.settle(fast, slow, CLAIM, next -> next.reaches(claimed) != Verdict.INCONCLUSIVE);
+        rounds.settle(
+            fast,
+            slow,
+            twins(),
+            CLAIM,
+            next -> next.widened(noise()).reaches(claimed) != Verdict.INCONCLUSIVE);
     Optional<String> doubt = doubt(slow, ratio, claimed);
     Verdict verdict = doubt.isPresent() ? Verdict.INCONCLUSIVE : ratio.reaches(claimed);
     Comparison claim = new Comparison(name(fast, slow), ratio, claimed, verdict, doubt);
@@ -147,7 +170,8 @@ public final class Timing {
     return rounds.settle(
         first,
         second,
-        REPORT,
+        twins(),
+        report,
         next -> next.isClearlyAboveOne() || next.isClearlyBelowOne() || next.isWithinMargin());
   }
 
@@ -163,10 +187,23 @@ public final class Timing {
       return Optional.of(
           "but reading from this storage takes under twice the time of reading from the page cache, so it has no cold penalty to show");
     }
+    return Optional.of(noise())
+        .filter(noise -> ratio.widened(noise).reaches(claimed) != verdict)
+        .map(
+            noise ->
+                "but two servers of one build differ by %s%%, which is enough to explain that"
+                    .formatted(Text.significant(100 * (noise - 1), 3)));
+  }
+
+  /** The factor by which the control's two variants differ, or 1 without a control. */
+  private double noise() {
     return control
-        .map(pair -> samples(pair.original()).over(samples(pair.twin())))
-        .filter(same -> ratio.widened(same.provenDifference()).reaches(claimed) != verdict)
-        .map(same -> "but two servers of one build differ by enough to explain that: " + same);
+        .map(pair -> rounds.soFar(pair.original()).over(rounds.soFar(pair.twin())).difference())
+        .orElse(1.0);
+  }
+
+  private List<String> twins() {
+    return control.map(Control::twin).stream().toList();
   }
 
   private String name(String first, String second) {

@@ -1,11 +1,18 @@
 package io.github.planfacts.measure;
 
+import io.github.planfacts.SetupException;
 import io.github.planfacts.base.jdbc.SetupErrors;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.report.run.CurrentTest;
 import io.github.planfacts.sql.Action;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
+import io.github.planfacts.sql.session.Runner;
+import io.github.planfacts.sql.statement.StatementKind;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.DoubleSupplier;
@@ -16,30 +23,52 @@ public final class Variant {
 
   private final String name;
   private final DoubleSupplier sampleMillis;
-  private final Optional<Plan> plan;
   private final boolean needsWarmUp;
-  private final BooleanSupplier lacksColdPenalty;
+  private final Traits traits;
+
+  /**
+   * What is known of a statement.
+   *
+   * @param lacksColdPenalty measures whether its storage is hardly slower than the page cache
+   * @param untimedCommit the settings of the commit that its rollback leaves out, if it writes
+   * @param lacksReset whether its effects stay, and nothing undoes them
+   */
+  record Traits(
+      Optional<Plan> plan,
+      BooleanSupplier lacksColdPenalty,
+      Map<String, String> untimedCommit,
+      boolean lacksReset) {}
 
   Variant(String name, DoubleSupplier sampleMillis, Optional<Plan> plan, boolean needsWarmUp) {
-    this(name, sampleMillis, plan, needsWarmUp, () -> false);
+    this(name, sampleMillis, needsWarmUp, new Traits(plan, () -> false, Map.of(), false));
   }
 
-  Variant(
-      String name,
-      DoubleSupplier sampleMillis,
-      Optional<Plan> plan,
-      boolean needsWarmUp,
-      BooleanSupplier lacksColdPenalty) {
+  Variant(String name, DoubleSupplier sampleMillis, boolean needsWarmUp, Traits traits) {
     this.name = name;
     this.sampleMillis = sampleMillis;
-    this.plan = plan;
     this.needsWarmUp = needsWarmUp;
-    this.lacksColdPenalty = lacksColdPenalty;
+    this.traits = traits;
   }
 
-  /** A named statement, whose plan is taken now and checked before each sample. */
+  /**
+   * A named statement, which is rolled back after each sample. Its plan, if it has one, is taken
+   * now and checked before each sample. One that cannot be rolled back, such as VACUUM, needs a
+   * reset from {@link #after}, and a database that planfacts made.
+   */
   public static Variant of(PgSession db, Sql sql) {
-    return of(sql.name(), db, sql, db.explain(sql), true);
+    if (StatementKind.isExplainable(sql)) {
+      return of(sql.name(), db, sql, Optional.of(db.explain(sql)), true);
+    }
+    CurrentTest.listener().onStatement(sql.text());
+    Runner runner = new Runner(db.session(), sql);
+    if (runner.tryOut(CurrentTest.listener()).isPresent()) {
+      return of(sql.name(), db, sql, Optional.empty(), false);
+    }
+    return new Variant(
+        sql.name(),
+        () -> millis(runner.timeCommitted(Optional.empty())),
+        true,
+        new Traits(Optional.empty(), () -> false, Map.of(), true));
   }
 
   /** Any action. Unlike a statement's, its effects stay; see {@link #after}. */
@@ -47,13 +76,17 @@ public final class Variant {
     return new Variant(name, () -> millis(name, action), Optional.empty(), true);
   }
 
-  static Variant of(String name, PgSession db, Sql sql, Plan shown, boolean needsWarmUp) {
+  static Variant of(String name, PgSession db, Sql sql, Optional<Plan> shown, boolean needsWarmUp) {
+    Runner runner = new Runner(db.session(), sql);
     return new Variant(
         name,
-        () -> db.time(sql, shown).toNanos() / NANOS_PER_MILLI,
-        Optional.of(shown),
+        () -> millis(runner.time(shown, CurrentTest.listener())),
         needsWarmUp,
-        () -> CurrentTest.withoutEvidence(() -> StorageProbe.lacksColdPenalty(db, sql)));
+        new Traits(
+            shown,
+            () -> CurrentTest.withoutEvidence(() -> StorageProbe.lacksColdPenalty(db, sql)),
+            shown.map(Plan::modifiesTable).orElse(true) ? runner.commitSettings() : Map.of(),
+            false));
   }
 
   /** With a reset that runs, untimed, before the warm-up and before each sample. */
@@ -63,7 +96,38 @@ public final class Variant {
           millis("the reset of " + name, reset);
           return sampleMillis.getAsDouble();
         };
-    return new Variant(name, sample, plan, needsWarmUp, lacksColdPenalty);
+    return new Variant(
+        name,
+        sample,
+        needsWarmUp,
+        new Traits(traits.plan(), traits.lacksColdPenalty(), traits.untimedCommit(), false));
+  }
+
+  /** Refuses variants whose times would say nothing about what a user would run. */
+  static void requireComparable(List<Variant> variants) {
+    Map<String, String> settings = new HashMap<>();
+    for (Variant variant : variants) {
+      if (variant.traits.lacksReset()) {
+        throw new SetupException(
+            "'%s' cannot be rolled back, so each sample would find its work already done. Give it a reset: Timing.of(Variant.of(db, sql).after(reset), ...)."
+                .formatted(variant.name));
+      }
+      variant
+          .traits
+          .untimedCommit()
+          .forEach(
+              (setting, value) -> {
+                if (!settings.computeIfAbsent(setting, unseen -> value).equals(value)) {
+                  throw new SetupException(
+                      "'%s' is rolled back, so its commit is not timed, and the variants differ in %s, which acts at the commit. Time it with pgbench, or in Java as an action."
+                          .formatted(variant.name, setting));
+                }
+              });
+    }
+  }
+
+  static double millis(Duration time) {
+    return time.toNanos() / NANOS_PER_MILLI;
   }
 
   String name() {
@@ -71,12 +135,12 @@ public final class Variant {
   }
 
   Optional<Plan> plan() {
-    return plan;
+    return traits.plan();
   }
 
   /** Whether it reads from storage that is hardly slower than the page cache. Measures that now. */
   boolean lacksColdPenalty() {
-    return lacksColdPenalty.getAsBoolean();
+    return traits.lacksColdPenalty().getAsBoolean();
   }
 
   void warmUp() {

@@ -4,6 +4,7 @@ import io.github.planfacts.Internal;
 import io.github.planfacts.plan.catalog.PlanOrigin;
 import io.github.planfacts.plan.json.Json;
 import io.github.planfacts.plan.json.SavedPlan;
+import io.github.planfacts.plan.nodes.Counter;
 import io.github.planfacts.plan.nodes.NodeKind;
 import java.math.BigDecimal;
 import java.util.ArrayDeque;
@@ -16,6 +17,7 @@ import java.util.OptionalDouble;
 import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What EXPLAIN said about one statement. Nodes and keys that planfacts does not know are kept. */
@@ -64,9 +66,62 @@ public final class Plan {
    * Empty with a data-modifying CTE, which can go on after the root has ended.
    */
   public OptionalLong buffers() {
-    boolean writesBelowRoot =
-        nodes.stream().skip(1).anyMatch(node -> node.is(NodeKind.MODIFY_TABLE));
-    return writesBelowRoot ? OptionalLong.empty() : root().buffers();
+    return writesBelowRoot() ? OptionalLong.empty() : root().buffers();
+  }
+
+  /**
+   * The buffers that planning hit or read. They are many on a new session, whose caches of the
+   * catalog are empty.
+   */
+  public OptionalLong planningBuffers() {
+    return Stream.of("Shared Hit", "Shared Read", "Local Hit", "Local Read")
+        .flatMapToLong(access -> total("Planning", access + " Blocks").stream())
+        .reduce(Long::sum);
+  }
+
+  /** The memory that planning used. It takes EXPLAIN's option MEMORY. */
+  public OptionalLong planningKilobytes() {
+    return total("Planning", "Memory Used");
+  }
+
+  /** The size of the rows as a client would get them. It takes EXPLAIN's option SERIALIZE. */
+  public OptionalLong outputKilobytes() {
+    return total("Serialization", "Output Volume");
+  }
+
+  /**
+   * The WAL that the execution wrote, without that of AFTER triggers and the commit. It takes
+   * EXPLAIN's option WAL, and is empty with a data-modifying CTE.
+   */
+  public OptionalLong walBytes() {
+    return writesBelowRoot()
+        ? OptionalLong.empty()
+        : Counter.WAL_BYTES.of(root()).stream().mapToLong(Math::round).findFirst();
+  }
+
+  private boolean writesBelowRoot() {
+    return nodes.stream().skip(1).anyMatch(node -> node.is(NodeKind.MODIFY_TABLE));
+  }
+
+  private OptionalLong total(String group, String key) {
+    return properties.get(group) instanceof Map<?, ?> totals
+            && totals.get(key) instanceof BigDecimal number
+        ? OptionalLong.of(number.longValue())
+        : OptionalLong.empty();
+  }
+
+  /** Whether it changes rows. A function that it calls may do so without this. */
+  @Internal
+  public boolean modifiesTable() {
+    return nodes.stream().anyMatch(node -> node.is(NodeKind.MODIFY_TABLE));
+  }
+
+  /** The server's own measure of the planning, where it gave one. */
+  @Internal
+  public OptionalDouble planningMillis() {
+    return properties.get("Planning Time") instanceof BigDecimal millis
+        ? OptionalDouble.of(millis.doubleValue())
+        : OptionalDouble.empty();
   }
 
   /** The server's own measure of the execution, where it gave one. */

@@ -17,7 +17,6 @@ import io.github.planfacts.sql.session.Vacuum;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.List;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -109,17 +108,6 @@ public final class PgSession implements AutoCloseable {
    */
   public Plan explainAnalyze(Sql sql) {
     return session.analyze(sql, CurrentTest.listener());
-  }
-
-  /**
-   * Times one execution, planning included, from the client.
-   *
-   * @param shown the plan that the time is to stand for
-   * @throws SetupException if the statement now gets a plan of another shape
-   */
-  @Internal
-  public Duration time(Sql sql, Plan shown) {
-    return session.time(sql, shown, CurrentTest.listener());
   }
 
   /**

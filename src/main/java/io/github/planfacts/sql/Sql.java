@@ -25,12 +25,19 @@ public final class Sql {
   private final List<@Nullable Object> binds;
   private final String name;
   private final Conditions conditions;
+  private final List<ExplainOption> options;
 
-  private Sql(String text, List<@Nullable Object> binds, String name, Conditions conditions) {
+  private Sql(
+      String text,
+      List<@Nullable Object> binds,
+      String name,
+      Conditions conditions,
+      List<ExplainOption> options) {
     this.text = text;
     this.binds = binds;
     this.name = name;
     this.conditions = conditions;
+    this.options = options;
   }
 
   /**
@@ -42,12 +49,13 @@ public final class Sql {
         text,
         Collections.unmodifiableList(new ArrayList<>(Arrays.asList(binds))),
         "",
-        Conditions.NONE);
+        Conditions.NONE,
+        List.of());
   }
 
   /** With the name that messages, facts and files give it. */
   public Sql named(String newName) {
-    return new Sql(text, binds, newName, conditions);
+    return new Sql(text, binds, newName, conditions, options);
   }
 
   /** With a setting, such as {@code enable_seqscan}, that wins over the session's. */
@@ -115,6 +123,19 @@ public final class Sql {
     return under(conditions.withEvicted(relation, eviction));
   }
 
+  /**
+   * With more options for {@link PgSession#explainAnalyze}. One that the server lacks is left out
+   * with a note, and the plan then has no figure for it.
+   */
+  public Sql explaining(ExplainOption... more) {
+    return new Sql(
+        text,
+        binds,
+        name,
+        conditions,
+        Stream.concat(options.stream(), Stream.of(more)).distinct().toList());
+  }
+
   /** Its name; empty until {@link #named} gives one. */
   public String name() {
     return name;
@@ -146,6 +167,11 @@ public final class Sql {
     return conditions;
   }
 
+  @Internal
+  public List<ExplainOption> explainOptions() {
+    return options;
+  }
+
   /** What the tables hold for this statement. */
   @Internal
   public TableContent content(boolean onStandIn) {
@@ -157,7 +183,7 @@ public final class Sql {
 
   @Internal
   public Sql under(Conditions other) {
-    return new Sql(text, binds, name, other);
+    return new Sql(text, binds, name, other, options);
   }
 
   private static String line(String label, Stream<?> items) {

@@ -11,6 +11,7 @@ import io.github.planfacts.report.timing.Samples;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.support.Given;
 import io.github.planfacts.support.OnItems;
+import io.github.planfacts.support.TimedOnce;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -97,7 +98,9 @@ class CalibrationBenchmark extends OnItems {
     Plan plan = db.explain(sql);
     Samples spread =
         new Samples(
-            DoubleStream.generate(() -> db.time(sql, plan).toNanos() / 1e6).limit(5_000).toArray());
+            DoubleStream.generate(() -> TimedOnce.of(db, sql, plan).toNanos() / 1e6)
+                .limit(5_000)
+                .toArray());
     return "median %.2f ms, p95 %.2f ms, mean %.2f ms"
         .formatted(spread.median(), spread.p95(), spread.mean());
   }

@@ -11,6 +11,7 @@ import io.github.planfacts.server.ServerSpec;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.support.Shell;
+import io.github.planfacts.support.TimedOnce;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -40,7 +41,7 @@ class LatencyBenchmark {
       Plan plan = db.explain(one);
       for (int round = 0; round < ROUNDS; round++) {
         ours.add(
-            IntStream.range(0, RUNS).mapToLong(run -> db.time(one, plan).toNanos()).sum()
+            IntStream.range(0, RUNS).mapToLong(run -> TimedOnce.of(db, one, plan).toNanos()).sum()
                 / 1e3
                 / RUNS);
         pgbench.add(pgbenchMicros((PGSimpleDataSource) database.dataSource(), script));

@@ -19,6 +19,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -43,8 +44,8 @@ class CacheMatrixTest extends OnItems {
         Given.settings(Map.of("planfacts.reps", "3"), () -> matrix.measure("here", db, pausing));
 
     List<String> lines = matrix.toString().lines().map(line -> line.replaceAll(" +", " ")).toList();
-    double off = timing.samples("scan, evict os, off").median();
-    double on = timing.samples("scan, evict os, on").median();
+    double off = geometricMean(timing, "off");
+    double on = geometricMean(timing, "on");
     assertThat(on).isGreaterThanOrEqualTo(20);
     assertThat(lines.get(0)).startsWith("statement group evict n reads").endsWith("pct");
     assertThat(lines.get(1)).startsWith("scan here off 3 0 ");
@@ -69,9 +70,7 @@ class CacheMatrixTest extends OnItems {
           .startsWith("statement group evict n master_ms off_ms on_ms pct\n")
           .contains(
               Stream.of("master", "off", "on")
-                  .map(
-                      column ->
-                          Text.significant(timing.samples("scan, evict os, " + column).median(), 3))
+                  .map(column -> Text.significant(geometricMean(timing, column), 3))
                   .collect(Collectors.joining(" ", "scan here os 3 ", " ")));
       assertThatThrownBy(() -> CacheMatrix.of("t").measure("", master, db, pausing))
           .hasMessageContaining("needs the patch's switch");
@@ -84,7 +83,11 @@ class CacheMatrixTest extends OnItems {
     Timing timing =
         Timing.of(
             new Variant("other", () -> 2, Optional.empty(), false),
-            new Variant("cold", () -> 1, Optional.empty(), false, () -> lacksPenalty));
+            new Variant(
+                "cold",
+                () -> 1,
+                false,
+                new Variant.Traits(Optional.empty(), () -> lacksPenalty, Map.of(), false)));
 
     assertThat(timing.faster("other", "cold").verdict()).isEqualTo(verdict);
   }
@@ -123,5 +126,13 @@ class CacheMatrixTest extends OnItems {
     assertThatThrownBy(
             () -> Given.settings(Map.of("planfacts.underTest", "jit=on"), Toggle::fromSettings))
         .hasMessageContaining("io_combine_limit=1,16");
+  }
+
+  private static double geometricMean(Timing timing, String column) {
+    return Math.exp(
+        DoubleStream.of(timing.samples("scan, evict os, " + column).millis())
+            .map(Math::log)
+            .average()
+            .orElseThrow());
   }
 }

@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.report.evidence.Journal;
 import io.github.planfacts.report.run.Exhibit;
+import io.github.planfacts.report.timing.Pairing;
 import io.github.planfacts.report.timing.Ratio;
+import io.github.planfacts.report.timing.Samples;
 import io.github.planfacts.server.Capability;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.support.OnItems;
@@ -22,6 +24,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
+import org.assertj.core.data.Percentage;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -46,7 +49,7 @@ class ExhibitsTest extends OnItems {
   }
 
   @Test
-  void everyChartOfASweepHasTheMediansOfTheSamplesThatWereTakenAfterIt() throws IOException {
+  void everyChartOfASweepHasTheMediansOfItsFilesWithTheirIntervals() throws IOException {
     Sql sum = Sql.of("SELECT sum(k) FROM t WHERE id < 500");
     try (OpenJournal open = new OpenJournal(folder)) {
       Sweep sweep =
@@ -62,14 +65,21 @@ class ExhibitsTest extends OnItems {
 
       sweep.reportCrossingByTime("a", "slow");
       sweep.reportCrossingByTime("b", "slow");
-      sweep.reportLoss("a"); // The two are equal, so this takes many more samples.
+      sweep.reportLoss("a"); // The two are equal, and yet this takes no more samples.
 
       Map<String, String> medians = new HashMap<>();
       medians(open.journal)
           .forEach(
               (variant, ms) -> medians.put(variant.replaceFirst("n=(.), (.*)", "$2 at $1"), ms));
-      assertThat(points(open.journal, "a_against_slow_by_time.svg")).hasSize(6).isEqualTo(medians);
-      assertThat(points(open.journal, "b_against_slow_by_time.svg")).isEqualTo(medians);
+      for (String chart : List.of("a_against_slow_by_time.svg", "b_against_slow_by_time.svg")) {
+        assertThat(points(open.journal, chart))
+            .hasSize(6)
+            .allSatisfy(
+                (point, value) ->
+                    assertThat(value).startsWith(medians.get(point) + " (").contains(" to "));
+        assertThat(Files.readString(open.journal.files().get(chart)).split("class='interval'", -1))
+            .hasSize(7);
+      }
     }
   }
 
@@ -110,6 +120,8 @@ class ExhibitsTest extends OnItems {
                       .toArray(),
                   0.01)
               .estimate();
+      Pairing shown = new Samples(on).pairedWith(new Samples(off), 0.01);
+      assertThat(shown.first() / shown.second()).isCloseTo(ratio, Percentage.withPercentage(1e-6));
       assertThat(exhibit.answer())
           .startsWith("With my.pause on, 3 of 3 cells are faster (")
           .containsPattern("\\([\\d.]+x for \"scan, evict ")
@@ -123,8 +135,8 @@ class ExhibitsTest extends OnItems {
           .contains(
               List.of(
                   "scan, evict pg",
-                  medians(journal).get("scan, evict pg, off"),
-                  medians(journal).get("scan, evict pg, on"),
+                  Text.grouped(shown.second()),
+                  Text.grouped(shown.first()),
                   Text.times(1 / ratio) + " faster"));
     }
   }

@@ -130,7 +130,7 @@ class RecordedMeasurementsTest extends OnItems {
     sweep.reportCrossingByTime("planner", "other");
 
     assertThat(facts()).contains("planner: switches to Seq Scan = " + switches.get(0) + " n");
-    Timing first = sweep.at(500).timing(CurrentTest.context());
+    Timing first = sweep.timing(CurrentTest.context()).at(500);
     double loss = first.samples("planner").over(first.samples("other")).estimate();
     assertThat(number("n=500, planner: time over the best other"))
         .isEqualTo(Double.parseDouble(Text.plain(loss)));

@@ -69,7 +69,8 @@ class SamplingTest {
   void aSpentBudgetEndsItButNotBeforeTheFewestRounds() {
     Rounds.Effort effort = new Rounds.Effort(0.01, 5, Duration.ofNanos(1));
 
-    assertThat(swinging(1, 2).settle("a", "b", effort, ratio -> false).rounds()).isEqualTo(6);
+    assertThat(swinging(1, 2).settle("a", "b", List.of(), effort, ratio -> false).rounds())
+        .isEqualTo(6);
   }
 
   @Test

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.planfacts.Verdict;
 import io.github.planfacts.report.judgement.Judgement;
+import io.github.planfacts.report.run.CurrentTest;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.support.Given;
@@ -72,6 +73,22 @@ class SweepTest extends OnItems {
     assertThat(crossing.lastWin()).hasValue(0);
     assertThat(crossing.firstLoss()).hasValue(90);
     assertThat(sweep.crossingByTime("flat", "rising").verdict()).isEqualTo(Verdict.BROKEN);
+  }
+
+  /** Each execution sleeps longer than the one before, whatever its point. */
+  @Test
+  void aDriftOfTheMachineIsNoTrend() {
+    db.execute("CREATE SEQUENCE drift");
+    Sql drifting = Sql.of("SELECT pg_sleep(nextval('drift') / 1000.0)");
+    Sweep sweep = Sweep.over(db, "n", List.of(1L, 2L, 3L), n -> List.of(drifting.named("a")));
+
+    SweepTiming timing =
+        Given.settings(
+            Map.of("planfacts.sweepReps", "6"), () -> sweep.timing(CurrentTest.context()));
+
+    // One after another, the last point would take 3 times as long as the first.
+    assertThat(timing.sharedSamples("a", 3).median() / timing.sharedSamples("a", 1).median())
+        .isBetween(0.67, 1.5);
   }
 
   @Test

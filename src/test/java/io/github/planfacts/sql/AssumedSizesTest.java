@@ -11,6 +11,7 @@ import io.github.planfacts.guard.Guard;
 import io.github.planfacts.server.Database;
 import io.github.planfacts.support.Fails;
 import io.github.planfacts.support.TestServer;
+import io.github.planfacts.support.TimedOnce;
 import java.util.List;
 import java.util.stream.Stream;
 import org.assertj.core.data.Percentage;
@@ -139,7 +140,7 @@ class AssumedSizesTest extends OnSmallShop {
         List.<Runnable>of(
             () -> db.rows(sql),
             () -> db.explainAnalyze(sql),
-            () -> db.time(sql, db.explain(sql)),
+            () -> TimedOnce.of(db, sql, db.explain(sql)),
             () -> db.instructions(sql))) {
       assertThatThrownBy(execution::run)
           .isInstanceOf(SetupException.class)

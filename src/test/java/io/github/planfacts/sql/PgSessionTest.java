@@ -10,6 +10,7 @@ import io.github.planfacts.plan.catalog.PlanOrigin;
 import io.github.planfacts.support.Fails;
 import io.github.planfacts.support.OnItems;
 import io.github.planfacts.support.TestServer;
+import io.github.planfacts.support.TimedOnce;
 import java.math.BigDecimal;
 import java.sql.Types;
 import java.util.List;
@@ -54,7 +55,7 @@ class PgSessionTest extends OnItems {
         Sql.of("UPDATE t SET k = 0 WHERE amount = 5 RETURNING id").withoutIndex("t_amount");
 
     Plan plan = db.explainAnalyze(update.with("work_mem", "7MB"));
-    db.time(update, plan);
+    TimedOnce.of(db, update, plan);
 
     assertThat(db.rows(update)).containsExactly(List.of(5));
     assertThat(plan).usesSeqScanOn("t");
@@ -108,7 +109,7 @@ class PgSessionTest extends OnItems {
   void timingNeverSlipsIntoAGenericPlan() {
     Plan shown = db.explain(OPEN);
     for (int run = 0; run < 15; run++) {
-      db.time(OPEN, shown);
+      TimedOnce.of(db, OPEN, shown);
     }
 
     assertThat(
@@ -136,7 +137,7 @@ class PgSessionTest extends OnItems {
     Plan shown = db.explain(OPEN);
     db.execute("DROP INDEX t_open");
 
-    assertThatThrownBy(() -> db.time(OPEN, shown))
+    assertThatThrownBy(() -> TimedOnce.of(db, OPEN, shown))
         .isInstanceOf(SetupException.class)
         .hasMessageContainingAll("changed while it was being timed", "Now:\nSeq Scan on t");
   }

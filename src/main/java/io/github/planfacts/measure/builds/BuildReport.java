@@ -136,7 +136,7 @@ public final class BuildReport {
    * margin multiplied by any difference that the A/A control proves.
    */
   public static String reading(Ratio speedUp, Ratio control) {
-    Ratio doubted = speedUp.widened(control.provenDifference());
+    Ratio doubted = speedUp.widened(control.difference());
     if (doubted.isClearlyAboveOne()) {
       return "faster";
     }

@@ -10,9 +10,6 @@ import java.util.stream.Stream;
 
 /** A plan as the server printed it. */
 public record ExplainText(String text) {
-  private static final Pattern PLANNING =
-      Pattern.compile("(?m)^Planning:\\n(?: .*\\n)*? +Buffers: (.*)");
-  private static final Pattern ACCESS = Pattern.compile("(?:hit|read)=(\\d+)");
   private static final Pattern COUNTERS = Pattern.compile("(\\w+:?)((?: \\w+=[\\d.]+)+)");
   private static final Pattern DETAIL = Pattern.compile("::[\\w]+|[\\w$]+\\.(?=[\\p{L}_\"])");
   private static final Pattern PIECE = Pattern.compile("[\\p{L}\\p{N}_]+|[^\\s()'\":]");
@@ -94,15 +91,5 @@ public record ExplainText(String text) {
         .map(piece -> piece.group().equals("using") ? "on" : piece.group())
         .filter(piece -> !piece.equals("backward"))
         .toList();
-  }
-
-  /** The shared and local buffers that planning took. EXPLAIN prints no line for none. */
-  public long planningBuffers() {
-    return PLANNING
-        .matcher(text)
-        .results()
-        .flatMap(buffers -> ACCESS.matcher(buffers.group(1).replaceFirst("temp .*", "")).results())
-        .mapToLong(count -> Long.parseLong(count.group(1)))
-        .sum();
   }
 }

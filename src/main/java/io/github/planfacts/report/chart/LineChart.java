@@ -7,6 +7,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.stream.DoubleStream;
 
 /**
  * An SVG line chart over a swept parameter, with a logarithmic y axis.
@@ -20,7 +21,7 @@ public record LineChart(
     String title,
     String parameter,
     List<Long> points,
-    Map<String, List<Double>> series,
+    Map<String, List<Value>> series,
     Optional<Band> band) {
 
   private static final int LEFT = 76;
@@ -32,10 +33,25 @@ public record LineChart(
   /** A labelled stretch between two values of the parameter. */
   public record Band(long from, long to, String label) {}
 
+  /** A value with its interval, which has no length for a count. */
+  public record Value(double value, double lower, double upper) {
+    public static Value exactly(double value) {
+      return new Value(value, value, value);
+    }
+
+    @Override
+    public String toString() {
+      return Text.grouped(value)
+          + (lower == upper
+              ? ""
+              : " (%s to %s)".formatted(Text.grouped(lower), Text.grouped(upper)));
+    }
+  }
+
   private record Decades(int low, int high) {
     double y(double value) {
       double exponent = value > 0 ? Math.log10(value) : low;
-      return BOTTOM - (exponent - low) / (high - low) * (BOTTOM - TOP);
+      return BOTTOM - Math.max(0, Math.min((exponent - low) / (high - low), 1)) * (BOTTOM - TOP);
     }
   }
 
@@ -45,7 +61,7 @@ public record LineChart(
     Decades decades = decades();
     drawAxes(svg, decades);
     int index = 0;
-    for (Map.Entry<String, List<Double>> line : series.entrySet()) {
+    for (Map.Entry<String, List<Value>> line : series.entrySet()) {
       drawLine(svg, decades, index++, line.getKey(), line.getValue());
     }
     return svg.toString();
@@ -83,18 +99,20 @@ public record LineChart(
     svg.text((LEFT + RIGHT) / 2.0, BOTTOM + 40, "middle", parameter);
   }
 
-  private void drawLine(Svg svg, Decades decades, int index, String name, List<Double> values) {
+  private void drawLine(Svg svg, Decades decades, int index, String name, List<Value> values) {
     String colour = Svg.colour(index);
     StringJoiner path = new StringJoiner("L", "M", "");
     for (int i = 0; i < points.size(); i++) {
       double x = x(points.get(i));
-      double y = decades.y(values.get(i));
+      Value value = values.get(i);
+      double y = decades.y(value.value());
+      if (value.lower() < value.upper()) {
+        svg.add(
+            "<path class='interval' d='M%1$.1f %2$.1fV%3$.1fm-4 0h8M%1$.1f %2$.1fm-4 0h8' stroke='%4$s'/>",
+            x, decades.y(value.lower()), decades.y(value.upper()), colour);
+      }
       path.add(String.format(Locale.ROOT, "%.1f %.1f", x, y));
-      svg.point(
-          x,
-          y,
-          colour,
-          "%s at %s: %s".formatted(name, Text.grouped(points.get(i)), Text.grouped(values.get(i))));
+      svg.point(x, y, colour, "%s at %s: %s".formatted(name, Text.grouped(points.get(i)), value));
     }
     int legendX = 20 + index % LEGEND_COLUMNS * (Svg.WIDTH - 20) / LEGEND_COLUMNS;
     svg.add(
@@ -111,8 +129,14 @@ public record LineChart(
     DoubleSummaryStatistics exponents =
         series.values().stream()
             .flatMap(List::stream)
+            // One very wide interval is cut off, so that it does not squeeze the lines.
+            .flatMapToDouble(
+                each ->
+                    DoubleStream.of(
+                        Math.max(each.lower(), each.value() / 2),
+                        Math.min(each.upper(), each.value() * 2)))
             .filter(value -> value > 0)
-            .mapToDouble(Math::log10)
+            .map(Math::log10)
             .summaryStatistics();
     int low = exponents.getCount() == 0 ? 0 : (int) Math.floor(exponents.getMin());
     return new Decades(low, Math.max(low + 1, (int) Math.ceil(exponents.getMax())));

@@ -35,7 +35,7 @@ public record Ratio(double estimate, double lower, double upper, double errorRat
     double[] logs = Arrays.stream(ratioOfEachRound).map(Math::log).sorted().toArray();
     int rounds = logs.length;
     Validate.isTrue(rounds > 1, "An interval needs two rounds.");
-    int trimmed = rounds < FEWEST_TO_TRIM ? 0 : rounds / 5;
+    int trimmed = trimmedAtEachEnd(rounds);
     double[] kept = Arrays.copyOfRange(logs, trimmed, rounds - trimmed);
     double[] winsorized =
         Arrays.stream(logs)
@@ -50,6 +50,10 @@ public record Ratio(double estimate, double lower, double upper, double errorRat
         Math.exp(centre + halfWidth),
         errorRate,
         rounds);
+  }
+
+  static int trimmedAtEachEnd(int rounds) {
+    return rounds < FEWEST_TO_TRIM ? 0 : rounds / 5;
   }
 
   private static double mean(double[] values) {
@@ -80,9 +84,14 @@ public record Ratio(double estimate, double lower, double upper, double errorRat
     return Math.sqrt(degrees * (1 - high) / high);
   }
 
-  /** Returns the smallest factor by which the interval shows the times to differ, or 1 if none. */
-  public double provenDifference() {
-    return Math.max(1, Math.max(lower, 1 / upper));
+  /** The factor by which the two times differ, whichever is the longer. */
+  public double difference() {
+    return Math.max(estimate, 1 / estimate);
+  }
+
+  /** The same comparison the other way round. */
+  public Ratio inverse() {
+    return new Ratio(1 / estimate, 1 / upper, 1 / lower, errorRate, rounds);
   }
 
   public Ratio widened(double factor) {

@@ -1,7 +1,8 @@
 package io.github.planfacts.report.timing;
 
 import java.util.Arrays;
-import java.util.stream.DoubleStream;
+import java.util.Comparator;
+import java.util.List;
 import java.util.stream.IntStream;
 
 /**
@@ -26,7 +27,7 @@ public final class Samples {
 
   /** In the order taken. */
   public double[] millis() {
-    return present(Arrays.stream(byRound));
+    return Arrays.stream(byRound).filter(value -> !Double.isNaN(value)).toArray();
   }
 
   public int count() {
@@ -68,11 +69,38 @@ public final class Samples {
 
   /** These times over another variant's, in the rounds that both ran. */
   public Ratio over(Samples other, double errorRate) {
-    IntStream rounds = IntStream.range(0, Math.min(byRound.length, other.byRound.length));
-    return Ratio.of(present(rounds.mapToDouble(i -> byRound[i] / other.byRound[i])), errorRate);
+    return Ratio.of(
+        roundsWith(other).mapToDouble(round -> ratio(other, round)).toArray(), errorRate);
   }
 
-  private static double[] present(DoubleStream values) {
-    return values.filter(value -> !Double.isNaN(value)).toArray();
+  /** The same ratio, with the two times that it follows from. */
+  public Pairing pairedWith(Samples other, double errorRate) {
+    List<Integer> sorted =
+        roundsWith(other)
+            .boxed()
+            .sorted(Comparator.comparingDouble(round -> ratio(other, round)))
+            .toList();
+    int trimmed = Ratio.trimmedAtEachEnd(sorted.size());
+    List<Integer> kept = sorted.subList(trimmed, sorted.size() - trimmed);
+    return new Pairing(geometricMean(kept), other.geometricMean(kept), over(other, errorRate));
+  }
+
+  /** Those of the first rounds alone. */
+  public Samples upTo(int rounds) {
+    return new Samples(Arrays.copyOf(byRound, Math.min(rounds, byRound.length)));
+  }
+
+  private IntStream roundsWith(Samples other) {
+    return IntStream.range(0, Math.min(byRound.length, other.byRound.length))
+        .filter(round -> !Double.isNaN(ratio(other, round)));
+  }
+
+  private double ratio(Samples other, int round) {
+    return byRound[round] / other.byRound[round];
+  }
+
+  private double geometricMean(List<Integer> rounds) {
+    return Math.exp(
+        rounds.stream().mapToDouble(round -> Math.log(byRound[round])).average().orElseThrow());
   }
 }

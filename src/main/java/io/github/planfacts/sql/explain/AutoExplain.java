@@ -2,6 +2,8 @@ package io.github.planfacts.sql.explain;
 
 import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.base.jdbc.Subtransaction;
+import io.github.planfacts.base.text.Quoting;
+import io.github.planfacts.plan.Plan;
 import io.github.planfacts.sql.statement.Statements;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -57,6 +59,37 @@ public final class AutoExplain {
     SETTINGS.forEach((name, value) -> all.put("auto_explain." + name, value));
     more.forEach((name, value) -> all.put("auto_explain." + name, value));
     return all;
+  }
+
+  /**
+   * The same as statements for this transaction or session. Unlike a query, they read no catalog,
+   * and so do not warm a new session's caches.
+   */
+  public static List<String> statements(Map<String, String> more, boolean local) {
+    return settings(more).entrySet().stream()
+        .map(
+            setting ->
+                "SET %s%s = %s"
+                    .formatted(
+                        local ? "LOCAL " : "",
+                        setting.getKey(),
+                        Quoting.literal(setting.getValue())))
+        .toList();
+  }
+
+  /**
+   * The plan of a statement that has just run, out of its messages. It is empty unless the
+   * statement ran as exactly one plan.
+   */
+  public static Optional<String> ownPlan(List<SQLWarning> messages) {
+    List<String> plans = messages.stream().flatMap(message -> json(message).stream()).toList();
+    if (plans.size() < 2) {
+      return plans.stream().findFirst();
+    }
+    // A function that runs while the statement is planned sends its own plan, earlier.
+    List<String> texts = plans.stream().map(json -> Plan.fromJson(json).queryText()).toList();
+    int last = plans.size() - 1;
+    return texts.indexOf(texts.get(last)) == last ? Optional.of(plans.get(last)) : Optional.empty();
   }
 
   /** What the settings were, and the messages that arrived meanwhile. */

@@ -6,26 +6,28 @@ import io.github.planfacts.base.jdbc.Subtransaction;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.catalog.PlanOrigin;
+import io.github.planfacts.plan.text.Totals;
 import io.github.planfacts.report.run.EvidenceListener;
+import io.github.planfacts.sql.ExplainOption;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.sql.catalog.CatalogReader;
+import io.github.planfacts.sql.statement.StatementKind;
 import io.github.planfacts.sql.statement.Statements;
 import io.github.planfacts.sql.trial.Trial;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.postgresql.core.BaseConnection;
 
 /** Gets a statement's plan from the server, with its {@link PlanOrigin}. */
 public final class Explainer {
   private static final String JSON = "FORMAT JSON, VERBOSE, SETTINGS";
   private static final int FIRST_VERSION_WITH_IO = 19;
-  private static final Pattern TOTAL =
-      Pattern.compile("^((?:Planning|Execution) Time): ([\\d.]+) ms$", Pattern.MULTILINE);
 
   private final BaseConnection connection;
   private CatalogReader catalog;
@@ -35,10 +37,11 @@ public final class Explainer {
     this.catalog = new CatalogReader(connection);
   }
 
-  private record Output(String rows, Optional<String> lastPlanNotice) {}
+  private record Output(String rows, List<SQLWarning> messages) {}
 
   /** Plans the statement. The server's own text takes a second EXPLAIN, and so is a choice. */
   public Plan explain(Sql sql, boolean withText) throws SQLException {
+    requirePlan(sql);
     // The usual guard changes nothing and can break nothing, so it needs no trial.
     if (sql.conditions().all().isEmpty() && !Subtransaction.isInTransaction(connection)) {
       Optional<Plan> plan = explainAlone(sql, withText);
@@ -50,24 +53,42 @@ public final class Explainer {
         connection, sql, trial -> withUnpruned(trial, sql, planned(trial, sql, withText)));
   }
 
+  /** Nothing plans the statement beforehand, since that would hide what a first plan costs. */
   public Plan analyze(Sql sql, EvidenceListener listener) throws SQLException {
+    requirePlan(sql);
+    List<String> options = analyzeOptions(sql, listener);
     return Trial.ofExecution(
         connection,
         sql,
         listener,
         trial -> {
           Sql target = GenericPlan.explainable(trial, sql);
-          // A statement without exactly one plan is refused unexecuted.
-          parse(run(trial, JSON, target).rows(), sql);
           boolean bothForms = AutoExplain.load(connection);
           return () -> {
             Plan plan =
                 bothForms
-                    ? analyzeInBothForms(trial, sql, target)
-                    : analyzeAsJson(trial, sql, target);
+                    ? analyzeInBothForms(trial, sql, target, options)
+                    : analyzeAsJson(trial, sql, target, options);
             return withUnpruned(trial, sql, trial.proved(plan));
           };
         });
+  }
+
+  /** The server's own time for planning the statement once. */
+  public double planningMillis(Trial trial, Sql sql) throws SQLException {
+    return parse(run(trial, "FORMAT JSON, SUMMARY", sql).rows(), sql)
+        .planningMillis()
+        .orElseThrow();
+  }
+
+  /** The server would tell of a syntax error, at a position that counts our EXPLAIN too. */
+  private static void requirePlan(Sql sql) throws SQLException {
+    if (!StatementKind.isExplainable(sql)) {
+      Statements.single(sql);
+      throw noPlan(
+          sql,
+          "Only a query or a change of rows has a plan. Check its first word. Any other statement can be timed, or run with execute.");
+    }
   }
 
   /** The plan in this trial, with its origin and only the partitions that its binds reach. */
@@ -104,39 +125,51 @@ public final class Explainer {
   }
 
   /** One execution gives both: EXPLAIN returns the text while auto_explain sends the JSON. */
-  private Plan analyzeInBothForms(Trial trial, Sql sql, Sql target) throws SQLException {
+  private Plan analyzeInBothForms(Trial trial, Sql sql, Sql target, List<String> options)
+      throws SQLException {
     Map<String, String> more =
         new HashMap<>(
             Map.of("log_timing", "on", "log_triggers", "on", "log_nested_statements", "off"));
-    if (hasIo()) {
+    more.put("log_wal", String.valueOf(options.contains("WAL")));
+    if (options.contains("IO")) {
       more.put("log_io", "on");
     }
-    AutoExplain.set(connection, AutoExplain.settings(more), true);
-    Output output = run(trial, analyzeOptions(), target);
+    Jdbc.execute(connection, String.join("; ", AutoExplain.statements(more, true)));
+    Output output = run(trial, String.join(", ", options), target);
     Jdbc.execute(connection, "SET LOCAL auto_explain.log_min_duration = -1");
-    String json = output.lastPlanNotice().orElseThrow(() -> noPlan(target, "It did not run."));
-    // The two totals are in the text alone.
-    String totals =
-        TOTAL
-            .matcher(output.rows())
-            .results()
-            .map(total -> ",\"" + total.group(1) + "\":" + total.group(2))
-            .collect(Collectors.joining());
-    Plan plan = parse(json.substring(0, json.lastIndexOf('}')) + totals + "}", target);
+    String json =
+        AutoExplain.ownPlan(output.messages())
+            .orElseThrow(
+                () ->
+                    noPlan(
+                        target,
+                        "It ran as no plan or as more than one plan, as when a rule rewrites it."));
+    Plan plan = parse(Totals.addedTo(json, output.rows(), true), target);
     return described(plan, sql, Optional.of(output.rows()), json);
   }
 
-  private Plan analyzeAsJson(Trial trial, Sql sql, Sql target) throws SQLException {
-    String json = run(trial, analyzeOptions() + ", " + JSON, target).rows();
+  private Plan analyzeAsJson(Trial trial, Sql sql, Sql target, List<String> options)
+      throws SQLException {
+    String json = run(trial, String.join(", ", options) + ", " + JSON, target).rows();
     return described(parse(json, target), sql, Optional.empty(), json);
   }
 
-  private String analyzeOptions() throws SQLException {
-    return hasIo() ? "ANALYZE, BUFFERS, IO" : "ANALYZE, BUFFERS";
-  }
-
-  private boolean hasIo() throws SQLException {
-    return connection.getMetaData().getDatabaseMajorVersion() >= FIRST_VERSION_WITH_IO;
+  private List<String> analyzeOptions(Sql sql, EvidenceListener listener) throws SQLException {
+    int major = connection.getMetaData().getDatabaseMajorVersion();
+    List<String> options = new ArrayList<>(List.of("ANALYZE", "BUFFERS"));
+    if (major >= FIRST_VERSION_WITH_IO) {
+      options.add("IO");
+    }
+    for (ExplainOption option : sql.explainOptions()) {
+      if (option.existsIn(major)) {
+        options.add(option.name());
+      } else {
+        listener.onNote(
+            "PostgreSQL %s lacks EXPLAIN's option %s, so that figure was not collected."
+                .formatted(major, option));
+      }
+    }
+    return options;
   }
 
   private Plan described(Plan plan, Sql sql, Optional<String> serversText, String json)
@@ -189,13 +222,9 @@ public final class Explainer {
     return trial.run(
         Sql.of("EXPLAIN (" + options + ") " + target.text(), target.binds().toArray()),
         executed -> {
-          // A function that runs while the statement is planned sends its own plan, earlier.
-          Optional<String> notice =
-              AutoExplain.chain(executed.getWarnings()).stream()
-                  .flatMap(message -> AutoExplain.json(message).stream())
-                  .reduce((earlier, later) -> later);
+          List<SQLWarning> messages = AutoExplain.chain(executed.getWarnings());
           return new Output(
-              String.join("\n", Jdbc.rowsOf(executed, row -> row.getString(1))), notice);
+              String.join("\n", Jdbc.rowsOf(executed, row -> row.getString(1))), messages);
         });
   }
 

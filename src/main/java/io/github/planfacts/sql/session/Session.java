@@ -26,7 +26,6 @@ import io.github.planfacts.sql.trial.Trial;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import javax.sql.DataSource;
@@ -127,23 +126,6 @@ public final class Session implements AutoCloseable {
         || step(sql, () -> Trial.ofPlan(physical, sql, HiddenIndexes::arePossible));
   }
 
-  public Duration time(Sql sql, Plan shown, EvidenceListener listener) {
-    requireRows(sql, "A timing");
-    return inTurn(
-        sql,
-        () -> {
-          Stopwatch.warmDriver(physical);
-          return Trial.ofExecution(
-              connection,
-              sql,
-              listener,
-              trial -> {
-                requireShape(sql, shown, explainer.shape(trial, sql));
-                return () -> Stopwatch.time(trial, sql);
-              });
-        });
-  }
-
   @Override
   public void close() {
     try (connection;
@@ -165,6 +147,11 @@ public final class Session implements AutoCloseable {
   /** Lends the connection for many trials of one statement, while other threads wait. */
   public <T> T lend(Sql sql, Turn<T> turn) {
     return step(sql, () -> turn.take(physical));
+  }
+
+  /** The same without a line of progress, for a step that is timed. */
+  <T> T lendQuietly(Sql sql, Turn<T> turn) {
+    return inTurn(sql, () -> turn.take(physical));
   }
 
   /** Work with a statement in the session where it can be planned. */
@@ -219,14 +206,6 @@ public final class Session implements AutoCloseable {
     return plan;
   }
 
-  private static void requireShape(Sql sql, Plan shown, String shape) {
-    if (!shape.equals(shown.shape())) {
-      throw new SetupException(
-          "The plan of %s changed while it was being timed. Keep its tables, statistics and settings still.\nShown:\n%s\nNow:\n%s"
-              .formatted(label(sql), shown.shape(), shape));
-    }
-  }
-
   private <T> T step(Sql sql, Jdbc.Call<T> call) {
     return Progress.during(() -> label(sql), () -> inTurn(sql, call));
   }
@@ -246,7 +225,7 @@ public final class Session implements AutoCloseable {
   }
 
   /** It has no binds, and no password that the SQL sets. */
-  private static String label(Sql sql) {
+  static String label(Sql sql) {
     return Fact.name(sql.name(), Text.brief(Passwords.masked(sql.text()), 120));
   }
 }

@@ -8,6 +8,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import org.postgresql.core.BaseConnection;
 
 /** Times one execution as a client sees it: from sending it to having its last row. */
 final class Stopwatch {
@@ -37,15 +38,22 @@ final class Stopwatch {
 
   static Duration time(Trial trial, Sql sql) throws SQLException {
     AtomicLong start = new AtomicLong();
-    return trial.run(
-        sql,
-        () -> start.set(System.nanoTime()),
-        executed -> {
-          ResultSet rows = executed.getResultSet();
-          while (rows != null && rows.next()) {
-            // With a fetch size, rows arrive only as they are asked for.
-          }
-          return Duration.ofNanos(System.nanoTime() - start.get());
-        });
+    return trial.run(sql, () -> start.set(System.nanoTime()), since(start));
+  }
+
+  /** The server answers only after the commit, so that is part of the time. */
+  static Duration timeCommitted(BaseConnection connection, Sql sql) throws SQLException {
+    AtomicLong start = new AtomicLong();
+    return Committed.run(connection, sql, () -> start.set(System.nanoTime()), since(start));
+  }
+
+  private static Trial.Reader<Duration> since(AtomicLong start) {
+    return executed -> {
+      ResultSet rows = executed.getResultSet();
+      while (rows != null && rows.next()) {
+        // With a fetch size, rows arrive only as they are asked for.
+      }
+      return Duration.ofNanos(System.nanoTime() - start.get());
+    };
   }
 }

@@ -56,6 +56,13 @@ public enum StatementKind {
     };
   }
 
+  /** Whether EXPLAIN takes the statement and gives its plan. */
+  public static boolean isExplainable(Sql sql) {
+    StatementKind kind = of(sql);
+    return (kind == QUERY || kind == FILL)
+        && !Tokens.of(sql.text()).isAny(0, "copy", "refresh", "explain");
+  }
+
   public boolean mayHavePlan() {
     return this == QUERY || this == FILL || this == CALL;
   }

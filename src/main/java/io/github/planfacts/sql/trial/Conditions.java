@@ -101,6 +101,10 @@ public record Conditions(
     return sizes.isPresent() || !growth.isEmpty();
   }
 
+  public boolean areSettingsAlone() {
+    return !write() && evictions.isEmpty();
+  }
+
   /** Whether they change the database, so that a commit would do harm. */
   boolean write() {
     return fakesSizes()

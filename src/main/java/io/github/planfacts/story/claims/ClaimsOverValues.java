@@ -116,7 +116,9 @@ final class ClaimsOverValues {
                 claim.argument(0),
                 parameter(),
                 story.points(claim),
-                Map.of(claim.argument(0), List.copyOf(all.figures().values())),
+                Map.of(
+                    claim.argument(0),
+                    all.figures().values().stream().map(LineChart.Value::exactly).toList()),
                 Optional.empty())
             .svg());
     String found =

@@ -24,7 +24,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * Runs measured statements again for their times. Each gets the settings that it had, and does
@@ -162,16 +161,9 @@ final class Reruns {
                     .formatted(index.getValue()));
       }
     }
-    if (measured.explained().changesRows()
-        && (Jdbc.isTrue(connection, HAS_DEFERRED)
-            || Stream.of("synchronous_commit", "commit_delay", "commit_siblings")
-                .anyMatch(
-                    name ->
-                        !Objects.equals(
-                            stateOf(pair.get(0)).settings().get(name),
-                            stateOf(pair.get(1)).settings().get(name))))) {
+    if (measured.explained().changesRows() && Jdbc.isTrue(connection, HAS_DEFERRED)) {
       throw claim.error(
-          "A timed change is rolled back, so its commit is not timed, and here a deferred constraint or a setting acts at the commit. Make the constraint immediate, or time this in Java as an action.");
+          "A timed change is rolled back, so its commit is not timed, and here a deferred constraint acts at the commit. Make the constraint immediate, or time this in Java as an action.");
     }
   }
 

@@ -14,6 +14,8 @@ public enum Figure {
   TEMP_BLOCKS("blocks", "analyze", "buffers"),
   WAL_BYTES("bytes", "analyze", "wal"),
   PLANNING_BUFFERS("buffers", "buffers"),
+  PLANNING_KB("kB", "memory"),
+  OUTPUT_KB("kB", "analyze", "serialize"),
   ESTIMATED_ROWS("rows", "costs"),
   COST("", "costs");
 

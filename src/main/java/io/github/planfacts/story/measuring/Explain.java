@@ -2,22 +2,20 @@ package io.github.planfacts.story.measuring;
 
 import io.github.planfacts.base.lexer.Tokens;
 import io.github.planfacts.base.text.Passwords;
-import io.github.planfacts.base.text.Quoting;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.catalog.CatalogFacts;
 import io.github.planfacts.plan.catalog.PlanOrigin;
 import io.github.planfacts.plan.catalog.TableContent;
+import io.github.planfacts.plan.text.Totals;
 import io.github.planfacts.server.script.Reply;
 import io.github.planfacts.server.script.ScriptSession;
 import io.github.planfacts.server.script.ScriptStatement;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.sql.explain.AutoExplain;
-import io.github.planfacts.sql.explain.Explainer;
 import io.github.planfacts.sql.statement.ExplainCommand;
 import io.github.planfacts.sql.statement.SqlText;
 import io.github.planfacts.sql.statement.StatementKind;
 import java.sql.SQLException;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -64,9 +62,7 @@ public final class Explain {
   static boolean hasPlan(ScriptStatement statement) {
     Tokens tokens = Tokens.ofServer(statement.text());
     int start = ExplainCommand.of(tokens).map(ExplainCommand::start).orElse(0);
-    StatementKind kind = StatementKind.of(Sql.of(tokens.text(start, tokens.size())));
-    return (kind == StatementKind.QUERY || kind == StatementKind.FILL)
-        && !tokens.isAny(start, "copy", "refresh")
+    return StatementKind.isExplainable(Sql.of(tokens.text(start, tokens.size())))
         && !tokens.is(0, "declare");
   }
 
@@ -75,8 +71,12 @@ public final class Explain {
     Set<String> options =
         command.optionsOn(session.connection().getMetaData().getDatabaseMajorVersion());
     if (!command.executes()) {
+      // The first of the two finds the caches as psql would, so the planner's figures are the
+      // text's.
       String text = lines(send(AS_TEXT));
-      return explained(lines(send(AS_JSON)), Optional.of(text), options, options);
+      String json = lines(send(AS_JSON));
+      Plan plan = parsed(Totals.addedTo(json, text, options.contains("buffers")));
+      return explained(plan, json, Optional.of(text), options, options);
     }
     if (AutoExplain.load(session.connection())) {
       return inBothForms(options);
@@ -90,13 +90,14 @@ public final class Explain {
               .formatted(options.contains("costs"), options.contains("verbose"));
       text = Optional.of(lines(send(List.of(), plain + explained, List.of())));
     }
-    return explained(lines(send(AS_JSON)), text, options, textOptions);
+    String json = lines(send(AS_JSON));
+    return explained(parsed(json), json, text, options, textOptions);
   }
 
   /** EXPLAIN returns the text while auto_explain sends the JSON. */
   private Explained inBothForms(Set<String> options) {
-    Map<String, String> settings =
-        AutoExplain.settings(
+    List<String> on =
+        AutoExplain.statements(
             Map.of(
                 "log_timing",
                 "off",
@@ -107,37 +108,34 @@ public final class Explain {
                 "log_wal",
                 String.valueOf(options.contains("wal")),
                 "log_verbose",
-                String.valueOf(options.contains("verbose"))));
-    List<String> on =
-        settings.entrySet().stream()
-            .map(setting -> "SET " + setting.getKey() + " = " + Quoting.literal(setting.getValue()))
-            .toList();
+                String.valueOf(options.contains("verbose"))),
+            false);
     // It is turned off before the commit, whose deferred triggers have plans too.
     Reply result =
         send(
             on,
             command.prefix(AS_TEXT) + explained,
             List.of("SET auto_explain.log_min_duration = -1"));
-    List<String> plans =
-        result.messages().stream().flatMap(message -> AutoExplain.json(message).stream()).toList();
-    // A function that runs while the statement is planned sends its own plan, earlier.
-    List<String> texts =
-        plans.stream().map(json -> Explainer.parse(json, sql).queryText()).toList();
-    if (plans.isEmpty() || Collections.frequency(texts, texts.get(texts.size() - 1)) > 1) {
-      throw statement.error(
-          "this did not run as exactly one plan, as when a rule rewrites it, or IF NOT EXISTS finds its table. Measure another statement.");
-    }
-    return explained(plans.get(plans.size() - 1), Optional.of(lines(result)), options, options);
+    String json =
+        AutoExplain.ownPlan(result.messages())
+            .orElseThrow(
+                () ->
+                    statement.error(
+                        "this did not run as exactly one plan, as when a rule rewrites it, or IF NOT EXISTS finds its table. Measure another statement."));
+    Plan plan = parsed(Totals.addedTo(json, lines(result), options.contains("buffers")));
+    return explained(plan, json, Optional.of(lines(result)), options, options);
   }
 
-  private Explained explained(
-      String json, Optional<String> text, Set<String> options, Set<String> textOptions) {
-    Plan plan;
+  private Plan parsed(String json) {
     try {
-      plan = Plan.fromJson(json);
+      return Plan.fromJson(json);
     } catch (IllegalArgumentException e) {
       throw statement.error(String.valueOf(e.getMessage()));
     }
+  }
+
+  private Explained explained(
+      Plan plan, String json, Optional<String> text, Set<String> options, Set<String> textOptions) {
     CatalogFacts unasked =
         new CatalogFacts("", TableContent.ROWS, List.of(), List.of(), Optional.empty());
     PlanOrigin origin =

@@ -6,12 +6,12 @@ import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.catalog.PlanOrigin;
 import io.github.planfacts.plan.nodes.Counter;
-import io.github.planfacts.plan.nodes.NodeKind;
 import io.github.planfacts.plan.text.ExplainText;
 import io.github.planfacts.sql.statement.InnerQuery;
 import io.github.planfacts.story.format.Figure;
 import java.util.Locale;
 import java.util.OptionalDouble;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.DoubleStream;
 
@@ -36,8 +36,7 @@ public record Explained(Plan plan, Set<String> options, Set<String> textOptions)
   public boolean changesRows() {
     Tokens tokens = Tokens.of(origin().sql());
     return plan.isExecuted()
-        && (InnerQuery.of(tokens).size() != tokens.size()
-            || plan.nodes().stream().anyMatch(node -> node.is(NodeKind.MODIFY_TABLE)));
+        && (InnerQuery.of(tokens).size() != tokens.size() || plan.modifiesTable());
   }
 
   /** This is empty if it was not collected. */
@@ -48,7 +47,7 @@ public record Explained(Plan plan, Set<String> options, Set<String> textOptions)
     PlanNode root = plan.root();
     return switch (figure) {
       case ROWS -> root.actualRows();
-      case BUFFERS -> plan.buffers().stream().asDoubleStream().findFirst();
+      case BUFFERS -> asDouble(plan.buffers());
       case HEAP_FETCHES ->
           plan.nodes().stream()
               .filter(PlanNode::ran)
@@ -56,11 +55,11 @@ public record Explained(Plan plan, Set<String> options, Set<String> textOptions)
               .reduce(Double::sum);
       case ROWS_REMOVED -> OptionalDouble.of(RemovedRows.in(plan).shown());
       case TEMP_BLOCKS -> ofWholeStatement(Counter.TEMP_BLOCKS_WRITTEN);
-      case WAL_BYTES -> ofWholeStatement(Counter.WAL_BYTES);
+      case WAL_BYTES -> asDouble(plan.walBytes());
       case PLANNING_BUFFERS ->
-          textOptions.equals(options)
-              ? OptionalDouble.of((double) text().planningBuffers())
-              : OptionalDouble.empty();
+          textOptions.equals(options) ? asDouble(plan.planningBuffers()) : OptionalDouble.empty();
+      case PLANNING_KB -> asDouble(plan.planningKilobytes());
+      case OUTPUT_KB -> asDouble(plan.outputKilobytes());
       case ESTIMATED_ROWS ->
           DoubleStream.of(root.estimate().rows()).filter(Double::isFinite).findFirst();
       case COST ->
@@ -86,5 +85,9 @@ public record Explained(Plan plan, Set<String> options, Set<String> textOptions)
     return plan.buffers().isEmpty() && plan.root().buffers().isPresent()
         ? OptionalDouble.empty()
         : counter.of(plan.root());
+  }
+
+  private static OptionalDouble asDouble(OptionalLong figure) {
+    return figure.stream().asDoubleStream().findFirst();
   }
 }

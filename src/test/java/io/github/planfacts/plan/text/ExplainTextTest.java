@@ -2,6 +2,7 @@ package io.github.planfacts.plan.text;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.planfacts.plan.Plan;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -45,10 +46,17 @@ class ExplainTextTest {
 
   @Test
   void planningCountsItsOwnSharedAndLocalBuffers() {
-    assertThat(PLAN.planningBuffers()).isEqualTo(17);
+    assertThat(withTotals(PLAN.text(), true).planningBuffers()).hasValue(17);
+    assertThat(withTotals(PLAN.text(), true).planningKilobytes()).hasValue(8);
+    assertThat(withTotals(PLAN.text(), false).planningBuffers()).isEmpty();
     assertThat(
-            new ExplainText("Result\n  Buffers: shared hit=1\nPlanning Time: 1 ms")
+            withTotals("Result\n  Buffers: shared hit=1\nPlanning Time: 1 ms", true)
                 .planningBuffers())
-        .isZero();
+        .hasValue(0);
+  }
+
+  private static Plan withTotals(String text, boolean hasBuffers) {
+    return Plan.fromJson(
+        Totals.addedTo("{\"Plan\": {\"Node Type\": \"Result\"}}", text, hasBuffers));
   }
 }

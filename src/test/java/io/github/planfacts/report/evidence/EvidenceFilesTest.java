@@ -75,7 +75,12 @@ class EvidenceFilesTest {
                 title,
                 "n",
                 List.of(0L, 5L, 10L),
-                Map.of("<b>", List.of(0.0, 0.5, 300.0)),
+                Map.of(
+                    "<b>",
+                    List.of(
+                        LineChart.Value.exactly(0),
+                        new LineChart.Value(0.5, 0, Double.MAX_VALUE),
+                        LineChart.Value.exactly(300))),
                 Optional.of(new LineChart.Band(5, 10, "here")))
             .svg();
 

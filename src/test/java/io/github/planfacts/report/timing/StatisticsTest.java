@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.within;
 
 import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
 import java.util.stream.IntStream;
+import org.assertj.core.data.Percentage;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -68,5 +71,32 @@ class StatisticsTest {
 
   private static double[] spread(Samples ms) {
     return new double[] {ms.count(), ms.min(), ms.median(), ms.p95(), ms.mean()};
+  }
+
+  @Test
+  void aRatioFollowsFromTheTwoTimesThatAreShownBesideIt() {
+    Random random = new Random(24);
+    for (int rounds = 2; rounds < 40; rounds++) {
+      Samples one = new Samples(random.doubles(rounds, 1, 100).toArray());
+      Samples other = new Samples(random.doubles(rounds + 1, 1, 3).toArray());
+
+      Pairing pairing = one.pairedWith(other, 0.01);
+
+      assertThat(pairing.first() / pairing.second())
+          .isCloseTo(pairing.ratio().estimate(), Percentage.withPercentage(1e-6));
+      assertThat(pairing.second()).isBetween(1.0, 3.0);
+    }
+  }
+
+  @Test
+  void aMediansIntervalIsThatOfTheSignTest() {
+    assertThat(Median.of(new Samples(3, 1, 2)))
+        .satisfies(
+            few -> assertThat(few.confidence()).isCloseTo(0.75, Percentage.withPercentage(1e-6)))
+        .extracting(Median::lower, Median::value, Median::upper)
+        .containsExactly(1.0, 2.0, 3.0);
+    Median many = Median.of(new Samples(IntStream.rangeClosed(1, 15).asDoubleStream().toArray()));
+    assertThat(List.of(many.lower(), many.upper())).containsExactly(4.0, 12.0);
+    assertThat(many.confidence()).isCloseTo(0.9648, Percentage.withPercentage(0.01));
   }
 }

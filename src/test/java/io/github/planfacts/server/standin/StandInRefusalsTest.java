@@ -20,6 +20,7 @@ import io.github.planfacts.sql.Sql;
 import io.github.planfacts.support.Fails;
 import io.github.planfacts.support.OnStandIn;
 import io.github.planfacts.support.SharedServer;
+import io.github.planfacts.support.TimedOnce;
 import java.sql.SQLException;
 import java.util.List;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -44,7 +45,7 @@ class StandInRefusalsTest extends OnStandIn {
     for (ThrowingCallable measurement :
         List.<ThrowingCallable>of(
             () -> db.explainAnalyze(LOOKUP),
-            () -> db.time(LOOKUP, plan),
+            () -> TimedOnce.of(db, LOOKUP, plan),
             () -> Timing.of(db, LOOKUP, LOOKUP.named("again")).report("lookup", "again"),
             () -> db.instructions(LOOKUP),
             () -> db.work(() -> db.rows(LOOKUP)),
