@@ -483,7 +483,7 @@
         <configuration>
           <doclint>all,-missing</doclint>
           <quiet>true</quiet>
-          <excludePackageNames>io.github.planfacts.*.*:io.github.planfacts.story:io.github.planfacts.cli</excludePackageNames>
+          <excludePackageNames>io.github.planfacts.*.*:io.github.planfacts.cli</excludePackageNames>
         </configuration>
         <executions>
           <execution>

@@ -1,8 +1,11 @@
 package io.github.planfacts.assertions;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.assertions.checks.MeasurementChecks;
+import io.github.planfacts.assertions.checks.BuildChecks;
+import io.github.planfacts.base.config.Configuration;
 import io.github.planfacts.measure.QueryComparison;
+import io.github.planfacts.measure.builds.Behaviour;
+import io.github.planfacts.measure.builds.Running;
 import java.util.Optional;
 
 /**
@@ -11,6 +14,7 @@ import java.util.Optional;
  */
 public final class QueryComparisonAssert
     extends ClaimAssert<QueryComparisonAssert, QueryComparison> {
+
   QueryComparisonAssert(QueryComparison actual) {
     super(actual, QueryComparisonAssert.class);
   }
@@ -48,7 +52,44 @@ public final class QueryComparisonAssert
   public QueryComparisonAssert runsNoMoreInstructionsThan(double percentOfBaseline) {
     require(percentOfBaseline > 0, "above 0", percentOfBaseline);
     requireSameResult();
-    return conclude(MeasurementChecks.instructions(actual, percentOfBaseline));
+    return conclude(BuildChecks.instructions(actual, percentOfBaseline));
+  }
+
+  /** The same for the planner's instructions. */
+  public QueryComparisonAssert plansInNoMoreInstructionsThan(double percentOfBaseline) {
+    require(percentOfBaseline > 0, "above 0", percentOfBaseline);
+    requireSameResult();
+    return conclude(BuildChecks.planningInstructions(actual, percentOfBaseline));
+  }
+
+  /**
+   * The gate of the command {@code compare}. It fails if the result or the plan differs, or if the
+   * candidate takes more buffers, over 25% more time or over 2% more instructions. What cannot be
+   * judged, such as instructions without valgrind, is recorded as skipped.
+   */
+  public QueryComparisonAssert isNoWorse() {
+    PlanAssertions.assertSoftly(
+        () -> {
+          Behaviour observed = actual.soFar().observed();
+          if (observed.rows().vary()) {
+            actual.omit("results", "They differ between two servers of the baseline.");
+          } else if (!observed.running().is(Running.Mode.PLANNED)) {
+            hasSameResult();
+          }
+          if (observed.plans().isPresent()) {
+            hasSamePlan();
+            BuildChecks.buffers(actual.name(), observed).ifPresent(this::conclude);
+          }
+          if (Configuration.read().timingsOff()) {
+            actual.omit("times", "Timings are off.");
+          } else {
+            PlanAssertions.assertThat(actual.noSlower(BuildChecks.MOST_TIME)).holds();
+          }
+          if (observed.plans().isPresent() && actual.tryToCount()) {
+            BuildChecks.instructionGates(actual).forEach(this::conclude);
+          }
+        });
+    return myself;
   }
 
   private void requireSameResult() {
@@ -65,6 +106,6 @@ public final class QueryComparisonAssert
   }
 
   private QueryComparisonAssert same(String what, Optional<String> difference) {
-    return conclude(MeasurementChecks.sameOnBothBuilds(actual, what, difference));
+    return conclude(BuildChecks.sameOnBothBuilds(actual, what, difference));
   }
 }

@@ -18,10 +18,11 @@ import picocli.CommandLine.Option;
       "%nExamples:",
       "  java -jar planfacts-cli.jar run story.sql --on 17,18",
       "  java -jar planfacts-cli.jar bisect bug-report.sql",
+      "  java -jar planfacts-cli.jar compare story.sql --baseline 17 --candidate 18",
       "  java -jar planfacts-cli.jar run --help",
       "%nExit codes:",
       "    0  No claim is broken, or the search has ended.",
-      "    1  A claim is broken.",
+      "    1  A claim is broken, or the candidate is worse.",
       "    2  The command or the story is wrong.",
       "  125  A server could not be had, built or started."
     })
@@ -54,6 +55,7 @@ public final class Main {
     return new CommandLine(new Main())
         .addSubcommand(new RunCommand(isStopping))
         .addSubcommand(new BisectCommand())
+        .addSubcommand(new CompareCommand(isStopping))
         .setExpandAtFiles(false)
         .setExecutionExceptionHandler(
             (error, command, parsed) -> {

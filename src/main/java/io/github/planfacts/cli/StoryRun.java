@@ -1,7 +1,6 @@
 package io.github.planfacts.cli;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.Verdict;
 import io.github.planfacts.base.config.Configuration;
 import io.github.planfacts.base.machine.SideBySide;
 import io.github.planfacts.report.evidence.RunFiles;
@@ -23,7 +22,6 @@ import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
-import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /** Runs each server's stories in turn, and the servers side by side. */
 final class StoryRun {
@@ -88,7 +86,7 @@ final class StoryRun {
                 return;
               }
               position.end(1);
-              exitOf(result).ifPresent(exits::add);
+              Ending.exitOf(result).ifPresent(exits::add);
               publish(spec, result, true);
             }
           }
@@ -122,32 +120,8 @@ final class StoryRun {
         "%s: %s, on %s"
             .formatted(ClaimsTable.verdict(result), result.test().story(), result.test().server()));
     if (inDetail) {
-      result
-          .failure()
-          .map(TestSignals::parts)
-          .orElse(List.of())
-          .forEach(error -> System.out.println(describe(error).indent(2)));
+      Ending.printFailures(result);
     }
-  }
-
-  private static String describe(Throwable error) {
-    boolean isForeseen =
-        error instanceof SetupException
-            || error instanceof AssertionError
-            || TestSignals.isSkip(error);
-    return isForeseen ? String.valueOf(error.getMessage()) : ExceptionUtils.getStackTrace(error);
-  }
-
-  private static Optional<Exit> exitOf(StoryResult result) {
-    if (result.test().outcome().verdict() == Verdict.SKIPPED) {
-      return Optional.empty();
-    }
-    return Optional.of(
-        result
-            .failure()
-            .filter(error -> !TestSignals.isSkip(error))
-            .map(error -> error instanceof AssertionError ? Exit.BROKEN : Exit.WRONG)
-            .orElse(Exit.FINE));
   }
 
   private static <T> T holding(Lock lock, Supplier<T> work) {

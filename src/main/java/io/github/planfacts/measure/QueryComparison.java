@@ -2,88 +2,83 @@ package io.github.planfacts.measure;
 
 import io.github.planfacts.Internal;
 import io.github.planfacts.SetupException;
+import io.github.planfacts.Verdict;
 import io.github.planfacts.base.config.Configuration;
-import io.github.planfacts.base.config.Setting;
+import io.github.planfacts.base.text.Text;
+import io.github.planfacts.measure.builds.Behaviour;
 import io.github.planfacts.measure.builds.Differences;
-import io.github.planfacts.measure.builds.Latency;
+import io.github.planfacts.measure.builds.PerServer;
+import io.github.planfacts.measure.builds.PlacedStatement;
 import io.github.planfacts.measure.builds.QueryResult;
+import io.github.planfacts.measure.builds.Running;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.run.CurrentTest;
-import io.github.planfacts.report.timing.Ratio;
+import io.github.planfacts.report.run.TestSignals;
 import io.github.planfacts.sql.Instructions;
-import io.github.planfacts.sql.PgSession;
-import io.github.planfacts.sql.Sql;
 import java.time.Duration;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One statement on both builds of a {@link BuildComparison}. Its results and plans are taken at
- * once; its latency and its instructions are measured when first asked for.
+ * once; its times and its instructions are measured when first asked for. A write commits, each
+ * time on a new copy of the database.
  */
 public final class QueryComparison {
-  private static final String BASELINE = "baseline";
-  private static final String CANDIDATE = "candidate";
-  private static final String TWIN = "baseline's twin";
+  private static final Duration FIRST_ROUNDS = Duration.ofSeconds(15);
+  private static final Duration PLANNING_ROUNDS = Duration.ofSeconds(3);
 
-  /** Three variants have six orders. */
-  private static final int ORDERS = 6;
+  /** Callgrind runs a statement twice, and about fifty times as slowly. */
+  private static final double QUICK_MILLIS = 250;
 
-  private static final int MOST_FIRST_ROUNDS = 4 * ORDERS;
-  private static final Duration FIRST_ROUNDS_BUDGET = Duration.ofSeconds(15);
-
-  private final Sql sql;
-  private final Side baseline;
-  private final Side candidate;
-  private final PgSession twin;
+  private final String name;
+  private final PerServer<PlacedStatement> placed;
+  private final Behaviour observed;
   private final Consumer<QueryComparison> afterMeasuring;
-  private final boolean repeatable;
-  private final boolean hasRows;
-  private final Optional<String> resultDifference;
-  private @Nullable Timing timing;
-  private @Nullable Latency latency;
+  private final Set<String> omissions = new LinkedHashSet<>();
+  private @Nullable BuildTiming execution;
+  private @Nullable BuildTiming planning;
   private QueryResult.@Nullable Counts instructions;
-
-  private record Side(PgSession db, Plan plan) {}
+  private boolean isPast;
 
   QueryComparison(
-      Sql sql,
-      PgSession baseline,
-      PgSession candidate,
-      PgSession twin,
+      String name,
+      PerServer<PlacedStatement> statements,
+      boolean executes,
       Consumer<QueryComparison> afterMeasuring) {
-    this.sql = sql;
-    this.twin = twin;
+    this.name = name;
+    this.placed =
+        statements.map(
+            each ->
+                new PlacedStatement(
+                    each.side(), each.sql().named(name + ", " + each.side().build().role())));
+    this.observed = Behaviour.of(placed, executes, CurrentTest.listener());
     this.afterMeasuring = afterMeasuring;
-    Map<String, Long> rows =
-        Differences.counted(baseline.rowsAsText(on(BASELINE))); // Also the warm-ups.
-    this.repeatable = rows.equals(Differences.counted(twin.rowsAsText(on(TWIN))));
-    this.hasRows = !rows.isEmpty();
-    this.resultDifference =
-        Differences.ofRows(rows, Differences.counted(candidate.rowsAsText(on(CANDIDATE))));
-    this.baseline = new Side(baseline, baseline.explainAnalyze(on(BASELINE)));
-    this.candidate = new Side(candidate, candidate.explainAnalyze(on(CANDIDATE)));
   }
 
   /** The statement's name. */
   public String name() {
-    return sql.name();
+    return name;
   }
 
   /** The baseline's plan, from a warm execution. */
   public Plan baselinePlan() {
-    return baseline.plan();
+    return plans().baseline();
   }
 
   /** The candidate's plan, from a warm execution. */
   public Plan candidatePlan() {
-    return candidate.plan();
+    return plans().candidate();
   }
 
   /**
@@ -93,12 +88,12 @@ public final class QueryComparison {
    */
   @Internal
   public Optional<String> resultDifference() {
-    if (!repeatable) {
+    if (observed.rows().vary()) {
       throw new SetupException(
-          "'%s' gives different rows on two servers of the baseline, so its results cannot be compared. Take the clock and random values out of the statement and the dataset."
-              .formatted(name()));
+          "'%s' gives different rows on two servers of the baseline, so its results cannot be compared. Take the clock and random values out of the statement."
+              .formatted(name));
     }
-    return resultDifference;
+    return observed.rows().difference();
   }
 
   /**
@@ -107,118 +102,194 @@ public final class QueryComparison {
    */
   @Internal
   public Optional<String> planDifference() {
-    return Differences.ofShapes(baseline.plan(), candidate.plan());
+    return Differences.ofShapes(baselinePlan(), candidatePlan());
   }
 
   /** The candidate's speed-up over the baseline, claiming nothing. */
   public Comparison latency() {
-    Ratio change = measuredLatency().change();
-    return timing().unclaimed(CANDIDATE, BASELINE, change);
+    return timed(BuildTiming::unclaimed);
   }
 
   /** As {@link Timing#faster}, but inconclusive if the A/A control could explain the verdict. */
   public Comparison faster(double times) {
-    measuredLatency();
-    return timing().faster(CANDIDATE, BASELINE, times);
+    return timed(timing -> timing.faster(times));
   }
 
   /** As {@link Timing#noSlower}, but inconclusive if the A/A control could explain the verdict. */
   public Comparison noSlower(double times) {
-    measuredLatency();
-    return timing().noSlower(CANDIDATE, BASELINE, times);
+    return timed(timing -> timing.noSlower(times));
   }
 
   /** See {@link PgSession#instructions}. */
   public Instructions baselineInstructions() {
-    return measuredInstructions().baseline();
+    return counted().baseline();
   }
 
   /** See {@link PgSession#instructions}. */
   public Instructions candidateInstructions() {
-    return measuredInstructions().candidate();
+    return counted().candidate();
   }
 
-  QueryResult soFar() {
-    return new QueryResult(
-        name(),
-        baseline.plan(),
-        candidate.plan(),
-        repeatable,
-        hasRows,
-        repeatable ? resultDifference : Optional.empty(),
-        Optional.ofNullable(latency),
-        Optional.ofNullable(instructions));
-  }
-
-  private Latency measuredLatency() {
-    if (latency == null) {
-      Timing sampled = timing();
-      latency =
-          new Latency(sampled.samples(BASELINE), sampled.samples(CANDIDATE), sampled.samples(TWIN));
-      CurrentTest.listener().onFact(latency.control().asFact(Fact.name(name(), "A/A speed-up")));
+  /**
+   * Counts the instructions if that can be done and is wanted. Otherwise the table says why not.
+   */
+  @Internal
+  public boolean tryToCount() {
+    String wanted = Configuration.read().instructions();
+    double millis =
+        observed.plans().map(plans -> plans.baseline().executionMillis().orElse(0)).orElse(0.0);
+    if (instructions != null) {
+      return true;
     }
-    afterMeasuring.accept(this);
-    return latency;
-  }
-
-  private Timing timing() {
-    if (timing == null) {
-      Configuration configuration = Configuration.read();
-      Timing.requireTimings(configuration);
-      List<Variant> variants =
-          List.of(
-              Variant.of(
-                  BASELINE, baseline.db(), on(BASELINE), Optional.of(baseline.plan()), false),
-              Variant.of(
-                  CANDIDATE, candidate.db(), on(CANDIDATE), Optional.of(candidate.plan()), false),
-              Variant.of(TWIN, twin, on(TWIN), Optional.of(twin.explain(on(TWIN))), true));
-      double roundMillis = variants.stream().mapToDouble(Variant::sample).sum();
-      long affordable =
-          (long) ((double) FIRST_ROUNDS_BUDGET.toMillis() / roundMillis) / ORDERS * ORDERS;
-      long rounds = Math.max(ORDERS, Math.min(affordable, MOST_FIRST_ROUNDS));
-      timing =
-          new Timing(
-              new Rounds(name() + ": ", variants, configuration.number(Setting.REPS), rounds),
-              Optional.of(new Timing.Control(BASELINE, TWIN)));
-    }
-    return timing;
-  }
-
-  private QueryResult.Counts measuredInstructions() {
-    if (instructions == null) {
-      // A count is the same on a busy machine, so the two need not take turns.
-      CompletableFuture<Instructions> ofCandidate =
-          CompletableFuture.supplyAsync(() -> candidate.db().instructions(on(CANDIDATE)));
-      Instructions ofBaseline;
+    if (wanted.equals("off")) {
+      omit("instructions", "They are off.");
+    } else if (wanted.equals("quick") && millis > QUICK_MILLIS) {
+      omit("instructions", "That would be slow. Use -Dplanfacts.instructions=all.");
+    } else {
       try {
-        ofBaseline = baseline.db().instructions(on(BASELINE));
-      } finally {
-        ofCandidate.handle((counts, failure) -> this).join();
+        counted();
+      } catch (RuntimeException e) {
+        if (isPast || (!(e instanceof SetupException) && !TestSignals.isSkip(e))) {
+          throw e;
+        }
+        omit(
+            "instructions",
+            Text.brief(
+                String.valueOf(e.getMessage())
+                    .replaceFirst(".*Cannot count the statement's instructions", "The reason"),
+                400));
       }
-      instructions =
-          new QueryResult.Counts(
-              reported(BASELINE, ofBaseline), reported(CANDIDATE, result(ofCandidate)));
+    }
+    return instructions != null;
+  }
+
+  /** Records that something was not judged, in the facts and in the table. */
+  @Internal
+  public void omit(String what, String why) {
+    omissions.add("its " + what + " were not judged. " + why);
+    CurrentTest.listener().onFact(Fact.of(Fact.name(name, what), "", "", Verdict.SKIPPED, why));
+    afterMeasuring.accept(this);
+  }
+
+  /** Its story goes on, so its database will no longer be as the statement found it. */
+  @Internal
+  public void leave() {
+    isPast = true;
+  }
+
+  /**
+   * All that has been measured so far.
+   *
+   * @hidden
+   */
+  @Internal
+  public QueryResult soFar() {
+    return new QueryResult(
+        name,
+        observed,
+        Optional.ofNullable(execution).flatMap(BuildTiming::latency),
+        Optional.ofNullable(planning).flatMap(BuildTiming::latency),
+        Optional.ofNullable(instructions),
+        List.copyOf(omissions));
+  }
+
+  private PerServer<Plan> plans() {
+    return observed
+        .plans()
+        .orElseThrow(
+            () ->
+                new SetupException(
+                    "'" + name + "' has no plan, since it is no query or change of rows."));
+  }
+
+  /** The time of a statement that is only planned is that of its planning. */
+  private Comparison timed(Function<BuildTiming, Comparison> question) {
+    requirePresent();
+    Configuration configuration = Configuration.read();
+    Timing.requireTimings(configuration);
+    if (planning == null && execution == null) {
+      placed.all().forEach(PlacedStatement::pin);
+    }
+    if (planning == null && observed.plans().isPresent()) {
+      planning =
+          new BuildTiming(
+              name + ", planning",
+              placed.map(
+                  each ->
+                      new Variant(
+                          each.side().build().role(),
+                          each::planningMillis,
+                          Optional.empty(),
+                          false)),
+              PLANNING_ROUNDS,
+              configuration);
+      Comparison unused = planning.unclaimed();
+    }
+    if (execution == null && !observed.running().is(Running.Mode.PLANNED)) {
+      execution = new BuildTiming(name, executions(), FIRST_ROUNDS, configuration);
+    }
+    Comparison answer =
+        question.apply(Objects.requireNonNull(execution == null ? planning : execution));
+    Stream.of(execution, planning)
+        .filter(Objects::nonNull)
+        .forEach(timing -> timing.tell(CurrentTest.listener()));
+    afterMeasuring.accept(this);
+    return answer;
+  }
+
+  private PerServer<Variant> executions() {
+    PerServer<Optional<Plan>> shown =
+        observed
+            .plans()
+            .map(plans -> plans.map(Optional::of))
+            .orElseGet(() -> placed.map(each -> Optional.empty()));
+    return placed.zip(
+        shown,
+        (each, plan) -> {
+          String role = each.side().build().role();
+          return observed.running().is(Running.Mode.COMMITTED)
+              ? new Variant(
+                  role,
+                  () -> Variant.millis(each.timeCommitted(plan, shown.baseline())),
+                  plan,
+                  false)
+              : Variant.of(role, each.side().db(), each.sql(), plan, false);
+        });
+  }
+
+  private QueryResult.Counts counted() {
+    if (instructions == null) {
+      requirePresent();
+      instructions = observed.count(placed);
+      tell(placed.baseline(), instructions.baseline());
+      tell(placed.candidate(), instructions.candidate());
     }
     afterMeasuring.accept(this);
     return instructions;
   }
 
-  private static Instructions result(CompletableFuture<Instructions> count) {
-    try {
-      return count.join();
-    } catch (CompletionException e) {
-      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+  private void tell(PlacedStatement statement, Instructions count) {
+    BiConsumer<String, OptionalLong> fact =
+        (what, figure) ->
+            figure.ifPresent(
+                number ->
+                    CurrentTest.listener()
+                        .onFact(
+                            Fact.reported(
+                                Fact.name(statement.sql().name(), what),
+                                String.valueOf(number),
+                                "",
+                                "")));
+    fact.accept("instructions", count.runs().get(1).execution());
+    fact.accept("planning's instructions", count.planning());
+  }
+
+  private void requirePresent() {
+    if (isPast) {
+      throw new SetupException(
+          "The story has gone on since '"
+              + name
+              + "'. Ask for its times and instructions in the claims that you give the workload.");
     }
-  }
-
-  private Instructions reported(String build, Instructions count) {
-    String fact = Fact.name(on(build).name(), "instructions");
-    CurrentTest.listener()
-        .onFact(Fact.reported(fact, String.valueOf(count.warm()), "", count.toString()));
-    return count;
-  }
-
-  private Sql on(String build) {
-    return sql.named(name() + ", " + build);
   }
 }

@@ -1,5 +1,6 @@
 package io.github.planfacts.server;
 
+import io.github.planfacts.Internal;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
@@ -13,6 +14,12 @@ import javax.sql.DataSource;
 public interface Dataset {
   /** Creates and fills the tables in an empty database. */
   void seed(DataSource database) throws SQLException;
+
+  /** The SQL files that it is made from, if any. */
+  @Internal
+  default List<Path> files() {
+    return List.of();
+  }
 
   /**
    * The same content in a database of this locale, such as {@code C} or {@code de_DE.UTF-8},

@@ -116,7 +116,18 @@ final class MarkedDatabases {
   }
 
   String copy(String template) {
-    return create("TEMPLATE " + template + (hasOptions ? " STRATEGY FILE_COPY" : ""));
+    return create(copying(template));
+  }
+
+  /** A database can be copied while it is in use, if its only session does the copying. */
+  String copy(String original, Connection onlySession) throws SQLException {
+    String name = nextName();
+    Jdbc.execute(onlySession, creating(name, copying(original)));
+    return name;
+  }
+
+  private String copying(String template) {
+    return "TEMPLATE " + template + (hasOptions ? " STRATEGY FILE_COPY" : "");
   }
 
   /** Copies the template's ALTER DATABASE ... SET values, which CREATE DATABASE leaves out. */
@@ -159,14 +170,21 @@ final class MarkedDatabases {
   }
 
   private String create(String options) {
-    String name = run + "_" + count.incrementAndGet();
-    // Both statements are sent together, so that the server marks the database even if the JVM dies
-    // meanwhile.
-    execute(
-        "Could not create a database",
-        "CREATE DATABASE %s %s; COMMENT ON DATABASE %s IS %s"
-            .formatted(name, options, name, Quoting.literal(DatabaseMark.COMMENT + name)));
+    String name = nextName();
+    execute("Could not create a database", creating(name, options));
     return name;
+  }
+
+  private String nextName() {
+    return run + "_" + count.incrementAndGet();
+  }
+
+  /**
+   * Both are sent together, so that the server marks the database even if the JVM dies meanwhile.
+   */
+  private static String creating(String name, String options) {
+    return "CREATE DATABASE %s %s; COMMENT ON DATABASE %s IS %s"
+        .formatted(name, options, name, Quoting.literal(DatabaseMark.COMMENT + name));
   }
 
   private List<String> dropWhere(String condition) {

@@ -121,6 +121,14 @@ public final class PostgresServer implements AutoCloseable {
     return Progress.during("Cloning " + nameOf(dataset), () -> copy(template));
   }
 
+  /** A copy of one of its databases as that is now, made by the only session on it. */
+  @Internal
+  public Database copy(Database original, Connection onlySession) throws SQLException {
+    Database copy = database(databases.copy(original.name(), onlySession));
+    databases.copySettings(original.name(), copy.name());
+    return copy;
+  }
+
   /**
    * Crashes the server and waits until it has recovered. Every session on it is lost, other tests'
    * too. The operating system lives on, so what was written to it survives. Skips the running test

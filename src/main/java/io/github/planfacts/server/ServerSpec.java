@@ -14,6 +14,7 @@ import io.github.planfacts.report.run.CurrentTest;
 import io.github.planfacts.report.run.Progress;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.Collections;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -174,6 +175,12 @@ public final class ServerSpec {
     Map<String, String> more = new TreeMap<>(settings);
     more.put(ServerDefaults.checkedName(setting, value), value);
     return new ServerSpec(description, launcher, more, requiredVersion);
+  }
+
+  /** Those that {@link #with} gave it. */
+  @Internal
+  public Map<String, String> settings() {
+    return Collections.unmodifiableMap(settings);
   }
 
   /**

@@ -111,10 +111,9 @@ public final class PgSession implements AutoCloseable {
   }
 
   /**
-   * The instructions that the executor spends on the statement, counted by callgrind in single-user
-   * mode on a copy of the database. Planning is left out, but for any SQL that it runs, and binds
-   * become literals. Skips the running test without valgrind, and unless planfacts started the
-   * server, on Linux.
+   * The instructions that the planner and the executor spend on the statement, counted by callgrind
+   * in single-user mode on a copy of the database. Binds become literals. Skips the running test
+   * without valgrind, and unless planfacts started the server, on Linux.
    */
   public Instructions instructions(Sql sql) {
     session.requireRows(sql, "Counting instructions");

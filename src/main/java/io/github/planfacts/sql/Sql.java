@@ -124,8 +124,8 @@ public final class Sql {
   }
 
   /**
-   * With more options for {@link PgSession#explainAnalyze}. One that the server lacks is left out
-   * with a note, and the plan then has no figure for it.
+   * With more options for EXPLAIN. One that the server lacks is left out, and the plan then has no
+   * figure for it. So is one that takes an execution, if the statement is only planned.
    */
   public Sql explaining(ExplainOption... more) {
     return new Sql(

@@ -4,6 +4,7 @@ import io.github.planfacts.Internal;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.base.config.Configuration;
 import io.github.planfacts.base.text.Text;
+import io.github.planfacts.measure.BuildComparison;
 import io.github.planfacts.report.evidence.Journal;
 import io.github.planfacts.report.evidence.Outcome;
 import io.github.planfacts.report.evidence.RunFiles;
@@ -34,16 +35,11 @@ public record StoryResult(
   /** Runs the story. Its evidence goes to a folder among these files. */
   public static StoryResult of(StoryFile story, PostgresServer server, RunFiles files) {
     Journal journal = files.journal(folder(story.name(), server.version()), Map.of());
-    Optional<Throwable> failure = Optional.empty();
     List<Directive> unapplied = new ArrayList<>();
-    CurrentTest.Binding binding = CurrentTest.bind(TestContext.of(journal));
-    try (binding) {
-      Enforcement.softly(
-          CurrentTest.context(),
-          () -> unapplied.addAll(new StoryJudge(story, server, CurrentTest.context()).run()));
-    } catch (AssertionError | RuntimeException e) {
-      failure = Optional.of(e);
-    }
+    Optional<Throwable> failure =
+        judge(
+            journal,
+            () -> unapplied.addAll(new StoryJudge(story, server, CurrentTest.context()).run()));
     if (failure.filter(SetupException.class::isInstance).isPresent() && !server.log().isEmpty()) {
       journal.onFile("server.log", server.log());
     }
@@ -51,6 +47,37 @@ public record StoryResult(
     // Two installations of one version differ only in their folders.
     String name = (server + " " + server.metadata().getOrDefault("home", "")).strip();
     return result(story.name(), story.claim(), story.source(), name, journal, failure, unapplied);
+  }
+
+  /** Compares the builds by a workload. Its evidence goes to a folder among these files. */
+  public static StoryResult of(
+      Workload workload, String name, BuildComparison builds, RunFiles files) {
+    Journal journal = files.journal(Text.fileName(name.replaceFirst("(?i)\\.sql$", "")), Map.of());
+    Optional<Throwable> failure = judge(journal, () -> workload.assertNoWorse(builds));
+    if (failure.filter(SetupException.class::isInstance).isPresent()) {
+      builds.bench().builds().all().stream()
+          .limit(2)
+          .forEach(build -> journal.onFile(build.role() + ".log", build.server().log()));
+    }
+    journal.saveLogs();
+    return result(
+        name,
+        "The candidate is no worse than the baseline.",
+        "",
+        journal.servers(Optional.empty()),
+        journal,
+        failure,
+        List.of());
+  }
+
+  private static Optional<Throwable> judge(Journal journal, Runnable claims) {
+    CurrentTest.Binding binding = CurrentTest.bind(TestContext.of(journal));
+    try (binding) {
+      Enforcement.softly(CurrentTest.context(), claims);
+      return Optional.empty();
+    } catch (AssertionError | RuntimeException e) {
+      return Optional.of(e);
+    }
   }
 
   /** The result of a story that could not be read, or whose server could not be had. */

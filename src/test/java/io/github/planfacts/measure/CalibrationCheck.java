@@ -3,7 +3,8 @@ package io.github.planfacts.measure;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.planfacts.Verdict;
-import io.github.planfacts.measure.builds.BuildReport;
+import io.github.planfacts.measure.builds.Latency;
+import io.github.planfacts.measure.builds.PerServer;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
@@ -105,10 +106,13 @@ class CalibrationCheck {
                 "equal builds called different",
                 noise,
                 machine -> {
-                  Timing timing = new Timing(rounds(machine, 1, 24));
-                  return BuildReport.reading(
-                          timing.samples("b").over(timing.samples("a")),
-                          timing.samples("b").over(timing.samples("twin")))
+                  Timing timing =
+                      new Timing(
+                          rounds(machine, 1, 24), Optional.of(new Timing.Control("b", "twin")));
+                  // The gate may take more rounds, and the table then shows them all.
+                  timing.noSlower("a", "b", 1.25);
+                  return new Latency(new PerServer<>("b", "a", "twin").map(timing::samples))
+                      .reading()
                       .matches("faster|slower");
                 }))
         .isLessThanOrEqualTo(1);

@@ -4,12 +4,10 @@ import io.github.planfacts.Verdict;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.measure.Comparison;
 import io.github.planfacts.measure.Crossing;
-import io.github.planfacts.measure.QueryComparison;
 import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.judgement.Judgement;
-import java.util.Optional;
 
-/** Judges claims about times, crossings and builds. */
+/** Judges claims about times and crossings. */
 public final class MeasurementChecks {
   private static final String MORE_ROUNDS =
       "\nThe interval is too wide to tell. Try a quieter machine, or more rounds with -Dplanfacts.reps or -Dplanfacts.sweepReps.";
@@ -51,44 +49,5 @@ public final class MeasurementChecks {
             "[%s] Expected the first to win at the start of the sweep and to lose at its end, but measured %s.%s"
                 .formatted(
                     crossing.name(), crossing, verdict == Verdict.INCONCLUSIVE ? MORE_ROUNDS : ""));
-  }
-
-  public static Judgement instructions(QueryComparison query, double percentOfBaseline) {
-    long baseline = query.baselineInstructions().warm();
-    long candidate = query.candidateInstructions().warm();
-    double share = 100.0 * (double) candidate / (double) baseline;
-    String expected =
-        "at most " + Text.significant(percentOfBaseline, 6) + "% of the baseline's instructions";
-    return new Judgement(
-        Judgement.Subject.FIGURE,
-        Fact.of(
-            Fact.name(query.name(), "candidate's instructions"),
-            Text.significant(share, 6),
-            "% of the baseline's",
-            Fact.verdictOf(share <= percentOfBaseline),
-            "expected " + expected),
-        () ->
-            "[%s] Expected %s, but the candidate ran %s against %s, or %s%%."
-                .formatted(
-                    query.name(),
-                    expected,
-                    Text.grouped(candidate),
-                    Text.grouped(baseline),
-                    Text.significant(share, 6)));
-  }
-
-  public static Judgement sameOnBothBuilds(
-      QueryComparison query, String what, Optional<String> difference) {
-    return new Judgement(
-        Judgement.Subject.FIGURE,
-        Fact.of(
-            Fact.name(query.name(), what),
-            difference.isEmpty() ? "same" : "different",
-            "",
-            Fact.verdictOf(difference.isEmpty()),
-            "expected the same on both builds"),
-        () ->
-            "[%s] Expected the same %s on both builds.\n%s"
-                .formatted(query.name(), what, difference.orElse("")));
   }
 }

@@ -180,6 +180,16 @@ public final class Configuration {
     return is(Setting.SCALE, "full");
   }
 
+  /** Whether each build in a comparison keeps what its own ANALYZE found. */
+  public boolean keepsOwnStatistics() {
+    return is(Setting.STATISTICS, "own");
+  }
+
+  /** Of which statements a whole workload's instructions are counted: quick, all or off. */
+  public String instructions() {
+    return value(Setting.INSTRUCTIONS).orElse("quick");
+  }
+
   public Path results() {
     return SettingValues.path(value(Setting.RESULTS).orElse("target/results"));
   }

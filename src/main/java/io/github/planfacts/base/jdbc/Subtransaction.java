@@ -63,8 +63,8 @@ public final class Subtransaction implements AutoCloseable {
   }
 
   /**
-   * Keeps the work so far and starts a new transaction or savepoint. Use it only for settings,
-   * never for a measured statement, which must be rolled back.
+   * Keeps the work so far and starts a new transaction or savepoint. Use it only for our own
+   * changes, never for a measured statement, which must be rolled back.
    */
   public void keep() throws SQLException {
     connection.execSQLUpdate(nested ? "RELEASE planfacts; SAVEPOINT planfacts" : "COMMIT; BEGIN");

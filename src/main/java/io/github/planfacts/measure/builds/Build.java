@@ -1,6 +1,6 @@
 package io.github.planfacts.measure.builds;
 
-import io.github.planfacts.base.jdbc.SetupErrors;
+import io.github.planfacts.SetupException;
 import io.github.planfacts.server.Capability;
 import io.github.planfacts.server.Database;
 import io.github.planfacts.server.Dataset;
@@ -9,31 +9,41 @@ import io.github.planfacts.server.ServerSpec;
 import io.github.planfacts.server.ownership.ServerShell;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
-import java.sql.Connection;
-import java.sql.SQLException;
+import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** One seeded server in a comparison of builds, with the session that is measured on it. */
+/** One seeded server in a comparison of builds. */
 public final class Build implements AutoCloseable {
+  private final String role;
+  private final ServerSpec spec;
   private final PostgresServer server;
-  private final Database database;
-  private final PgSession db;
+  private final Side seeded;
+  private final Set<String> cores = new HashSet<>();
 
-  private Build(PostgresServer server, Dataset dataset) {
+  private Build(String role, ServerSpec spec, PostgresServer server, Dataset dataset) {
+    this.role = role;
+    this.spec = spec;
     this.server = server;
-    this.database = server.createDatabase(dataset);
-    this.db = PgSession.open(database.dataSource());
+    Database database = server.createDatabase(dataset);
+    this.seeded = new Side(this, database, PgSession.open(database.dataSource()));
+    for (String setting : seeded.overriddenSettings()) {
+      throw new SetupException(
+          "The %s was given %s, but its sessions have a value of their own, from the driver, the dataset or planfacts.settings. Leave it out."
+              .formatted(role, setting));
+    }
   }
 
-  public static Build start(ServerSpec spec, Dataset dataset) {
+  public static Build start(String role, ServerSpec spec, Dataset dataset) {
     PostgresServer server = spec.start();
     try {
-      return new Build(server, dataset);
+      return new Build(role, spec, server, dataset);
     } catch (RuntimeException | Error failure) {
       try (server) {
         throw failure;
@@ -41,26 +51,51 @@ public final class Build implements AutoCloseable {
     }
   }
 
-  public PgSession db() {
-    return db;
+  public String role() {
+    return role;
+  }
+
+  public PostgresServer server() {
+    return server;
+  }
+
+  /** The session on its dataset. */
+  public Side seeded() {
+    return seeded;
+  }
+
+  /** The settings that it was started with, beyond those of every server. */
+  Map<String, String> givenSettings() {
+    return spec.settings();
+  }
+
+  /** The folder that it is installed in, unless it is embedded or in a container. */
+  public Optional<Path> home() {
+    return Stream.of("home", "installed in")
+        .flatMap(key -> Stream.ofNullable(server.metadata().get(key)))
+        .map(Path::of)
+        .findFirst();
   }
 
   /**
-   * Pins the session's process to the last core that it may use, where the system does the least
+   * Pins a session's process to the last core that it may use, where the system does the least
    * other work. Parallel workers are not pinned.
-   *
-   * @return the core, or an empty value if pinning is not possible
    */
-  public Optional<String> pin() {
-    long pid = db.number("SELECT pg_backend_pid()");
+  void pin(long pid) {
     String status = "grep Cpus_allowed_list /proc/" + pid + "/status";
-    return output(shell -> status)
-        .map(allowed -> allowed.replaceFirst(".*\\D", ""))
-        .filter(
-            core ->
-                output(shell -> "taskset -pc %s %s >/dev/null && %s".formatted(core, pid, status))
-                    .filter(allowed -> allowed.endsWith("\t" + core))
-                    .isPresent());
+    cores.add(
+        output(
+                shell ->
+                    "core=$(%s | sed 's/.*[^0-9]//') && taskset -pc \"$core\" %s >/dev/null && %1$s"
+                        .formatted(status, pid))
+            .map(allowed -> allowed.replaceFirst(".*\\s", ""))
+            .filter(core -> core.matches("\\d+"))
+            .orElse(""));
+  }
+
+  /** The cores that its sessions were pinned to. The empty string stands for one that was not. */
+  Set<String> cores() {
+    return cores;
   }
 
   /**
@@ -81,7 +116,9 @@ public final class Build implements AutoCloseable {
         "compiler",
         server.metadata().getOrDefault("version", "").replaceAll(".*compiled by |, \\d+-bit$", ""));
     if (server.has(Capability.SUPERUSER)) {
-      db.rows(
+      seeded
+          .db()
+          .rows(
               Sql.of(
                   "SELECT name, setting FROM pg_config WHERE name IN ('CONFIGURE', 'CFLAGS', 'CPPFLAGS', 'LDFLAGS')"))
           .forEach(row -> flags.put(String.valueOf(row.get(0)), String.valueOf(row.get(1))));
@@ -90,16 +127,16 @@ public final class Build implements AutoCloseable {
   }
 
   private Optional<String> output(Function<ServerShell, String> command) {
-    try (Connection connection = database.dataSource().getConnection()) {
-      Optional<ServerShell> shell = ServerShell.of(connection);
-      return shell.isEmpty()
-          ? Optional.empty()
-          : Optional.of(shell.get().run(command.apply(shell.get())))
-              .filter(ServerShell.Result::succeeded)
-              .map(ServerShell.Result::output);
-    } catch (SQLException e) {
-      throw SetupErrors.of("Could not run a program beside " + server, e);
-    }
+    return seeded.ask(
+        "a program beside " + server,
+        connection -> {
+          Optional<ServerShell> shell = ServerShell.of(connection);
+          return shell.isEmpty()
+              ? Optional.empty()
+              : Optional.of(shell.get().run(command.apply(shell.get())))
+                  .filter(ServerShell.Result::succeeded)
+                  .map(ServerShell.Result::output);
+        });
   }
 
   /** Returns a description such as {@code PostgreSQL 18.6, installation /opt/pg}. */
@@ -117,7 +154,7 @@ public final class Build implements AutoCloseable {
   @Override
   public void close() {
     try (server) {
-      db.close();
+      seeded.db().close();
     }
   }
 }

@@ -5,49 +5,72 @@ import io.github.planfacts.base.text.Text;
 import io.github.planfacts.report.chart.IntervalChart;
 import io.github.planfacts.report.run.EvidenceListener;
 import io.github.planfacts.report.run.Exhibit;
+import io.github.planfacts.report.timing.Pairing;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 
 /** Says for a test's page which two builds were compared, and how they differ. */
 public record BuildExhibits(String baseline, String candidate) {
   private static final String CHART = "builds.svg";
   private static final String LEGEND =
-      "A difference is clear only if its whole interval lies beyond 2%, and beyond that of the control. The control, also called A/A, is a second server of the baseline. The speed-up compares the builds round by round, so it need not equal the ratio of the two medians.";
+      "A difference is clear only if its whole interval lies beyond 2% and the control's difference together. The control, also called A/A, is a second server of the baseline. Times are trimmed geometric means.";
 
-  /** Shows the latency and the instructions that were measured of these queries. */
-  public void tell(EvidenceListener listener, List<QueryResult> queries) {
-    List<IntervalChart.Row> chart = new ArrayList<>();
-    Table table =
-        new Table(List.of("Statement", "Baseline, ms", "Candidate, ms", "Speed-up", "Reading"));
-    List<String> times = new ArrayList<>();
+  /** Shows the times and the instructions that were measured of these queries and scripts. */
+  public void tell(
+      EvidenceListener listener, List<QueryResult> queries, List<ScriptResult> scripts) {
+    Map<String, Latency> latencies = new LinkedHashMap<>();
     List<String> counts = new ArrayList<>();
     for (QueryResult query : queries) {
-      String on = " on \"" + query.name() + "\"";
-      query.instructions().ifPresent(both -> counts.add(inWords(both) + on));
-      if (query.latency().isPresent()) {
-        Latency latency = query.latency().get();
-        String before = Text.grouped(latency.baseline().median());
-        String after = Text.grouped(latency.candidate().median());
-        String speedUp = Text.times(latency.change().estimate());
-        chart.add(
-            new IntervalChart.Row(query.name() + ", candidate", "candidate", latency.change()));
-        chart.add(new IntervalChart.Row(query.name() + ", control", "control", latency.control()));
-        table.add(List.of(query.name(), before, after, speedUp, latency.reading()));
-        times.add(inWords(latency.reading()) + on + " (a speed-up of " + speedUp + ")");
-      }
+      query
+          .instructions()
+          .ifPresent(both -> counts.add(inWords(both) + " on \"" + query.name() + "\""));
+      query
+          .latency()
+          .or(query::planning)
+          .ifPresent(latency -> latencies.put(query.name(), latency));
     }
-    if (!chart.isEmpty()) {
-      listener.onFile(
-          CHART,
-          new IntervalChart("Speed-up over the baseline: right of 1x is faster", chart).svg());
-      listener.onExhibit(
-          CHART, new Exhibit(sentence(times), Optional.of(CHART), LEGEND, Optional.of(table)));
+    scripts.forEach(script -> latencies.put(script.name(), script.perTransaction()));
+    if (!latencies.isEmpty()) {
+      tellTimes(listener, latencies);
     }
     if (!counts.isEmpty()) {
       listener.onExhibit("instructions", Exhibit.of(sentence(counts)));
     }
+  }
+
+  private void tellTimes(EvidenceListener listener, Map<String, Latency> latencies) {
+    List<IntervalChart.Row> chart = new ArrayList<>();
+    Table table =
+        new Table(List.of("Statement", "Baseline, ms", "Candidate, ms", "Speed-up", "Reading"));
+    List<String> times = new ArrayList<>();
+    latencies.forEach(
+        (name, latency) -> {
+          Pairing change = latency.change();
+          String speedUp = Text.times(change.ratio().inverse().estimate());
+          chart.add(
+              new IntervalChart.Row(name + ", candidate", "candidate", change.ratio().inverse()));
+          chart.add(
+              new IntervalChart.Row(
+                  name + ", control", "control", latency.control().ratio().inverse()));
+          table.add(
+              List.of(
+                  name,
+                  TimeTables.figure(change.second()),
+                  TimeTables.figure(change.first()),
+                  speedUp,
+                  latency.reading()));
+          times.add(
+              "%s on \"%s\" (a speed-up of %s)"
+                  .formatted(inWords(latency.reading()), name, speedUp));
+        });
+    listener.onFile(
+        CHART, new IntervalChart("Speed-up over the baseline: right of 1x is faster", chart).svg());
+    listener.onExhibit(
+        CHART, new Exhibit(sentence(times), Optional.of(CHART), LEGEND, Optional.of(table)));
   }
 
   private String sentence(List<String> findings) {
@@ -64,7 +87,8 @@ public record BuildExhibits(String baseline, String candidate) {
   }
 
   private static String inWords(QueryResult.Counts counts) {
-    double change = (double) counts.candidate().warm() / (double) counts.baseline().warm() - 1;
+    List<Long> both = counts.ofRun(1, run -> run.execution().orElseGet(run::total));
+    double change = (double) both.get(1) / (double) both.get(0) - 1;
     return String.format(
         Locale.ROOT,
         "runs %.2f%% %s instructions",

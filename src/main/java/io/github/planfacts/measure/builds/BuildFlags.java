@@ -33,6 +33,19 @@ record BuildFlags(Map<String, String> baseline, Map<String, String> candidate) {
     return lines;
   }
 
+  /** Describes what both builds have, without what leaves the machine code as it is. */
+  List<String> shared() {
+    List<String> lines = new ArrayList<>();
+    for (String name : baseline.keySet()) {
+      List<String> words =
+          words(name, baseline).stream().filter(words(name, candidate)::contains).toList();
+      if (!words.isEmpty()) {
+        lines.add(name + ": " + String.join(" ", words));
+      }
+    }
+    return lines;
+  }
+
   private static List<String> words(String name, Map<String, String> flags) {
     String value = flags.getOrDefault(name, "(unknown)");
     if (name.equals("compiler")) {

@@ -1,48 +1,112 @@
 package io.github.planfacts.measure.builds;
 
-import io.github.planfacts.base.text.Table;
-import io.github.planfacts.base.text.Text;
-import io.github.planfacts.plan.Plan;
+import io.github.planfacts.base.text.Mail;
+import io.github.planfacts.report.evidence.Machine;
 import io.github.planfacts.report.run.EvidenceListener;
-import io.github.planfacts.report.timing.Ratio;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Reports a comparison of builds, as text narrow enough for an email, and as files. */
 public final class BuildReport {
-  private static final Pattern LINE = Pattern.compile("\\S(?:.{0,70}\\S)?(?=\\s|$)|\\S+");
-  private static final String LATENCY_LEGEND =
-      "Times are medians of interleaved rounds. The change is from each round's ratio, with a 99% interval; it reads faster or slower if all of that is beyond 2%. A/A is a second server of the baseline: the noise floor.";
+  private static final String TIME_LEGEND =
+      "A time is the client's, from sending a statement to its last row. Planning's is the server's own.";
 
-  private static final String INSTRUCTIONS_LEGEND =
-      "Counted by callgrind in single-user mode, for the executor only. A first run also reads and checksums its pages.";
-
-  private final String baseline;
-  private final String candidate;
-  private final String pinning;
+  private final PerServer<Build> builds;
   private final BuildFlags flags;
-  private final FunctionSizes functions;
+  private final BuildSettings settings;
+  private final FunctionSizes sizes;
+  private final Reproduction reproduction;
 
-  /** Creates the report. {@code cores} has the core, if any, of each of the three sessions. */
-  public BuildReport(Build baseline, Build candidate, List<Optional<String>> cores) {
-    this.baseline = baseline.toString();
-    this.candidate = candidate.toString();
-    this.pinning =
-        cores.stream().distinct().count() > 1
-            ? "The sessions could not all be pinned to one core, which may favour a build."
-            : cores
-                .get(0)
-                .map(core -> "The sessions were pinned to core " + core + ".")
-                .orElse("The sessions were not pinned, which takes taskset on Linux.");
-    this.flags = new BuildFlags(baseline.flags(), candidate.flags());
-    this.functions =
+  /**
+   * What has been measured so far.
+   *
+   * @param notes what was done to the databases, and with which programs
+   */
+  public record Results(
+      List<QueryResult> queries, List<ScriptResult> scripts, List<String> notes) {}
+
+  public BuildReport(PerServer<Build> builds, Reproduction reproduction) {
+    this.builds = builds;
+    this.reproduction = reproduction;
+    this.flags = new BuildFlags(builds.baseline().flags(), builds.candidate().flags());
+    this.settings = BuildSettings.of(builds.baseline().seeded(), builds.candidate().seeded());
+    this.sizes =
         new FunctionSizes(
-            FunctionSizes.parse(baseline.symbols().orElse("")),
-            FunctionSizes.parse(candidate.symbols().orElse("")));
+            FunctionSizes.parse(builds.baseline().symbols().orElse("")),
+            FunctionSizes.parse(builds.candidate().symbols().orElse("")));
+  }
+
+  public String text(Results results) {
+    List<QueryResult> queries = results.queries();
+    List<String> sections = new ArrayList<>();
+    sections.add(heading());
+    sections.add(warning().map(Mail::paragraph).orElse(""));
+    sections.add(settings.text());
+    sections.add(CounterTables.buffers(queries));
+    sections.add(TimeTables.statements(queries));
+    sections.add(TimeTables.planning(queries));
+    results.scripts().forEach(script -> sections.add(TimeTables.script(script)));
+    sections.add(legend(results));
+    sections.add(CounterTables.instructions(queries));
+    sections.add(CounterTables.functions(queries));
+    sections.add(sizes.text());
+    sections.add(
+        Stream.concat(results.notes().stream(), queries.stream().flatMap(BuildReport::notes))
+            .map(Mail::paragraph)
+            .collect(Collectors.joining()));
+    sections.add(
+        flags.shared().isEmpty()
+            ? ""
+            : Mail.paragraph("Both builds have:\n" + String.join("\n", flags.shared())));
+    sections.add(reproduction.text());
+    String text =
+        sections.stream().filter(section -> !section.isEmpty()).collect(Collectors.joining("\n"));
+    String cut = Mail.cut(text);
+    return cut.equals(text)
+        ? text
+        : cut + "\n-- A line that ends in a backslash was cut there. Join it to the next.\n";
+  }
+
+  public void tell(EvidenceListener listener, Results results) {
+    listener.onServers(builds.baseline() + " against " + builds.candidate());
+    listener.onFile("builds.txt", text(results));
+    listener.onFile("build_flags.csv", flags.csv());
+    listener.onFile("build_functions.csv", sizes.csv());
+    if (results.queries().stream().anyMatch(query -> query.instructions().isPresent())) {
+      listener.onFile("build_instructions.csv", CounterTables.functionsCsv(results.queries()));
+    }
+    warning().ifPresent(listener::onNote);
+    results.notes().stream().filter(note -> note.startsWith("Warning")).forEach(listener::onNote);
+  }
+
+  private String heading() {
+    Map<String, String> machine = Machine.describe();
+    String memory =
+        Optional.ofNullable(machine.get("memory_bytes"))
+            .map(bytes -> ", " + Math.round(Double.parseDouble(bytes) / (1 << 30)) + " GiB")
+            .orElse("");
+    String checksums =
+        Stream.of(builds.baseline(), builds.candidate())
+            .flatMap(build -> build.server().metadata().getOrDefault("sha256", "").lines())
+            .distinct()
+            .collect(Collectors.joining("\n"));
+    return Mail.labelled("baseline:  ", builds.baseline().toString())
+        + Mail.labelled("candidate: ", builds.candidate().toString())
+        + (checksums.isEmpty() ? "" : Mail.labelled("SHA-256:   ", checksums))
+        + Mail.labelled(
+            "machine:   ",
+            "%s, %s cores%s, %s, %s"
+                .formatted(
+                    machine.get("processor"),
+                    machine.get("cores"),
+                    memory,
+                    machine.get("os"),
+                    machine.get("architecture")));
   }
 
   private Optional<String> warning() {
@@ -54,128 +118,39 @@ public final class BuildReport {
                     + String.join("\n", lines));
   }
 
-  public String text(List<QueryResult> queries) {
-    return Stream.of(
-            "baseline:  " + baseline + "\ncandidate: " + candidate + "\n",
-            warning().map(BuildReport::wrapped).orElse(""),
-            plans(queries),
-            latencies(queries),
-            instructions(queries),
-            functions.text())
-        .filter(section -> !section.isEmpty())
-        .collect(Collectors.joining("\n"));
+  private String legend(Results results) {
+    boolean hasTimes =
+        results.queries().stream()
+            .anyMatch(query -> query.latency().isPresent() || query.planning().isPresent());
+    return (hasTimes || !results.scripts().isEmpty() ? Mail.paragraph(TimeTables.LEGEND) : "")
+        + (hasTimes ? Mail.paragraph(TIME_LEGEND + " " + pinning()) : "");
   }
 
-  public void tell(EvidenceListener listener, List<QueryResult> queries) {
-    listener.onServers(baseline + " against " + candidate);
-    listener.onFile("builds.txt", text(queries));
-    listener.onFile("build_flags.csv", flags.csv());
-    listener.onFile("build_functions.csv", functions.csv());
-    warning().ifPresent(listener::onNote);
-  }
-
-  private static String plans(List<QueryResult> queries) {
-    Table table = new Table(List.of("buffers", "baseline", "candidate", "result", "plan"));
-    StringBuilder details = new StringBuilder();
-    for (QueryResult query : queries) {
-      Optional<String> rows = query.resultDifference();
-      Optional<String> shapes = Differences.ofShapes(query.baselinePlan(), query.candidatePlan());
-      table.add(
-          List.of(
-              query.name(),
-              buffers(query.baselinePlan()),
-              buffers(query.candidatePlan()),
-              !query.isRepeatable()
-                  ? "varies"
-                  : rows.isEmpty() && !query.hasRows() ? "no rows" : sameOrNot(rows),
-              sameOrNot(shapes)));
-      Stream.concat(rows.stream(), shapes.stream())
-          .forEach(difference -> details.append("\n" + query.name() + ":\n" + difference + "\n"));
+  private String pinning() {
+    Set<String> cores =
+        builds.all().stream().flatMap(build -> build.cores().stream()).collect(Collectors.toSet());
+    if (cores.size() > 1) {
+      return "The sessions could not all be pinned to one core, which may favour a build.";
     }
-    return table.isEmpty() ? "" : table.text() + details;
+    return cores.contains("")
+        ? "The sessions were not pinned, which takes taskset on Linux."
+        : "The sessions were pinned to core " + String.join("", cores) + ".";
   }
 
-  private static String buffers(Plan plan) {
-    return plan.buffers().isPresent() ? Text.grouped(plan.buffers().getAsLong()) : "unknown";
-  }
-
-  private static String sameOrNot(Optional<String> difference) {
-    return difference.isEmpty() ? "same" : "DIFFERS";
-  }
-
-  private String latencies(List<QueryResult> queries) {
-    Table table =
-        new Table(
-            List.of("latency, ms", "baseline", "candidate", "change", "interval", "n", "reading"));
-    for (QueryResult query : queries) {
-      if (query.latency().isPresent()) {
-        Latency latency = query.latency().get();
-        String before = Text.significant(latency.baseline().median(), 3);
-        String after = Text.significant(latency.candidate().median(), 3);
-        table.add(latencyRow(query.name(), before, after, latency.change(), latency.reading()));
-        table.add(latencyRow("(A/A)", "", "", latency.control(), ""));
-      }
-    }
-    return table.isEmpty() ? "" : table.text() + "\n" + wrapped(LATENCY_LEGEND + " " + pinning);
-  }
-
-  private static List<String> latencyRow(
-      String name, String before, String after, Ratio speedUp, String reading) {
-    return List.of(
-        name,
-        before,
-        after,
-        change(1 / speedUp.estimate(), 1),
-        change(1 / speedUp.upper(), 1) + " " + change(1 / speedUp.lower(), 1),
-        String.valueOf(speedUp.rounds()),
-        reading);
-  }
-
-  /**
-   * Returns "faster", "slower", "same" or "unclear". A difference counts only if it exceeds the
-   * margin multiplied by any difference that the A/A control proves.
-   */
-  public static String reading(Ratio speedUp, Ratio control) {
-    Ratio doubted = speedUp.widened(control.difference());
-    if (doubted.isClearlyAboveOne()) {
-      return "faster";
-    }
-    if (doubted.isClearlyBelowOne()) {
-      return "slower";
-    }
-    return speedUp.isWithinMargin() ? "same" : "unclear";
-  }
-
-  private static String instructions(List<QueryResult> queries) {
-    Table table = new Table(List.of("instructions", "baseline", "candidate", "change"));
-    for (QueryResult query : queries) {
-      if (query.instructions().isPresent()) {
-        QueryResult.Counts counts = query.instructions().get();
-        table.add(countRow(query.name(), counts.baseline().warm(), counts.candidate().warm()));
-        table.add(countRow("(first run)", counts.baseline().first(), counts.candidate().first()));
-      }
-    }
-    return table.isEmpty()
-        ? "No instructions have been counted so far. That takes valgrind.\n"
-        : table.text() + "\n" + wrapped(INSTRUCTIONS_LEGEND);
-  }
-
-  private static List<String> countRow(String name, long before, long after) {
-    return List.of(
-        name,
-        Text.grouped(before),
-        Text.grouped(after),
-        change((double) after / (double) before, 3));
-  }
-
-  private static String change(double ratio, int decimals) {
-    return String.format(Locale.ROOT, "%+." + decimals + "f%%", 100 * (ratio - 1));
-  }
-
-  private static String wrapped(String text) {
-    return LINE.matcher(text)
-        .results()
-        .map(line -> line.group() + "\n")
-        .collect(Collectors.joining());
+  private static Stream<String> notes(QueryResult query) {
+    Running running = query.observed().running();
+    Stream<String> writing =
+        switch (query.latency().isPresent() ? running.mode() : Running.Mode.READ) {
+          case COMMITTED -> Stream.of("each run commits, on a new copy of the database.");
+          case ROLLED_BACK ->
+              Stream.of(
+                  "its commit is not timed. Each run is rolled back, since "
+                      + running.obstacle()
+                      + ".");
+          default -> Stream.of();
+        };
+    return Stream.of(writing, query.observed().warnings().stream(), query.omissions().stream())
+        .flatMap(notes -> notes)
+        .map(note -> query.name() + ": " + note);
   }
 }

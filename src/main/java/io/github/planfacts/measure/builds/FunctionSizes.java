@@ -1,16 +1,14 @@
 package io.github.planfacts.measure.builds;
 
+import io.github.planfacts.base.text.Mail;
 import io.github.planfacts.base.text.Table;
 import io.github.planfacts.base.text.Text;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** The size in bytes of each function in two executables. */
 record FunctionSizes(Map<String, Long> baseline, Map<String, Long> candidate) {
@@ -35,22 +33,15 @@ record FunctionSizes(Map<String, Long> baseline, Map<String, Long> candidate) {
                 Long::sum));
   }
 
-  /** The functions whose size differs, the greatest change first. */
-  List<String> changed() {
-    return Stream.concat(baseline.keySet().stream(), candidate.keySet().stream())
-        .distinct()
-        .filter(name -> growth(name) != 0)
-        .sorted(
-            Comparator.<String>comparingLong(name -> -Math.abs(growth(name)))
-                .thenComparing(Comparator.naturalOrder()))
-        .toList();
+  private FunctionFigures figures() {
+    return new FunctionFigures(baseline, candidate);
   }
 
   String text() {
     if (baseline.isEmpty() || candidate.isEmpty()) {
       return "Function sizes need nm beside the server, and symbols.\n";
     }
-    List<String> changed = changed();
+    List<String> changed = figures().changed();
     if (changed.isEmpty()) {
       return "No function differs in size between the two executables.\n";
     }
@@ -62,30 +53,20 @@ record FunctionSizes(Map<String, Long> baseline, Map<String, Long> candidate) {
               total(baseline, changed),
               total(candidate, changed)));
     }
-    return table.text()
+    return table.text(Mail.WIDTH)
         + "\nThese are the functions whose size differs"
         + (changed.size() > MOST_SHOWN ? " most" : "")
         + ". One without a size\nis absent, inlined or stripped.\n";
   }
 
   String csv() {
-    return table(changed(), String::valueOf).csv();
+    return table(figures().changed(), String::valueOf).csv();
   }
 
   private Table table(List<String> names, Function<Long, String> format) {
     Table table = new Table(List.of("function, bytes", "baseline", "candidate"));
-    for (String name : names) {
-      table.add(
-          List.of(
-              name,
-              Optional.ofNullable(baseline.get(name)).map(format).orElse("-"),
-              Optional.ofNullable(candidate.get(name)).map(format).orElse("-")));
-    }
+    names.forEach(name -> table.add(figures().row(name, format)));
     return table;
-  }
-
-  private long growth(String name) {
-    return candidate.getOrDefault(name, 0L) - baseline.getOrDefault(name, 0L);
   }
 
   private static String total(Map<String, Long> sizes, List<String> names) {

@@ -13,6 +13,9 @@ public interface Director {
   /** Hears of a statement that the loader runs or skips, and the director did not run. */
   default void onOtherStatement(ScriptStatement statement) {}
 
+  /** Hears of a session before its first statement. */
+  default void onSession(ScriptSession session) throws SQLException {}
+
   /** The name of the session for the next statement. */
   default String sessionName() {
     return "main";

@@ -67,7 +67,7 @@ public final class ScriptLoader implements AutoCloseable {
     this.notices = notices;
     this.setAside = setAside;
     this.director = director;
-    this.sessions = new ScriptSessions(source, isBulkLoad(), this::warn);
+    this.sessions = new ScriptSessions(source, director, this::warn);
     this.builtInVariables = session().query(BUILT_IN_VARIABLES);
     this.settings = new DatabaseSettings(builtInVariables.values().get(0), notices);
   }
@@ -147,7 +147,8 @@ public final class ScriptLoader implements AutoCloseable {
     }
   }
 
-  private void renewSession() throws SQLException {
+  /** Starts a new session, which has the settings that the script gave its database. */
+  public void renewSession() throws SQLException {
     if (session().isInTransaction()) {
       session().execute("ROLLBACK");
     }

@@ -10,23 +10,25 @@ import javax.sql.DataSource;
 /** The connections of a script, by name. Each is opened when it is first asked for. */
 public final class ScriptSessions implements AutoCloseable {
   private final DataSource source;
-  private final boolean isBulkLoad;
+  private final Director director;
   private final Consumer<String> warnings;
   private final Map<String, ScriptSession> open = new LinkedHashMap<>();
 
-  ScriptSessions(DataSource source, boolean isBulkLoad, Consumer<String> warnings) {
+  ScriptSessions(DataSource source, Director director, Consumer<String> warnings) {
     this.source = source;
-    this.isBulkLoad = isBulkLoad;
+    this.director = director;
     this.warnings = warnings;
   }
 
   public ScriptSession named(String name) {
-    return open.computeIfAbsent(name, key -> connect());
-  }
-
-  private ScriptSession connect() {
+    ScriptSession session = open.get(name);
     try {
-      return new ScriptSession(source, isBulkLoad, warnings);
+      if (session == null) {
+        session = new ScriptSession(source, director.equals(Director.NONE), warnings);
+        open.put(name, session);
+        director.onSession(session);
+      }
+      return session;
     } catch (SQLException e) {
       throw SetupErrors.of("Could not open a session for a script", e);
     }

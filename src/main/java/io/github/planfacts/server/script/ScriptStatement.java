@@ -38,7 +38,7 @@ public record ScriptStatement(String text, List<String> tokens, String outline, 
     return outlined.matcher(outline).matches();
   }
 
-  boolean isFollowedByRows() {
+  public boolean isFollowedByRows() {
     return is(COPY_FROM_SCRIPT);
   }
 

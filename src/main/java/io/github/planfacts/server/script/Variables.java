@@ -1,5 +1,7 @@
 package io.github.planfacts.server.script;
 
+import io.github.planfacts.base.lexer.Token;
+import io.github.planfacts.base.lexer.Tokens;
 import io.github.planfacts.base.text.Quoting;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -67,6 +69,21 @@ public final class Variables {
                   default -> value;
                 })
         .map(value -> new Use(name.end(), value));
+  }
+
+  /** The text with the values of psql's variables in it, as psql would put them into SQL. */
+  public String substituted(String text) {
+    StringBuilder result = new StringBuilder();
+    int done = 0;
+    for (Token token :
+        Tokens.ofServer(text).stream().filter(each -> each.word().equals(":")).toList()) {
+      Optional<Use> use = at(text.substring(token.end()));
+      if (use.isPresent()) {
+        result.append(text, done, token.start()).append(use.get().value());
+        done = token.end() + use.get().length();
+      }
+    }
+    return result.append(text, done, text.length()).toString();
   }
 
   private Optional<String> value(String name) {

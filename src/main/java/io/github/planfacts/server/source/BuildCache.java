@@ -30,6 +30,7 @@ import org.apache.commons.io.function.Uncheck;
 /** Gives the installation that a recipe describes, and compiles it only if no earlier run has. */
 public final class BuildCache {
   private static final Duration KEPT_FOR = Duration.ofDays(14);
+  private static final int CHECKSUM_SHOWN = 16;
   private static final Duration LEAST_LIMIT = Duration.ofHours(1);
 
   private final Path folder;
@@ -95,6 +96,8 @@ public final class BuildCache {
             key,
             "flags",
             recipe.flags(),
+            "sha256",
+            checksums(),
             "installed in",
             home.toString(),
             "configure",
@@ -107,6 +110,22 @@ public final class BuildCache {
         () ->
             workshop.withCompiledTree(
                 tree -> RegressionTests.run(tree, account, workshop.tools())));
+  }
+
+  /** Lets a reader tell that their archive and patches are the same as these. */
+  private String checksums() throws IOException {
+    List<String> checksums = new ArrayList<>();
+    if (workshop.source() instanceof Source.Archive archive) {
+      checksums.add(
+          archive.digest().substring(0, CHECKSUM_SHOWN) + " " + archive.file().getFileName());
+    }
+    for (Patch patch : patches) {
+      checksums.add(
+          Contents.digest(patch.file()).substring(0, CHECKSUM_SHOWN)
+              + " "
+              + patch.file().getFileName());
+    }
+    return String.join("\n", checksums);
   }
 
   /** An empty patch is a fair control, but more often a mistake, so every report tells of it. */

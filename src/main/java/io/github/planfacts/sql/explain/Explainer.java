@@ -43,7 +43,9 @@ public final class Explainer {
   public Plan explain(Sql sql, boolean withText) throws SQLException {
     requirePlan(sql);
     // The usual guard changes nothing and can break nothing, so it needs no trial.
-    if (sql.conditions().all().isEmpty() && !Subtransaction.isInTransaction(connection)) {
+    if (sql.conditions().all().isEmpty()
+        && sql.explainOptions().isEmpty()
+        && !Subtransaction.isInTransaction(connection)) {
       Optional<Plan> plan = explainAlone(sql, withText);
       if (plan.isPresent()) {
         return plan.get();
@@ -108,10 +110,14 @@ public final class Explainer {
 
   private Plan planned(Trial trial, Sql sql, boolean withText) throws SQLException {
     Sql target = GenericPlan.explainable(trial, sql);
-    String json = run(trial, JSON, target).rows();
+    boolean wantsMemory =
+        sql.explainOptions().contains(ExplainOption.MEMORY)
+            && ExplainOption.MEMORY.existsIn(connection.getMetaData().getDatabaseMajorVersion());
+    String more = wantsMemory ? ", MEMORY" : "";
+    String json = run(trial, JSON + more, target).rows();
     Plan plan = parse(json, sql);
     Optional<String> text =
-        withText ? Optional.of(run(trial, "COSTS", target).rows()) : Optional.empty();
+        withText ? Optional.of(run(trial, "COSTS" + more, target).rows()) : Optional.empty();
     return trial.labelled(trial.proved(described(plan, sql, text, json)), () -> shape(trial, sql));
   }
 

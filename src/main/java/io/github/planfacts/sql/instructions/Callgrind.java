@@ -14,6 +14,7 @@ import io.github.planfacts.sql.Instructions;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.sql.catalog.Catalog;
 import io.github.planfacts.sql.explain.Explainer;
+import io.github.planfacts.sql.session.SessionReplay;
 import io.github.planfacts.sql.statement.Statements;
 import io.github.planfacts.sql.trial.Conditions;
 import io.github.planfacts.sql.trial.Trial;
@@ -21,42 +22,21 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.postgresql.PGStatement;
 import org.postgresql.core.BaseConnection;
 
-/** Counts the instructions that the executor spends on a statement, in single-user mode. */
+/** Counts the instructions that a statement takes, in single-user mode. */
 public final class Callgrind {
-  // Callgrind starts a new count at each SAVEPOINT, so each execution is counted separately.
+  // Callgrind starts a new count at each SAVEPOINT, so each execution is counted separately. It
+  // may use the server's cores, even if the session that starts it is pinned to one.
   private static final String COUNT =
       """
-      valgrind -q --tool=callgrind --vgdb=no --toggle-collect=%s --dump-before=DefineSavepoint \
+      cores=$(taskset -p "$(head -n 1 postmaster.pid)" 2>/dev/null); ${cores:+taskset ${cores##* }} \
+      valgrind -q --tool=callgrind --vgdb=no --dump-before=DefineSavepoint --compress-strings=no --compress-pos=no \
       --callgrind-out-file="$PWD/%s/counts" %s >/dev/null\
       """;
   private static final String END = ";\n\n";
-  private static final String TOTALS = "grep -h ^totals: %1$s/counts.2 %1$s/counts";
-  private static final Pattern BOTH_COUNTS =
-      Pattern.compile("totals: ([1-9]\\d*)\ntotals: ([1-9]\\d*)");
-  private static final String SESSION_SETTINGS =
-      """
-      SELECT format('SELECT set_config(%L, %L, false)', name, current_setting(name)) FROM pg_settings
-      WHERE context IN ('user', 'superuser') AND name !~ '^transaction_|_timeout$|_preload_libraries$'
-        AND source IN ('command line', 'configuration file', 'client', 'session',
-                       'global', 'database', 'user', 'database user')
-      """;
-
-  // pg_settings omits an application's custom settings, so this looks for their names in the
-  // statement, functions and rules.
-  private static final String OWN_SETTINGS =
-      """
-      SELECT DISTINCT format('SELECT set_config(%L, %L, false)', name[1], current_setting(name[1]))
-      FROM (SELECT ? UNION ALL SELECT concat(prosrc, pg_get_function_sqlbody(oid)) FROM pg_proc WHERE oid >= 16384
-            UNION ALL SELECT pg_get_ruledef(oid) FROM pg_rewrite WHERE oid >= 16384) AS code(text),
-        regexp_matches(text, $$'([a-zA-Z_][a-zA-Z0-9_]*[.][a-zA-Z0-9_.]+)'$$, 'g') AS name
-      WHERE current_setting(name[1], true) IS NOT NULL AND name[1] NOT IN (SELECT s.name FROM pg_settings s)
-      """;
 
   private final BaseConnection connection;
   private final String entryPoint;
@@ -71,6 +51,11 @@ public final class Callgrind {
   }
 
   public Instructions count(Sql sql) throws SQLException {
+    return count(sql, true);
+  }
+
+  /** Counts it, or only its planning. */
+  public Instructions count(Sql sql, boolean executes) throws SQLException {
 
     ServerShell shell =
         ServerShell.of(connection)
@@ -86,27 +71,31 @@ public final class Callgrind {
       throw TestSignals.skip(
           "Counting instructions needs valgrind on the server's PATH. Install it; for a container, in the image.");
     }
-    String script = script(sql);
+    String script = script(sql, executes);
     try (ClusterCopy copy = new ClusterCopy(connection, shell)) {
       copy.fill();
       ServerShell.Result run =
-          shell.run(COUNT.formatted(entryPoint, copy.directory(), copy.singleUser()), script);
+          shell.run(COUNT.formatted(copy.directory(), copy.singleUser()), script);
       if (!run.succeeded()) {
         throw failure(sql, "it failed under callgrind:\n" + Passwords.masked(run.output()));
       }
-      ServerShell.Result totals = shell.run(TOTALS.formatted(copy.directory()));
-      Matcher counts = BOTH_COUNTS.matcher(totals.output());
-      if (!totals.succeeded() || !counts.matches()) {
-        throw failure(
-            sql,
-            "callgrind counted none. The executable must have the symbols %s and DefineSavepoint, and the statement must reach the executor."
-                .formatted(entryPoint));
+      List<Profile> runs = new ArrayList<>();
+      for (String dump : List.of("counts.2", "counts.3")) {
+        Profile profile =
+            Profile.parse(shell.run("cat " + copy.directory() + "/" + dump).output(), entryPoint);
+        if ((executes ? profile.execution() : profile.planning()).isEmpty()) {
+          throw failure(
+              sql,
+              "callgrind counted none. The executable must have the symbols %s and DefineSavepoint, and the statement must reach the %s."
+                  .formatted(entryPoint, executes ? "executor" : "planner"));
+        }
+        runs.add(profile);
       }
-      return new Instructions(Long.parseLong(counts.group(1)), Long.parseLong(counts.group(2)));
+      return new Instructions(runs.get(0), runs.get(1));
     }
   }
 
-  private String script(Sql sql) throws SQLException {
+  private String script(Sql sql, boolean executes) throws SQLException {
     if (new Explainer(connection)
         .explain(sql, false).nodes().stream()
             .skip(1)
@@ -117,9 +106,8 @@ public final class Callgrind {
     if (!sql.conditions().evictions().values().stream().allMatch(Eviction.OFF::equals)) {
       throw failure(sql, "single-user mode has buffers of its own. Leave out evicting.");
     }
-    List<String> lines = new ArrayList<>(Jdbc.texts(connection, SESSION_SETTINGS));
-    String statement = withLiterals(sql);
-    lines.addAll(Jdbc.texts(connection, OWN_SETTINGS, statement));
+    String statement = (executes ? "" : "EXPLAIN ") + withLiterals(sql);
+    List<String> lines = new ArrayList<>(SessionReplay.of(connection, statement));
     lines.add("BEGIN");
     Conditions conditions = sql.conditions();
     conditions
@@ -136,7 +124,13 @@ public final class Callgrind {
       lines.add("ANALYZE " + Catalog.resolve(connection, table));
     }
     lines.addAll(
-        List.of("SAVEPOINT warm", statement, "ROLLBACK TO warm", "SAVEPOINT counted", statement));
+        List.of(
+            "SAVEPOINT warm",
+            statement,
+            "ROLLBACK TO warm",
+            "SAVEPOINT counted",
+            statement,
+            "SAVEPOINT done"));
     if (lines.stream().anyMatch(line -> line.strip().contains(END))) {
       throw failure(
           sql, "single-user mode ends it at a semicolon before an empty line. Take that out.");

@@ -149,6 +149,6 @@ record ConditionClaims(Scope scope, Referee referee) {
   }
 
   private Condition condition(Directive directive) {
-    return Condition.of(directive, scope.substituted(directive.argument(0)));
+    return Condition.of(directive, scope.variables().substituted(directive.argument(0)));
   }
 }

@@ -1,7 +1,5 @@
 package io.github.planfacts.story.claims;
 
-import io.github.planfacts.base.lexer.Token;
-import io.github.planfacts.base.lexer.Tokens;
 import io.github.planfacts.base.text.Passwords;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.report.judgement.Fact;
@@ -12,7 +10,6 @@ import io.github.planfacts.story.format.StoryFile;
 import io.github.planfacts.story.measuring.Measured;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Collectors;
 
 /**
@@ -32,21 +29,6 @@ record Scope(StoryFile story, Variables variables, Map<String, Measured> measure
   /** The two measures that a claim compares. */
   List<Measured> pair(Directive claim) {
     return claim.compared().stream().map(name -> measure(name, claim)).toList();
-  }
-
-  /** The text with the values of psql's variables in it, as psql would put them into SQL. */
-  String substituted(String text) {
-    StringBuilder result = new StringBuilder();
-    int done = 0;
-    for (Token token :
-        Tokens.ofServer(text).stream().filter(each -> each.word().equals(":")).toList()) {
-      Optional<Variables.Use> use = variables.at(text.substring(token.end()));
-      if (use.isPresent()) {
-        result.append(text, done, token.start()).append(use.get().value());
-        done = token.end() + use.get().length();
-      }
-    }
-    return result.append(text, done, text.length()).toString();
   }
 
   /**

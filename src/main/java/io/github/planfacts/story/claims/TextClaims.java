@@ -15,7 +15,7 @@ import java.util.Optional;
 /** Judges {@code shows} and {@code lacks}. */
 record TextClaims(Scope scope, Wording.Names names) {
   Judgement judge(Directive claim, Measured under) {
-    String wanted = scope.substituted(claim.argument(0)).strip();
+    String wanted = scope.variables().substituted(claim.argument(0)).strip();
     if (wanted.isEmpty()) {
       throw claim.error("The text is empty once its variables are put in. Give it a value.");
     }

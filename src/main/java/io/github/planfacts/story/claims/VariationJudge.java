@@ -1,9 +1,7 @@
 package io.github.planfacts.story.claims;
 
-import io.github.planfacts.SetupException;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.assertions.checks.MeasurementChecks;
-import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.measure.Comparison;
 import io.github.planfacts.measure.RecordedSeries;
@@ -15,7 +13,6 @@ import io.github.planfacts.server.Capability;
 import io.github.planfacts.server.script.ScriptSession;
 import io.github.planfacts.server.script.ScriptSessions;
 import io.github.planfacts.server.script.ScriptStatement;
-import io.github.planfacts.sql.Eviction;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.sql.trial.Trial;
 import io.github.planfacts.story.format.Block;
@@ -30,7 +27,6 @@ import io.github.planfacts.story.measuring.StoryDirector;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
@@ -67,10 +63,9 @@ final class VariationJudge implements StoryDirector.Audience {
           "%s: evict needs PostgreSQL 17 or later, started by planfacts on Linux with GNU coreutils, and this is %s."
               .formatted(first.place(), story.server()));
     }
-    Sql sql = evicting(explain.sql(), block);
+    Sql sql = block.evicting(explain.sql(), scope.variables());
     Explained explained =
-        placing(
-            first,
+        first.placing(
             () ->
                 Trial.ofExecution(
                     session.connection(),
@@ -82,17 +77,6 @@ final class VariationJudge implements StoryDirector.Audience {
           "A statement in a cache state is rolled back, so this change would not stay as it does in psql. Evict for a query.");
     }
     return explained;
-  }
-
-  private Sql evicting(Sql statement, Block block) {
-    Sql sql = statement;
-    for (Directive evict : block.all(Keyword.EVICT)) {
-      sql =
-          sql.evicting(
-              scope.substituted(evict.argument(0)),
-              Eviction.valueOf(evict.argument(1).toUpperCase(Locale.ROOT)));
-    }
-    return sql;
   }
 
   @Override
@@ -107,13 +91,16 @@ final class VariationJudge implements StoryDirector.Audience {
     story.listener().onPlan(measured.explained().plan());
     Map<String, String> published = new HashMap<>();
     try {
-      placing(
-          block.measure().orElseThrow(),
-          () -> {
-            rows.remember(measured, sessions);
-            reruns.remember(measured, evicting(measured.sql(), block), sessions);
-            return measured;
-          });
+      block
+          .measure()
+          .orElseThrow()
+          .placing(
+              () -> {
+                rows.remember(measured, sessions);
+                reruns.remember(
+                    measured, block.evicting(measured.sql(), scope.variables()), sessions);
+                return measured;
+              });
       boolean applies = true;
       for (Directive directive : block.directives()) {
         if (directive.is(Keyword.WHEN)) {
@@ -123,7 +110,7 @@ final class VariationJudge implements StoryDirector.Audience {
           published.put(directive.argument(0), directive.argument(1));
         } else if (applies && directive.keyword().isClaim()) {
           story.applied().add(directive);
-          placing(directive, () -> judge(directive, measured, sessions)).ifPresent(story::enforce);
+          directive.placing(() -> judge(directive, measured, sessions)).ifPresent(story::enforce);
         }
       }
     } finally {
@@ -221,16 +208,6 @@ final class VariationJudge implements StoryDirector.Audience {
                               figure.unit(),
                               Verdict.REPORTED,
                               "")));
-    }
-  }
-
-  /** Gives the library's errors, which know nothing of the story's file, the directive's line. */
-  private static <T> T placing(Directive directive, Jdbc.Call<T> work) throws SQLException {
-    try {
-      return work.call();
-    } catch (SetupException e) {
-      String message = String.valueOf(e.getMessage());
-      throw message.contains(directive.place().file() + ", line ") ? e : directive.error(message);
     }
   }
 }

@@ -1,6 +1,10 @@
 package io.github.planfacts.story.format;
 
+import io.github.planfacts.server.script.Variables;
+import io.github.planfacts.sql.Eviction;
+import io.github.planfacts.sql.Sql;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -18,6 +22,18 @@ public record Block(List<Directive> directives) {
 
   public List<Directive> all(Keyword keyword) {
     return directives.stream().filter(directive -> directive.is(keyword)).toList();
+  }
+
+  /** The statement in the cache states that its directives ask for. */
+  public Sql evicting(Sql statement, Variables variables) {
+    Sql sql = statement;
+    for (Directive evict : all(Keyword.EVICT)) {
+      sql =
+          sql.evicting(
+              variables.substituted(evict.argument(0)),
+              Eviction.valueOf(evict.argument(1).toUpperCase(Locale.ROOT)));
+    }
+    return sql;
   }
 
   /** Checks that each directive has its place, and returns the {@code measure} if there is any. */

@@ -1,10 +1,12 @@
 package io.github.planfacts.story.format;
 
 import io.github.planfacts.SetupException;
+import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.base.text.Passwords;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.server.script.ScriptComment;
 import io.github.planfacts.server.script.SourceLine;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -130,5 +132,15 @@ public record Directive(Keyword keyword, List<String> arguments, String text, So
 
   static SetupException error(Object place, String causeAndRemedy) {
     return new SetupException(place + ": " + Passwords.masked(causeAndRemedy));
+  }
+
+  /** Gives the library's errors, which know nothing of the story's file, this line. */
+  public <T> T placing(Jdbc.Call<T> work) throws SQLException {
+    try {
+      return work.call();
+    } catch (SetupException e) {
+      String message = String.valueOf(e.getMessage());
+      throw message.contains(place().file() + ", line ") ? e : error(message);
+    }
   }
 }

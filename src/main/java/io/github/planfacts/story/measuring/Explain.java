@@ -10,6 +10,7 @@ import io.github.planfacts.plan.text.Totals;
 import io.github.planfacts.server.script.Reply;
 import io.github.planfacts.server.script.ScriptSession;
 import io.github.planfacts.server.script.ScriptStatement;
+import io.github.planfacts.sql.ExplainOption;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.sql.explain.AutoExplain;
 import io.github.planfacts.sql.statement.ExplainCommand;
@@ -17,6 +18,7 @@ import io.github.planfacts.sql.statement.SqlText;
 import io.github.planfacts.sql.statement.StatementKind;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -50,7 +52,14 @@ public final class Explain {
     this.session = session;
     this.command = ExplainCommand.of(tokens).orElse(BARE);
     this.explained = statement.text().substring(tokens.get(command.start()).start());
-    this.sql = Sql.of(SqlText.withoutPlaceholders(explained)).named(name);
+    Set<String> options = command.optionsOn(0);
+    this.sql =
+        Sql.of(SqlText.withoutPlaceholders(explained))
+            .named(name)
+            .explaining(
+                Stream.of(ExplainOption.values())
+                    .filter(option -> options.contains(option.name().toLowerCase(Locale.ROOT)))
+                    .toArray(ExplainOption[]::new));
   }
 
   /** The statement without its EXPLAIN. */
@@ -58,8 +67,13 @@ public final class Explain {
     return sql;
   }
 
+  /** This is false for an EXPLAIN without ANALYZE. */
+  public boolean executes() {
+    return command.executes();
+  }
+
   /** EXPLAIN takes a DECLARE too, but then leaves no cursor. */
-  static boolean hasPlan(ScriptStatement statement) {
+  public static boolean hasPlan(ScriptStatement statement) {
     Tokens tokens = Tokens.ofServer(statement.text());
     int start = ExplainCommand.of(tokens).map(ExplainCommand::start).orElse(0);
     return StatementKind.isExplainable(Sql.of(tokens.text(start, tokens.size())))

@@ -50,9 +50,29 @@ public final class StoryDirector implements Director {
       return explain.run(false);
     }
 
+    /**
+     * Is offered any measured statement first, and tells whether it dealt with the measure. The
+     * statement then runs as if it had none.
+     */
+    default boolean measuresItself(
+        String name, ScriptStatement statement, Block block, ScriptSession session) {
+      return false;
+    }
+
+    default void onSession(ScriptSession session) throws SQLException {}
+
+    /**
+     * Whether other sessions will follow the story, and need the settings that it gave its
+     * database.
+     */
+    default boolean usesDatabaseAfterwards() {
+      return false;
+    }
+
     default void onOtherStatement(ScriptStatement statement, String session) {}
 
-    void onMeasured(Measured measured, Block block, ScriptSessions sessions) throws SQLException;
+    default void onMeasured(Measured measured, Block block, ScriptSessions sessions)
+        throws SQLException {}
   }
 
   private StoryDirector(StoryFile story, Variation variation, Audience audience) {
@@ -73,6 +93,9 @@ public final class StoryDirector implements Director {
     try (ScriptLoader loader = new ScriptLoader(database.dataSource(SETTINGS), notices, director)) {
       loader.read(story.path(), variables);
       director.block.requireEmptyAtEnd();
+      if (audience.usesDatabaseAfterwards()) {
+        loader.renewSession();
+      }
     } catch (SQLException e) {
       throw SetupErrors.of("Could not run " + story.path(), e);
     }
@@ -94,6 +117,11 @@ public final class StoryDirector implements Director {
   }
 
   @Override
+  public void onSession(ScriptSession opened) throws SQLException {
+    audience.onSession(opened);
+  }
+
+  @Override
   public String sessionName() {
     return session;
   }
@@ -106,7 +134,7 @@ public final class StoryDirector implements Director {
                 statement.place().line(),
                 Explain.hasPlan(statement)
                     ? "Its rows are needed, and EXPLAIN gives none. Run it twice: once measured, and once for its rows."
-                    : "Only a query or a change of rows has a plan."));
+                    : "Only a query or a change of rows has a plan. The command compare can time any other."));
     audience.onOtherStatement(statement, session);
   }
 
@@ -114,6 +142,11 @@ public final class StoryDirector implements Director {
   public boolean run(ScriptStatement statement, ScriptSessions sessions) throws SQLException {
     Optional<String> name =
         block.measure().map(this::newName).or(() -> nameOfPlainExplain(statement));
+    if (name.isPresent()
+        && audience.measuresItself(name.get(), statement, block, sessions.named(session))) {
+      block = Block.EMPTY;
+      return false;
+    }
     if (name.isEmpty() || !Explain.hasPlan(statement)) {
       return false;
     }

@@ -3,11 +3,13 @@ package io.github.planfacts.measure.builds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.planfacts.plan.Plan;
-import io.github.planfacts.report.timing.Ratio;
+import io.github.planfacts.report.timing.Samples;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -125,23 +127,29 @@ class BuildDetailsTest {
         .contains("Of the row ('same', NULL), the baseline gives 1 and the candidate 0.");
   }
 
-  private static Ratio between(double lower, double upper) {
-    return new Ratio(lower, lower, upper, 0.01, 24);
-  }
-
   @ParameterizedTest
   @CsvSource({
-    "1.03, 1.2, 1, faster",
-    "0.8, 0.97, 1, slower",
-    "0.99, 1.01, 1, same",
-    "0.99, 1.03, 1, unclear",
-    "0.97, 1.01, 1, unclear",
-    "1.03, 1.2, 1.05, unclear",
-    "0.8, 0.97, 1.05, unclear"
+    "0.9, 1.01, 1, faster",
+    "1.1, 1.01, 1, slower",
+    "1, 1.001, 1, same",
+    "1.02, 1.01, 1, unclear",
+    "0.98, 1.01, 1, unclear",
+    "0.9, 1.01, 1.1, unclear",
+    "1.1, 1.01, 0.92, unclear"
   })
   void aReadingClearsTheMarginAndTheControl(
-      double lower, double upper, double control, String reading) {
-    assertThat(BuildReport.reading(between(lower, upper), between(control, control)))
+      double candidate, double swing, double twin, String reading) {
+    Samples swinging =
+        new Samples(
+            IntStream.range(0, 24)
+                .mapToDouble(round -> candidate * (round % 2 == 0 ? swing : 1 / swing))
+                .toArray());
+
+    assertThat(new Latency(new PerServer<>(steady(1), swinging, steady(twin))).reading())
         .isEqualTo(reading);
+  }
+
+  private static Samples steady(double millis) {
+    return new Samples(DoubleStream.generate(() -> millis).limit(24).toArray());
   }
 }

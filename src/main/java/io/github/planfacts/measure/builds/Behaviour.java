@@ -1,0 +1,140 @@
+package io.github.planfacts.measure.builds;
+
+import io.github.planfacts.SetupException;
+import io.github.planfacts.base.machine.SideBySide;
+import io.github.planfacts.measure.builds.Running.Mode;
+import io.github.planfacts.plan.Plan;
+import io.github.planfacts.report.run.EvidenceListener;
+import io.github.planfacts.sql.Instructions;
+import io.github.planfacts.sql.session.Runner;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a statement does on the three servers, apart from its times and instructions.
+ *
+ * @param plans each from a warm execution, unless the statement has none
+ * @param warnings what a reader must know to trust the comparison
+ */
+public record Behaviour(
+    Running running, Rows rows, Optional<PerServer<Plan>> plans, List<String> warnings) {
+  /** A parallel sum of floats, for example, differs now and then. So a difference has to repeat. */
+  private static final int LOOKS_AT_A_DIFFERENCE = 4;
+
+  /**
+   * How the results compare.
+   *
+   * @param reading "same", "no rows", "DIFFERS", "varies", or "-" for a statement that did not run
+   */
+  public record Rows(String reading, Optional<String> difference) {
+    private static final Rows NOT_RUN = new Rows("-", Optional.empty());
+    private static final Rows VARYING = new Rows("varies", Optional.empty());
+
+    public boolean vary() {
+      return equals(VARYING);
+    }
+
+    private static Rows of(PerServer<List<List<@Nullable String>>> results) {
+      PerServer<Map<String, Long>> counted = results.map(Differences::counted);
+      Optional<String> difference = Differences.ofRows(counted.baseline(), counted.candidate());
+      if (!counted.isRepeatable()) {
+        return VARYING;
+      }
+      return new Rows(
+          difference.isPresent() ? "DIFFERS" : counted.baseline().isEmpty() ? "no rows" : "same",
+          difference);
+    }
+  }
+
+  /** Runs the statement on each server, which also warms them up, or only plans it. */
+  public static Behaviour of(
+      PerServer<PlacedStatement> placed, boolean executes, EvidenceListener listener) {
+    Running running = Running.as(executes ? Mode.READ : Mode.PLANNED);
+    Rows rows = Rows.NOT_RUN;
+    if (executes) {
+      Optional<PerServer<Runner.Tryout>> read =
+          Optional.of(placed)
+              .filter(all -> !all.baseline().isDeclaredWrite())
+              .map(all -> all.map(each -> each.tryOut("it is a query", listener)))
+              .filter(tried -> tried.all().stream().noneMatch(Runner.Tryout::wrote));
+      if (read.isEmpty()) {
+        running = Running.ofWrite(placed.baseline().side(), placed.baseline().sql());
+      }
+      rows =
+          confirmed(placed, running, read.map(tried -> tried.map(Runner.Tryout::rows)), listener);
+    }
+    return new Behaviour(running, rows, plans(placed, running, listener), warnings(placed));
+  }
+
+  private static Rows confirmed(
+      PerServer<PlacedStatement> placed,
+      Running running,
+      Optional<PerServer<List<List<@Nullable String>>>> known,
+      EvidenceListener listener) {
+    Supplier<PerServer<List<List<@Nullable String>>>> run =
+        () -> placed.map(each -> each.rows(running, listener));
+    Rows rows = Rows.of(known.orElseGet(run));
+    for (int look = 1; look < LOOKS_AT_A_DIFFERENCE && rows.difference().isPresent(); look++) {
+      if (Rows.of(run.get()).vary()) {
+        return Rows.VARYING;
+      }
+    }
+    return rows;
+  }
+
+  private static Optional<PerServer<Plan>> plans(
+      PerServer<PlacedStatement> placed, Running running, EvidenceListener listener) {
+    PerServer<Optional<Plan>> plans =
+        placed.zip(
+            new PerServer<>(listener, listener, EvidenceListener.NONE),
+            (each, hearer) -> each.plan(running, hearer));
+    return plans.all().stream().allMatch(Optional::isPresent)
+        ? Optional.of(plans.map(Optional::orElseThrow))
+        : Optional.empty();
+  }
+
+  private static List<String> warnings(PerServer<PlacedStatement> placed) {
+    return Stream.of(placed.baseline(), placed.candidate())
+        .flatMap(
+            each ->
+                Stream.concat(
+                        each.side().overriddenSettings().stream(),
+                        each.sql().conditions().settings().keySet().stream()
+                            .filter(each.side().build().givenSettings()::containsKey))
+                    .map(
+                        setting ->
+                            "it sets %s itself, so the value that the %s was given has no effect on it."
+                                .formatted(setting, each.side().build().role())))
+        .distinct()
+        .toList();
+  }
+
+  /** The plans' shapes as a diff, if they differ. */
+  public Optional<String> planDifference() {
+    return plans.flatMap(all -> Differences.ofShapes(all.baseline(), all.candidate()));
+  }
+
+  /**
+   * Counts the instructions of the baseline and the candidate. A busy machine does not change a
+   * count, so they run at once.
+   */
+  public QueryResult.Counts count(PerServer<PlacedStatement> placed) {
+    if (plans.isEmpty()) {
+      throw new SetupException(
+          "Only a query or a change of rows reaches the executor, whose instructions are counted.");
+    }
+    Map<PlacedStatement, Instructions> counts = new ConcurrentHashMap<>();
+    SideBySide.forEach(
+        List.of(placed.baseline(), placed.candidate()),
+        each -> counts.put(each, each.instructions(running)));
+    return new QueryResult.Counts(
+        Objects.requireNonNull(counts.get(placed.baseline())),
+        Objects.requireNonNull(counts.get(placed.candidate())));
+  }
+}
