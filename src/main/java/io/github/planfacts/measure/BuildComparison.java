@@ -47,7 +47,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class BuildComparison implements AutoCloseable {
   private final PerServer<Build> builds;
-  private final Alignment alignment;
+  private final Alignment alignment = new Alignment();
   private final Reproduction reproduction;
   private final BuildReport report;
   private final List<QueryComparison> queries = new ArrayList<>();
@@ -60,8 +60,8 @@ public final class BuildComparison implements AutoCloseable {
       PerServer<Build> builds, Reproduction reproduction, Configuration configuration) {
     this.builds = builds;
     this.reproduction = reproduction;
-    this.alignment = new Alignment(configuration);
-    alignment.align(builds.map(Build::seeded), true);
+
+    alignment.align(builds.map(Build::seeded), true, configuration);
     this.report = new BuildReport(builds, reproduction);
   }
 
@@ -194,7 +194,7 @@ public final class BuildComparison implements AutoCloseable {
     scripts.add(run);
     reproduction.add(script.script());
     notes.add(
-        "%s: each run is %s with %s, on this machine and not pinned. The round is its random seed."
+        "%s: each run is %s with %s, on this machine and not pinned. The three runs of a round share a random seed."
             .formatted(name, program, String.join(" ", script.options())));
     show(name);
     return run;

@@ -101,6 +101,11 @@ public final class RecordedSeries implements Series {
     return at(speedUps, value);
   }
 
+  /**
+   * Only the ratio can be compared between its points.
+   *
+   * @hidden
+   */
   @Override
   public Lines timeLines(String first, String second) {
     List<LineChart.Value> ratios =

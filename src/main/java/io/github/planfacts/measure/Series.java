@@ -1,11 +1,9 @@
 package io.github.planfacts.measure;
 
 import io.github.planfacts.base.text.Text;
-import io.github.planfacts.report.chart.LineChart;
 import io.github.planfacts.report.timing.Ratio;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 
 /** What variants measure at each point of a parameter. */
 interface Series {
@@ -31,9 +29,6 @@ interface Series {
 
   /** The lines that show the times, so that a drift of the machine does not look like a trend. */
   Lines timeLines(String first, String second);
-
-  /** What a chart shows, its lines by their names, and how to read them. */
-  record Lines(String title, Map<String, List<LineChart.Value>> byName, String legend) {}
 
   /** The words that follow a value. They may be empty. */
   default String unit() {

@@ -14,7 +14,7 @@ import java.util.OptionalLong;
 /** The sentence and the chart that show one crossing of a sweep. */
 record SweepExhibit(Series sweep, Crossing crossing, String first, String second, boolean byTime) {
   void tell(TestContext context) {
-    Series.Lines lines = byTime ? sweep.timeLines(first, second) : bufferLines();
+    Lines lines = byTime ? sweep.timeLines(first, second) : bufferLines();
     String title = lines.title() + ": " + first + " against " + second;
     String file = Text.fileName(crossing.name()) + ".svg";
     EvidenceListener listener = context.listener();
@@ -24,7 +24,7 @@ record SweepExhibit(Series sweep, Crossing crossing, String first, String second
         file, new Exhibit(answer(), Optional.of(file), lines.legend(), Optional.empty()));
   }
 
-  private Series.Lines bufferLines() {
+  private Lines bufferLines() {
     Map<String, List<LineChart.Value>> lines = new LinkedHashMap<>();
     for (String variant : sweep.variants()) {
       lines.put(
@@ -33,7 +33,7 @@ record SweepExhibit(Series sweep, Crossing crossing, String first, String second
               .map(value -> LineChart.Value.exactly((double) sweep.buffers(variant, value)))
               .toList());
     }
-    return new Series.Lines("Buffers", lines, "");
+    return new Lines("Buffers", lines, "");
   }
 
   private Optional<LineChart.Band> band() {

@@ -4,6 +4,7 @@ import io.github.planfacts.Internal;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.assertions.PlanAssertions;
 import io.github.planfacts.assertions.checks.BuildChecks;
+import io.github.planfacts.base.config.Configuration;
 import io.github.planfacts.base.jdbc.SetupErrors;
 import io.github.planfacts.measure.BuildComparison;
 import io.github.planfacts.measure.Pgbench;
@@ -85,7 +86,8 @@ public final class Workload {
         .filter(Files::isRegularFile)
         .forEach(builds.bench().reproduction()::add);
     for (Variation variation : story.variations()) {
-      try (Lockstep run = new Lockstep(builds, story, variation, !scripts.isEmpty())) {
+      try (Lockstep run =
+          new Lockstep(builds, story, variation, !scripts.isEmpty(), Configuration.read())) {
         if (run.compareMeasures(ofMeasures) == 0 && scripts.isEmpty()) {
           throw nothingToCompare();
         }

@@ -11,6 +11,7 @@ import io.github.planfacts.server.Dataset;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.support.TestServer;
+import io.github.planfacts.support.Tpch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

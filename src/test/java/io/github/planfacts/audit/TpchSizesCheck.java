@@ -8,6 +8,7 @@ import io.github.planfacts.sql.Sizes;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.support.Production;
 import io.github.planfacts.support.TestServer;
+import io.github.planfacts.support.Tpch;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -7,8 +7,10 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.base.text.Text;
+import io.github.planfacts.measure.builds.Latency;
 import io.github.planfacts.report.evidence.Journal;
 import io.github.planfacts.report.run.Exhibit;
+import io.github.planfacts.report.timing.Ratio;
 import io.github.planfacts.report.timing.Samples;
 import io.github.planfacts.server.Dataset;
 import io.github.planfacts.server.ServerSpec;
@@ -22,7 +24,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.assertj.core.data.Percentage;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -65,7 +69,7 @@ class BuildComparisonTest {
         .isInstanceOf(AssertionError.class)
         .hasMessageContaining("at least 1.25x");
     assertThat(query.latency().name()).isEqualTo("slowed: candidate against baseline");
-    assertThat(builds.toString()).containsPattern("slowed .*% +24 +slower\n\\(A/A\\) ");
+    assertThat(builds.toString()).containsPattern("slowed .*% +\\d+ +slower\n\\(A/A\\) ");
   }
 
   @Test
@@ -80,14 +84,11 @@ class BuildComparisonTest {
       Comparison speedUp = query.latency();
 
       String change =
-          String.format(
-              Locale.ROOT,
-              " %+.1f%% %+.1f%% %+.1f%% ",
-              100 * (1 / speedUp.speedUp() - 1),
-              100 * (1 / speedUp.upper() - 1),
-              100 * (1 / speedUp.lower() - 1));
+          Stream.of(speedUp.speedUp(), speedUp.upper(), speedUp.lower())
+              .map(ratio -> String.format(Locale.ROOT, "%+.1f%%", 100 * (1 / ratio - 1)))
+              .collect(Collectors.joining(" "));
       assertThat(Files.readString(journal.files().get("builds.txt")).replaceAll("\\s+", " "))
-          .contains(change, "A/A is a second server of the baseline");
+          .contains(change, "An A/A row has a second server of the baseline");
       assertThat(journal.files().get("builds.svg"))
           .content()
           .contains(">shown, candidate: " + Text.times(speedUp.speedUp()) + "<")
@@ -103,9 +104,39 @@ class BuildComparisonTest {
           .contains("shown: result = same");
       Samples baseline = journal.samples().get("shown: baseline");
       Samples twin = journal.samples().get("shown: baseline's twin");
-      assertThat(journal.facts()).contains(baseline.over(twin).asFact("shown: A/A speed-up"));
+      assertThat(journal.facts())
+          .contains(
+              twin.over(baseline, Ratio.CLAIM_ERROR_RATE).inverse().asFact("shown: A/A speed-up"));
       assertThat(journal.servers(Optional.empty())).contains(" against ");
     }
+  }
+
+  @Test
+  void theTableFollowsAVerdictThatTakesMoreRounds() {
+    QueryComparison query = compare("close", "SELECT 1");
+    query.latency();
+
+    Comparison verdict = query.noSlower(1.0001);
+
+    Latency shown = query.soFar().latency().orElseThrow();
+    assertThat(shown.change().second() / shown.change().first())
+        .isCloseTo(verdict.speedUp(), Percentage.withPercentage(1e-6));
+    assertThat(1 / shown.change().ratio().upper())
+        .isCloseTo(verdict.lower(), Percentage.withPercentage(1e-6));
+    assertThat(shown.control().ratio().rounds()).isEqualTo(shown.change().ratio().rounds());
+  }
+
+  @Test
+  void theTableHasTheSettingsTheSqlAndTheCommand() {
+    builds.compare(Sql.of("SELECT ?::int", 7).with("jit", "off").named("listed"));
+
+    assertThat(builds.toString())
+        .containsPattern("\nenable_indexscan +on +off\nmy.rows +20000 +60000\n")
+        .contains(
+            "mvn test -Dtest=BuildComparisonTest",
+            "CREATE INDEX t_amount ON t (amount);",
+            "-- listed\n-- binds: 7\n-- with: jit=off\nSELECT ?::int;");
+    assertThat(builds.toString().lines()).allMatch(line -> line.length() <= 72);
   }
 
   @Test
@@ -117,7 +148,12 @@ class BuildComparisonTest {
         () -> assertThat(query).runsNoMoreInstructionsThan(290),
         "at most 290% of the baseline's instructions, but the candidate ran");
     assertThat(builds.toString())
-        .containsPattern("counted .* \\+(19|20)\\d\\.\\d{3}%\n\\(first run\\) ");
+        .containsPattern(
+            "counted .* \\+(19|20)\\d\\.\\d{3}%\n\\(first run\\) .*\n\\(planning\\) +\\d")
+        .containsPattern("counted:\n(.*\n)*ExecInterpExpr +[\\d,]+ +[\\d,]+ +\\+[\\d,]{9}\n");
+    assertThat(query).plansInNoMoreInstructionsThan(110);
+    Fails.saying(
+        () -> assertThat(query).plansInNoMoreInstructionsThan(90), "instructions in planning");
   }
 
   @Test

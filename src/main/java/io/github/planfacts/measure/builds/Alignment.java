@@ -24,22 +24,17 @@ public final class Alignment {
   private static final String READING =
       "SET LOCAL extra_float_digits = 3; SET LOCAL synchronize_seqscans = off; SET LOCAL jit = off";
 
-  private final Configuration configuration;
   private final Set<String> notes = new LinkedHashSet<>();
 
-  public Alignment(Configuration configuration) {
-    this.configuration = configuration;
-  }
-
   /** Aligns the statistics, and the rows if those may have changed since the last time. */
-  public void align(PerServer<Side> sides, boolean rowsToo) {
+  public void align(PerServer<Side> sides, boolean rowsToo, Configuration configuration) {
     if (!sides.all().stream().allMatch(side -> side.build().server().has(Capability.SUPERUSER))) {
       notes.add(
           "Warning: it takes a superuser to give the servers the same rows and statistics, so each has its own.");
     } else if (sides
         .baseline()
         .ask("a look at the session", connection -> Jdbc.isTrue(connection, CAN_WRITE))) {
-      alignIn(sides, rowsToo);
+      alignIn(sides, rowsToo, configuration);
     } else {
       PerServer<Side> others =
           sides.map(
@@ -49,14 +44,14 @@ public final class Alignment {
                       side.database(),
                       PgSession.open(side.database().dataSource(Map.of("lock_timeout", "10s")))));
       try {
-        alignIn(others, rowsToo);
+        alignIn(others, rowsToo, configuration);
       } finally {
         others.all().forEach(side -> side.db().close());
       }
     }
   }
 
-  private void alignIn(PerServer<Side> sides, boolean rowsToo) {
+  private void alignIn(PerServer<Side> sides, boolean rowsToo, Configuration configuration) {
     if (rowsToo) {
       notes.addAll(
           Progress.during(

@@ -80,16 +80,19 @@ public final class Callgrind {
         throw failure(sql, "it failed under callgrind:\n" + Passwords.masked(run.output()));
       }
       List<Profile> runs = new ArrayList<>();
-      for (String dump : List.of("counts.2", "counts.3")) {
+      // A rollback to a savepoint sets that anew, and so may make a dump that has no statement.
+      for (String dump : List.of("counts.2", "counts.3", "counts.4")) {
         Profile profile =
             Profile.parse(shell.run("cat " + copy.directory() + "/" + dump).output(), entryPoint);
-        if ((executes ? profile.execution() : profile.planning()).isEmpty()) {
-          throw failure(
-              sql,
-              "callgrind counted none. The executable must have the symbols %s and DefineSavepoint, and the statement must reach the %s."
-                  .formatted(entryPoint, executes ? "executor" : "planner"));
+        if ((executes ? profile.execution() : profile.planning()).isPresent()) {
+          runs.add(profile);
         }
-        runs.add(profile);
+      }
+      if (runs.size() != 2) {
+        throw failure(
+            sql,
+            "callgrind counted none. The executable must have the symbols %s and DefineSavepoint, and the statement must reach the %s."
+                .formatted(entryPoint, executes ? "executor" : "planner"));
       }
       return new Instructions(runs.get(0), runs.get(1));
     }

@@ -1,5 +1,6 @@
 package io.github.planfacts.story.comparing;
 
+import io.github.planfacts.base.config.Configuration;
 import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.measure.BuildComparison;
 import io.github.planfacts.measure.Pgbench;
@@ -38,13 +39,19 @@ public final class Lockstep implements AutoCloseable {
 
   private final BuildComparison builds;
   private final Variation variation;
+  private final Configuration configuration;
   private final List<PausingScript> started = new ArrayList<>();
   private final PerServer<PausingScript> scripts;
 
   /** Starts the story, in a new database on each server. */
   public Lockstep(
-      BuildComparison builds, StoryFile story, Variation variation, boolean hasScripts) {
+      BuildComparison builds,
+      StoryFile story,
+      Variation variation,
+      boolean hasScripts,
+      Configuration configuration) {
     this.builds = builds;
+    this.configuration = configuration;
     this.variation = variation;
     PerServer<Build> servers = builds.bench().builds();
     // From 15, a seed gives other values. Without one, the rows are copied from the baseline.
@@ -165,7 +172,10 @@ public final class Lockstep implements AutoCloseable {
     builds
         .bench()
         .alignment()
-        .align(sides, scripts.all().stream().anyMatch(PausingScript::rowsMayHaveChanged));
+        .align(
+            sides,
+            scripts.all().stream().anyMatch(PausingScript::rowsMayHaveChanged),
+            configuration);
   }
 
   private static void requireMeasurable(ScriptStatement statement) {

@@ -1,4 +1,4 @@
-package io.github.planfacts.audit;
+package io.github.planfacts.support;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -23,7 +23,7 @@ import org.postgresql.copy.CopyIn;
  * TPC-H with its primary and foreign keys, and no other index. The rows and the queries are those
  * of the library io.trino.tpch.
  */
-record Tpch(double scale) implements Dataset {
+public record Tpch(double scale) implements Dataset {
   private static final String KEYS =
       """
       ALTER TABLE region ADD PRIMARY KEY (r_regionkey);
@@ -37,7 +37,7 @@ record Tpch(double scale) implements Dataset {
       """;
 
   /** The statements of query 1 to 22. All but the last of them make a view. */
-  static List<Sql> query(int number) {
+  public static List<Sql> query(int number) {
     return SqlText.split(
         Sql.of(
             Uncheck.get(

@@ -1,0 +1,8 @@
+package io.github.planfacts.measure;
+
+import io.github.planfacts.report.chart.LineChart;
+import java.util.List;
+import java.util.Map;
+
+/** What a chart of a sweep shows, its lines by their names, and how to read them. */
+record Lines(String title, Map<String, List<LineChart.Value>> byName, String legend) {}
