@@ -5,6 +5,7 @@ import com.github.dockerjava.api.async.ResultCallback;
 import com.github.dockerjava.api.command.PullImageCmd;
 import com.github.dockerjava.api.exception.DockerException;
 import com.github.dockerjava.api.exception.NotFoundException;
+import com.github.dockerjava.api.model.ContainerConfig;
 import com.github.dockerjava.api.model.ExposedPort;
 import com.github.dockerjava.api.model.Frame;
 import com.github.dockerjava.api.model.PortBinding;
@@ -12,6 +13,7 @@ import com.github.dockerjava.api.model.Ports;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.base.config.Configuration;
 import io.github.planfacts.base.config.Environment;
+import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.base.jdbc.Pause;
 import io.github.planfacts.base.jdbc.SetupErrors;
 import io.github.planfacts.base.text.Text;
@@ -19,6 +21,8 @@ import io.github.planfacts.report.run.Progress;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.Pipe;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
@@ -43,6 +47,7 @@ final class ContainerHost implements Host.Control {
   private static final int PORT = 5432;
   private static final long SHARED_MEMORY = 1L << 30;
   private static final Duration START_LIMIT = Duration.ofMinutes(2);
+  private static final String INITDB_ARGUMENTS = "POSTGRES_INITDB_ARGS";
 
   private final GenericContainer<?> container;
   private final Pipe lifeline;
@@ -81,13 +86,23 @@ final class ContainerHost implements Host.Control {
     ToStringConsumer log = new ToStringConsumer();
     container.withLogConsumer(log);
     try {
-      pullIfMissing(ImageNameSubstitutor.instance().apply(name), configuration.timeout());
+      DockerImageName substituted = ImageNameSubstitutor.instance().apply(name);
+      pullIfMissing(substituted, configuration.timeout());
+      String checksums = settings.get(ServerDefaults.CHECKSUMS);
+      if ("on".equals(checksums)) {
+        container.addEnv(INITDB_ARGUMENTS, ServerDefaults.WITH_CHECKSUMS);
+      } else if ("off".equals(checksums) && hasChecksumsByDefault(substituted)) {
+        container.addEnv(INITDB_ARGUMENTS, ServerDefaults.WITHOUT_CHECKSUMS);
+      }
       container.start();
       awaitReady(container);
       container.execInContainer(LegacyTimeZone.commandToAdd(ZoneId.systemDefault()));
       ContainerHost control = new ContainerHost(container);
       Endpoint endpoint = Endpoint.loopback(container.getMappedPort(PORT), password);
       endpoint.awaitAnswer(Duration.ofSeconds(30), configuration);
+      if (checksums != null) {
+        requireChecksums(checksums, endpoint, configuration);
+      }
       return new Host("container", endpoint, control.provenance(), Optional.of(control));
     } catch (Exception e) {
       container.stop();
@@ -101,6 +116,30 @@ final class ContainerHost implements Host.Control {
                   Text.brief(ExceptionUtils.getRootCauseMessage(e), 400),
                   fatalLogLines(log)),
           e);
+    }
+  }
+
+  /** The official image, and each one made from it, has its version in PG_MAJOR. */
+  private static boolean hasChecksumsByDefault(DockerImageName image) {
+    ContainerConfig config =
+        DockerClientFactory.instance()
+            .client()
+            .inspectImageCmd(image.asCanonicalNameString())
+            .exec()
+            .getConfig();
+    String[] variables = config == null ? null : config.getEnv();
+    return variables != null
+        && Stream.of(variables).anyMatch(variable -> variable.matches("PG_MAJOR=(1[89]|[2-9]\\d)"));
+  }
+
+  private static void requireChecksums(
+      String wanted, Endpoint endpoint, Configuration configuration) throws SQLException {
+    try (Connection connection = endpoint.connect(Map.of(), configuration)) {
+      if (!Jdbc.text(connection, "SHOW " + ServerDefaults.CHECKSUMS).equals(wanted)) {
+        throw new SetupException(
+            "%s is not %s. The image must set PG_MAJOR and pass %s to initdb, as the official one does."
+                .formatted(ServerDefaults.CHECKSUMS, wanted, INITDB_ARGUMENTS));
+      }
     }
   }
 
@@ -185,7 +224,7 @@ final class ContainerHost implements Host.Control {
             ? PostgresModule.container(image, password)
             : new GenericContainer<>(image);
     Stream<String> options =
-        ServerDefaults.settingsWith(settings).entrySet().stream()
+        ServerDefaults.startUpSettingsWith(settings).entrySet().stream()
             .flatMap(setting -> Stream.of("-c", setting.toString()));
     container.setCommand(Stream.concat(Stream.of("postgres"), options).toArray(String[]::new));
     container.addEnv("POSTGRES_USER", ServerDefaults.USER);

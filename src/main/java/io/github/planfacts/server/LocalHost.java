@@ -66,12 +66,12 @@ final class LocalHost implements Host.Control {
   }
 
   private void initialize(String password, Map<String, String> own) throws IOException {
-    Command.Result initdb = programs.initdb(directory.path(), password);
+    Command.Result initdb = programs.initdb(directory.path(), password, own);
     if (!initdb.succeeded()) {
       throw failure("initdb failed", initdb.exitCode(), initdb.output());
     }
     List<String> settings = new ArrayList<>();
-    ServerDefaults.settingsWith(own)
+    ServerDefaults.startUpSettingsWith(own)
         .forEach(
             (name, value) ->
                 settings.add(name + "='" + value.replace("\\", "\\\\").replace("'", "''") + "'"));

@@ -9,7 +9,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -44,24 +46,37 @@ record Programs(Path bin, ServerAccount account, Duration limit) {
     return cluster.resolve("server.log");
   }
 
-  Command.Result initdb(Path cluster, String password) throws IOException {
+  Command.Result initdb(Path cluster, String password, Map<String, String> settings)
+      throws IOException {
     Path passwordFile = Files.writeString(cluster.resolve("password"), password);
     try {
       account.giveTo(passwordFile);
-      return run(
-          cluster,
-          command(
-              "initdb",
-              "--pgdata=" + data(cluster),
-              "--username=" + ServerDefaults.USER,
-              "--pwfile=" + passwordFile,
-              "--auth=scram-sha-256",
-              "--encoding=UTF8",
-              "--locale=C",
-              "--no-sync"));
+      List<String> command =
+          new ArrayList<>(
+              command(
+                  "initdb",
+                  "--pgdata=" + data(cluster),
+                  "--username=" + ServerDefaults.USER,
+                  "--pwfile=" + passwordFile,
+                  "--auth=scram-sha-256",
+                  "--encoding=UTF8",
+                  "--locale=C",
+                  "--no-sync"));
+      String checksums = settings.get(ServerDefaults.CHECKSUMS);
+      if ("on".equals(checksums)) {
+        command.add(ServerDefaults.WITH_CHECKSUMS);
+      } else if ("off".equals(checksums)
+          && initdbKnows(ServerDefaults.WITHOUT_CHECKSUMS, cluster)) {
+        command.add(ServerDefaults.WITHOUT_CHECKSUMS);
+      }
+      return run(cluster, command);
     } finally {
       Files.delete(passwordFile);
     }
+  }
+
+  private boolean initdbKnows(String flag, Path cluster) throws IOException {
+    return run(cluster, command("initdb", "--help")).output().contains(flag);
   }
 
   /** Starts the server, which looks for locales in this folder too. */

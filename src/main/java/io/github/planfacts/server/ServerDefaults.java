@@ -16,6 +16,14 @@ final class ServerDefaults {
   /** That of the official image. */
   static final String LOCALE = "en_US.UTF-8";
 
+  /** The one setting that is initdb's to make. A server refuses to start with it. */
+  static final String CHECKSUMS = "data_checksums";
+
+  static final String WITH_CHECKSUMS = "--data-checksums";
+
+  /** Before 18, checksums are off by default, and initdb refuses this flag. */
+  static final String WITHOUT_CHECKSUMS = "--no-data-checksums";
+
   static final List<String> SETTINGS =
       List.of(
           "fsync=on",
@@ -37,6 +45,13 @@ final class ServerDefaults {
     return settings;
   }
 
+  /** The same, without what only initdb can set. */
+  static Map<String, String> startUpSettingsWith(Map<String, String> own) {
+    Map<String, String> settings = settingsWith(own);
+    settings.remove(CHECKSUMS);
+    return settings;
+  }
+
   static String checkedName(String setting, String value) {
     String name = setting.toLowerCase(Locale.ROOT);
     if (!name.matches("[a-z_][a-z0-9_.]*") || value.chars().anyMatch(Character::isISOControl)) {
@@ -51,6 +66,9 @@ final class ServerDefaults {
           "planfacts decides where a server listens, whom it admits and where its files are. Leave out "
               + name
               + ".");
+    }
+    if (name.equals(CHECKSUMS) && !value.matches("on|off")) {
+      throw new SetupException(CHECKSUMS + " must be on or off, but is '" + value + "'.");
     }
     return name;
   }

@@ -16,6 +16,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.postgresql.ds.PGSimpleDataSource;
 
 class LocalServerTest {
@@ -56,6 +58,22 @@ class LocalServerTest {
     assertThat(data.getParent()).doesNotExist();
     assertThat(Files.exists(Path.of(data.getParent() + ".lock"))).isFalse();
     assertThat(ProcessHandle.of(backend)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"16.14, on", "16.14, off", "18, on", "18, off"})
+  void checksumsAreAsAskedWhateverTheVersionsDefault(String version, String checksums) {
+    try (PostgresServer own =
+        ServerSpec.embedded(version).with("data_checksums", checksums).start()) {
+      assertThat(own.metadata()).containsEntry("data_checksums", checksums);
+    }
+  }
+
+  @Test
+  void checksumsAreOnOrOff() {
+    assertThatThrownBy(() -> ServerSpec.embedded("18").with("Data_Checksums", "false"))
+        .isInstanceOf(SetupException.class)
+        .hasMessage("data_checksums must be on or off, but is 'false'.");
   }
 
   @Test
