@@ -105,6 +105,15 @@ public final class SourceBuild {
     return new SourceBuild(recipe.compiledWith(flags));
   }
 
+  /**
+   * With profile-guided optimization, which needs gcc. The source is first compiled to count its
+   * branches, runs these statements in an empty database, and is then compiled again by those
+   * counts. Each set of patches gets a profile of its own, and so a full build.
+   */
+  public SourceBuild trainedOn(String statement, String... more) {
+    return new SourceBuild(recipe.trainedOn(List.of(statement)).trainedOn(List.of(more)));
+  }
+
   /** A server of this build. It is compiled when it is first started. */
   public ServerSpec server() {
     return ServerSpec.source(this);

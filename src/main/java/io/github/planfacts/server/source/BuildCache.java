@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.codec.digest.DigestUtils;
@@ -33,6 +34,7 @@ public final class BuildCache {
   private static final int CHECKSUM_SHOWN = 16;
   private static final Duration LEAST_LIMIT = Duration.ofHours(1);
 
+  private final WorkArea area;
   private final Path folder;
   private final Recipe recipe;
   private final List<Patch> patches = new ArrayList<>();
@@ -51,6 +53,7 @@ public final class BuildCache {
               + ". Choose a path without spaces or punctuation with -Dplanfacts.workDir=DIR.");
     }
     this.folder = WorkArea.createOpen(area.directory().resolve("source"));
+    this.area = area;
     this.recipe = recipe;
     for (Path file : recipe.patches()) {
       patches.add(Patch.read(file));
@@ -58,6 +61,7 @@ public final class BuildCache {
     Source source = Source.at(recipe.source(), area.programLimit());
     List<String> how = new ArrayList<>(recipe.arguments());
     how.add(compilerVersion(area));
+    how.addAll(recipe.training());
     this.key =
         key(
             how,
@@ -80,11 +84,12 @@ public final class BuildCache {
   public Installation install() throws IOException {
     Path home = folder.resolve("build-" + key);
     if (!CacheEntry.isWhole(home)) {
+      Optional<Training> training = training();
       exclusively(
           () ->
               CacheEntry.isWhole(home)
                   ? home
-                  : workshop.withCompiledTree(tree -> workshop.install(tree, home)));
+                  : workshop.withCompiledTree(training, tree -> workshop.install(tree, home)));
     }
     markUsed(home);
     return new Installation(
@@ -106,10 +111,20 @@ public final class BuildCache {
 
   /** Runs PostgreSQL's own tests, which need the compiled tree. */
   public RegressionTests.Results test(ServerAccount account) throws IOException {
+    Optional<Training> training = training();
     return exclusively(
         () ->
             workshop.withCompiledTree(
-                tree -> RegressionTests.run(tree, account, workshop.tools())));
+                training, tree -> RegressionTests.run(tree, account, workshop.tools())));
+  }
+
+  /** It may compile, so the caller must not hold the lock. */
+  private Optional<Training> training() throws IOException {
+    return recipe.training().isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new Training(
+                new BuildCache(area, recipe.instrumented()).install().home(), area.account()));
   }
 
   /** Lets a reader tell that their archive and patches are the same as these. */

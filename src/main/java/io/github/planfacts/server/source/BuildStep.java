@@ -34,6 +34,11 @@ enum BuildStep {
       "%s does not compile",
       ".*(: (fatal )?error[: ]|undefined reference|multiple definition|ERROR: |No rule to make|No space left|: not found).*",
       "Correct the source or the patch, or install what is missing."),
+  TRAIN(
+      "Training",
+      "Could not train %s",
+      ".*(FATAL|STATEMENT|error):.*",
+      "Correct the training statements. They start in an empty database."),
   INSTALL(
       "Installing",
       "Could not install %s",

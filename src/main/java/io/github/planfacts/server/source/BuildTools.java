@@ -9,6 +9,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -56,11 +57,14 @@ record BuildTools(Recipe recipe, Path logs, Duration limit) {
 
   /** Compiles the server and contrib, whose modules planfacts uses. */
   void compile(Path tree, String subject) throws IOException {
-    run(
-        BuildStep.COMPILE,
-        subject,
-        tree,
-        List.of("make", "-j" + Runtime.getRuntime().availableProcessors(), "world-bin"));
+    List<String> make =
+        new ArrayList<>(
+            List.of("make", "-j" + Runtime.getRuntime().availableProcessors(), "world-bin"));
+    if (recipe.isInstrumented()) {
+      // Only then does libpq's makefile allow the call of exit that gcc adds.
+      make.add("enable_coverage=yes");
+    }
+    run(BuildStep.COMPILE, subject, tree, make);
   }
 
   /** Returns the installation's home, which is somewhere below the folder. */

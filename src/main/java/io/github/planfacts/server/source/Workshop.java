@@ -25,11 +25,11 @@ record Workshop(Path folder, Source source, List<Patch> patches, BuildTools tool
   private static final Pattern VERSION = Pattern.compile("(?m)^PACKAGE_VERSION='(.*)'");
 
   /** Compiles the patched source, and lends the tree. The caller holds the lock. */
-  <T> T withCompiledTree(IOFunction<Path, T> use) throws IOException {
+  <T> T withCompiledTree(Optional<Training> training, IOFunction<Path, T> use) throws IOException {
     WorkArea.delete(scratch());
     WorkArea.createOpen(scratch());
     try {
-      return use.apply(compile());
+      return use.apply(compile(training));
     } finally {
       WorkArea.delete(scratch());
     }
@@ -48,7 +48,7 @@ record Workshop(Path folder, Source source, List<Patch> patches, BuildTools tool
     return folder.resolve("scratch");
   }
 
-  private Path compile() throws IOException {
+  private Path compile(Optional<Training> training) throws IOException {
     Path original = source.copyTo(Files.createDirectory(scratch().resolve("original")), tools);
     requireVersion(original);
     // Patches come first, so that one that does not apply fails within seconds.
@@ -61,6 +61,12 @@ record Workshop(Path folder, Source source, List<Patch> patches, BuildTools tool
     Contents wanted = Contents.of(patched);
     Path tree = scratch().resolve("tree");
     Path kept = folder.resolve("compiled");
+    if (training.isPresent()) {
+      // A patch changes the profile, and with it how any file may be compiled.
+      training.get().profile(Files.move(patched, tree), tools);
+      compileAll(tree, tools.recipe());
+      return tree;
+    }
     if (!wanted.canBeMadeFrom(unpatched)) {
       compileAll(Files.move(patched, tree), tools.recipe());
       return tree;
