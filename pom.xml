@@ -674,7 +674,7 @@
           <trimStackTrace>true</trimStackTrace>
           <!-- These need a compiler. The default excludes would drop every @Nested story. -->
           <excludes>
-            <exclude>**/PatchesIT*</exclude>
+            <exclude>**/Patch*IT*</exclude>
             <exclude>**/RegressionTestsIT*</exclude>
           </excludes>
           <systemPropertyVariables>
@@ -848,7 +848,7 @@
     <profile>
       <id>patches</id>
       <properties>
-        <it.test>PatchesIT</it.test>
+        <it.test>Patch*IT</it.test>
         <skipUnitTests>true</skipUnitTests>
       </properties>
     </profile>

@@ -4,10 +4,17 @@ import static io.github.planfacts.assertions.PlanAssertions.assertSoftly;
 import static io.github.planfacts.assertions.PlanAssertions.assertThat;
 import static io.github.planfacts.assertions.PlanAssertions.assertThatFigure;
 import static io.github.planfacts.stories.Integers.indexOnly;
+import static io.github.planfacts.stories.MailsQueries.COUNTED;
+import static io.github.planfacts.stories.MailsQueries.PUBLISHED;
+import static io.github.planfacts.stories.MailsQueries.assertSaves;
+import static io.github.planfacts.stories.MailsQueries.keepTableAndClose;
+import static io.github.planfacts.stories.MailsQueries.percentSaved;
+import static io.github.planfacts.stories.MailsQueries.withoutAndWithThePatch;
+import static io.github.planfacts.stories.OurPatches.PREFETCH;
+import static io.github.planfacts.stories.OurPatches.TABLES;
 import static io.github.planfacts.stories.cold.Keys.SIZE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.planfacts.Settings;
 import io.github.planfacts.junit.Claim;
 import io.github.planfacts.junit.PlanTest;
 import io.github.planfacts.junit.Published;
@@ -18,18 +25,13 @@ import io.github.planfacts.measure.CacheMatrix;
 import io.github.planfacts.measure.Comparison;
 import io.github.planfacts.measure.QueryComparison;
 import io.github.planfacts.measure.Timing;
-import io.github.planfacts.measure.Toggle;
 import io.github.planfacts.plan.Plan;
-import io.github.planfacts.server.SourceBuild;
 import io.github.planfacts.sql.Eviction;
 import io.github.planfacts.sql.Sql;
-import io.github.planfacts.stories.cold.IoMethods;
 import io.github.planfacts.stories.cold.Keys;
-import io.github.planfacts.stories.cold.Patterns;
 import io.github.planfacts.stories.cold.Scans;
 import io.github.planfacts.stories.cold.SeededServer;
 import io.github.planfacts.stories.cold.Talk;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -49,16 +51,6 @@ import org.junit.jupiter.api.Test;
 @PlanTest
 @DisplayName("Our demonstration patches")
 class PatchesIT {
-  static final Toggle PREFETCH = Toggle.of("debug_disable_indexscan_prefetch", "on", "off");
-  static final String COUNT = "SELECT count(*) FROM t WHERE id BETWEEN 1 AND %s";
-  static final String FILTER = "SELECT count(*) FROM t WHERE id BETWEEN 1 AND %s AND id %% 3 = 0";
-  static final String PROJECTION = "SELECT id + 1 FROM t WHERE id BETWEEN 1 AND %s OFFSET 2000000";
-
-  /** Callgrind is slow, so by default it counts a tenth of the mail's range. */
-  static final long COUNTED = Settings.isFullScale() ? 1_000_000 : 100_000;
-
-  static final List<String> TABLES = new ArrayList<>();
-
   @BeforeEach
   void sayWhosePatchItIs() {
     Story.note(OurPatches.NOT_THEIRS);
@@ -66,9 +58,7 @@ class PatchesIT {
 
   @AfterAll
   static void printTables() {
-    TABLES.forEach(table -> System.out.println("\n" + table));
-    System.out.println("Both patches are planfacts' own demonstrations, not the published ones.\n");
-    TABLES.clear();
+    OurPatches.printTables();
   }
 
   @Nested
@@ -206,56 +196,36 @@ class PatchesIT {
               Stream.of(randomized, backward, forward, cached)
                   .forEach(claim -> assertThat(claim).holds()));
     }
+
+    @Test
+    @Order(5)
+    @DisplayName("A cold join that works hard on each row gains less than the scan alone")
+    @Timed
+    void join() {
+      Sql join =
+          Scans.cold(Scans.JOIN)
+              .with("effective_io_concurrency", "100")
+              .with("max_parallel_workers_per_gather", "0")
+              .with("jit", "off");
+      Timing alone =
+          Timing.of(
+              patched.db(),
+              PREFETCH.on(RANDOMIZED).named("scan, on"),
+              PREFETCH.off(RANDOMIZED).named("scan, off"));
+      Timing joined =
+          Timing.of(
+              patched.db(),
+              PREFETCH.on(join).named("join, on"),
+              PREFETCH.off(join).named("join, off"));
+      Comparison scan = alone.faster("scan, on", "scan, off");
+
+      assertThat(scan).holds();
+      assertThat(joined.noSlower("join, off", "join, on", scan.speedUp())).holds();
+    }
   }
 
   @Nested
   @Order(2)
-  @PlanTest(source = Patterns.SOURCE)
-  @Claim(
-      "On a table that fits in memory, the best that prefetching can do is to cost little. Each order and cache state is timed without the patch, with it off and with it on.")
-  class EvictionMatrix {
-    static Sql scan(String column) {
-      return Patterns.plainScan("SELECT * FROM patterns ORDER BY " + column + " OFFSET 1000000")
-          .named(column);
-    }
-
-    @Test
-    @DisplayName("The matrix of master, off and on")
-    @Timed
-    void matrix() {
-      CacheMatrix matrix = CacheMatrix.of("patterns", PREFETCH);
-      Patterns table =
-          Settings.isFullScale() ? new Patterns(1_000_000, 10) : new Patterns(100_000, 100);
-      List<Comparison> claims = new ArrayList<>();
-
-      try (IoMethods patched =
-              IoMethods.start(
-                  OurPatches.master().patched(OurPatches.INDEX_PREFETCH).server(), table);
-          IoMethods master = IoMethods.start(OurPatches.master().server(), table)) {
-        for (String method : patched.names()) {
-          Timing timing =
-              matrix.measure(
-                  method,
-                  master.session(method),
-                  patched.session(method),
-                  scan("sequential"),
-                  scan("periodic"),
-                  scan("random"));
-          assertThat(timing.plan("random, evict os, on")).usesIndexScan("patterns_random");
-          claims.add(timing.noSlower("random, evict off, off", "random, evict off, master", 1.25));
-        }
-      }
-
-      TABLES.add(matrix.toString());
-      Story.note(Patterns.LEGEND);
-      Story.note(
-          "Only this is gated: switched off, the patch costs a scan in random order at most a quarter.");
-      assertSoftly(() -> claims.forEach(claim -> assertThat(claim).holds()));
-    }
-  }
-
-  @Nested
-  @Order(3)
   @PlanTest(source = Integers.SOURCE)
   @Claim(
       "A scan knows from its start whether it filters and whether it projects. A function for each case spares every row those tests and an indirect call.")
@@ -264,10 +234,7 @@ class PatchesIT {
 
     @BeforeAll
     static void startBuilds() {
-      SourceBuild master = OurPatches.master();
-      builds =
-          BuildComparison.start(
-              master.server(), master.patched(OurPatches.INDEX_ONLY_SCAN).server(), new Integers());
+      builds = withoutAndWithThePatch(OurPatches.master());
     }
 
     @AfterAll
@@ -282,7 +249,9 @@ class PatchesIT {
     @Published(fact = "filter: instructions saved", value = "4.8")
     @Published(fact = "projection: instructions saved", value = "6.3")
     void instructions() {
-      assertSavesInstructions(builds);
+      for (Sql sql : MailsQueries.upTo(COUNTED, "")) {
+        assertSaves(3, builds.compare(sql));
+      }
     }
 
     @Test
@@ -303,9 +272,7 @@ class PatchesIT {
     @Order(2)
     @DisplayName("A plain Index Scan, which the patch leaves alone, saves nothing")
     void control() {
-      QueryComparison plain =
-          builds.compare(
-              indexOnly(COUNT, COUNTED).with("enable_indexonlyscan", "off").named("control"));
+      QueryComparison plain = builds.compare(MailsQueries.control(COUNTED));
 
       assertThat(plain.candidatePlan()).usesIndexScan("t_pkey");
       assertThatFigure("control: instructions saved", percentSaved(plain), "%")
@@ -317,83 +284,8 @@ class PatchesIT {
     @DisplayName("Latency is in the table, and at most a quarter worse")
     @Timed
     void latency() {
-      for (Sql sql : mailsQueries(1_000_000, ", timed")) {
+      for (Sql sql : MailsQueries.upTo(PUBLISHED, ", timed")) {
         assertThat(builds.compare(sql)).isNoSlowerThanBy(25);
-      }
-    }
-  }
-
-  @Nested
-  @Order(4)
-  @PlanTest(source = Integers.SOURCE)
-  @Claim(
-      "Where functions happen to lie can move latency by several percent. So the same two builds are compared again with every function aligned to 64 bytes, and the instructions saved must stay.")
-  class AlignedIndexOnlyScan {
-    static BuildComparison builds;
-
-    @BeforeAll
-    static void startBuilds() {
-      SourceBuild master = OurPatches.master().compiledWith("-falign-functions=64");
-      builds =
-          BuildComparison.start(
-              master.server(), master.patched(OurPatches.INDEX_ONLY_SCAN).server(), new Integers());
-    }
-
-    @AfterAll
-    static void stopBuilds() {
-      keepTableAndClose(builds);
-    }
-
-    @Test
-    @Order(1)
-    @DisplayName("The same results and plans take at least 3% fewer instructions")
-    @Published(fact = "count: instructions saved", value = "5.2")
-    @Published(fact = "filter: instructions saved", value = "4.8")
-    @Published(fact = "projection: instructions saved", value = "6.3")
-    void instructions() {
-      assertSavesInstructions(builds);
-    }
-
-    @Test
-    @Order(3)
-    @DisplayName("Latency is in the table, and at most a quarter worse")
-    @Timed
-    void latency() {
-      for (Sql sql : mailsQueries(1_000_000, ", timed")) {
-        assertThat(builds.compare(sql)).isNoSlowerThanBy(25);
-      }
-    }
-  }
-
-  private static void assertSavesInstructions(BuildComparison builds) {
-    for (Sql sql : mailsQueries(COUNTED, "")) {
-      QueryComparison query = builds.compare(sql);
-
-      Story.report(sql.name() + ": instructions saved", percentSaved(query), "%");
-      assertThat(query.candidatePlan()).usesIndexOnlyScan("t_pkey").hasNoHeapFetches();
-      assertThat(query).hasSameResult().hasSamePlan().runsNoMoreInstructionsThan(97);
-    }
-  }
-
-  private static List<Sql> mailsQueries(long lastKey, String suffix) {
-    return List.of(
-        indexOnly(COUNT, lastKey).named("count" + suffix),
-        indexOnly(FILTER, lastKey).named("filter" + suffix),
-        indexOnly(PROJECTION, lastKey).named("projection" + suffix));
-  }
-
-  private static double percentSaved(QueryComparison query) {
-    return 100
-        - 100.0
-            * (double) query.candidateInstructions().warm()
-            / (double) query.baselineInstructions().warm();
-  }
-
-  private static void keepTableAndClose(BuildComparison builds) {
-    if (builds != null) {
-      try (builds) {
-        TABLES.add(
-            builds + "\nThe published patch saves 5.2%, 4.8% and 6.3% of the instructions.\n");
       }
     }
   }

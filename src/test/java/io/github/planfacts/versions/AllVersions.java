@@ -31,7 +31,13 @@ class AllVersions {
 
   /** These choose their own builds. */
   private static final List<String> OF_BUILDS =
-      List.of("BuildComparisonIT", "PatchesIT", "RegressionTestsIT");
+      List.of(
+          "BuildComparisonIT",
+          "PatchedCompilersIT",
+          "PatchedMatrixIT",
+          "PatchedRecheckIT",
+          "PatchesIT",
+          "RegressionTestsIT");
 
   @Test
   @DisplayName("No counter fact is false on any version")

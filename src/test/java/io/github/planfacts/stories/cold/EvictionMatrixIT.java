@@ -39,8 +39,8 @@ import org.junit.jupiter.api.Test;
 
 /**
  * The mail's matrix: a plain Index Scan of a whole table in three orders, in each cache state,
- * under each {@code io_method}. Run one story with {@code ./mvnw verify -DskipUnitTests
- * -Dit.test='EvictionMatrixIT$SmallMatrix'}.
+ * under each {@code io_method}, with twelve I/O workers and no checksums. Run one story with {@code
+ * ./mvnw verify -DskipUnitTests -Dit.test='EvictionMatrixIT$SmallMatrix'}.
  */
 @PlanTest(version = Talk.VERSION, source = Patterns.SOURCE)
 @DisplayName("Cold caches: the eviction matrix")
@@ -67,13 +67,19 @@ class EvictionMatrixIT {
       "A 24 MB table is a poor test of I/O. It fits in shared buffers, and a page holds 32 rows, so"
           + " even a cold scan in random order reads for only the first of them: one access in thirty.")
   class SmallMatrix {
+    static final String BYTES_BY_WORKER =
+        """
+        SELECT pid, substring(pg_read_file('/proc/' || pid || '/io') FROM 'read_bytes: ([0-9]+)')::bigint AS bytes
+        FROM pg_stat_activity WHERE backend_type = 'io worker'
+        """;
     @AutoClose static IoMethods servers;
 
     @BeforeAll
-    static void startServers() {
+    static void startServers(PgSession db) {
       servers =
           IoMethods.start(
-              ServerSpec.fromSettings(Talk.VERSION).with("shared_buffers", "128MB"),
+              IoMethods.asInTheMail(ServerSpec.fromSettings(Talk.VERSION), db)
+                  .with("shared_buffers", "128MB"),
               new Patterns(100_000, 100));
     }
 
@@ -103,11 +109,51 @@ class EvictionMatrixIT {
       assertThatFigure("accesses a read", Collections.max(accessesARead), "accesses").isEqualTo(32);
     }
 
+    private static long workersThatRead(PgSession db, Sql sql) {
+      db.execute("CREATE TEMPORARY TABLE earlier AS " + BYTES_BY_WORKER);
+      db.rows(sql.evicting("patterns", Eviction.OS));
+      long readers =
+          db.number(
+              "SELECT count(*) FROM ("
+                  + BYTES_BY_WORKER
+                  + ") later JOIN earlier USING (pid) WHERE later.bytes > earlier.bytes");
+      db.execute("DROP TABLE earlier");
+      return readers;
+    }
+
+    @Test
+    @DisplayName("Only under worker do other processes read, and not for a plain Index Scan")
+    void readers(PostgresServer server) {
+      server.require(Capability.ASYNCHRONOUS_IO);
+      Sql bitmap =
+          Scans.bitmap(Sql.of("SELECT sum(id) FROM patterns WHERE sequential >= 0"))
+              .with("max_parallel_workers_per_gather", "0")
+              .with("io_combine_limit", "1");
+
+      for (String method : servers.names()) {
+        PgSession db = servers.session(method);
+        boolean spreads = method.equals("worker");
+
+        assertThat(db.explain(bitmap.named(method))).usesBitmapScan("patterns_sequential");
+        assertThatFigure(
+                method + ": I/O workers", db.rows(Sql.of(BYTES_BY_WORKER)).size(), "processes")
+            .isEqualTo(spreads ? 12 : 0);
+        assertThatFigure(
+                method + ", bitmap: workers that read", workersThatRead(db, bitmap), "processes")
+            .isBetween(spreads ? 2 : 0, spreads ? 12 : 0);
+        assertThatFigure(
+                method + ", plain: workers that read",
+                workersThatRead(db, Talk.unpatched(db, scan("random"))),
+                "processes")
+            .isEqualTo(0);
+      }
+    }
+
     @Test
     @DisplayName("The matrix of pattern, cache state and io_method")
     @Timed
     void matrix() {
-      assertColdIsSlowerUnderEveryMethod(servers);
+      assertColdIsSlower(servers, servers.names());
     }
   }
 
@@ -120,11 +166,11 @@ class EvictionMatrixIT {
     @AutoClose static IoMethods servers;
 
     @BeforeAll
-    static void startServers() {
+    static void startServers(PgSession db) {
       boolean full = Settings.isFullScale();
       servers =
           IoMethods.start(
-              ServerSpec.fromSettings(Talk.VERSION)
+              IoMethods.asInTheMail(ServerSpec.fromSettings(Talk.VERSION), db)
                   .with("shared_buffers", full ? "128MB" : "6554kB"),
               new Patterns(full ? 1_000_000 : 50_000, 10));
     }
@@ -152,13 +198,31 @@ class EvictionMatrixIT {
     }
 
     @Test
-    @DisplayName("The matrix of pattern, cache state and io_method")
+    @DisplayName("The matrix of pattern and cache state under worker")
     @Timed
-    void matrix() {
+    void worker() {
+      matrixUnder("worker");
+    }
+
+    @Test
+    @DisplayName("The same under io_uring")
+    @Timed
+    void ioUring() {
+      matrixUnder("io_uring");
+    }
+
+    @Test
+    @DisplayName("The same under sync, which the mail leaves out")
+    @Timed
+    void sync() {
+      matrixUnder("sync");
+    }
+
+    private static void matrixUnder(String method) {
       assumeTrue(
           Settings.isFullScale(), "The large matrix is timed only under -Dplanfacts.scale=full.");
 
-      assertColdIsSlowerUnderEveryMethod(servers);
+      assertColdIsSlower(servers, Set.of(method));
     }
   }
 
@@ -166,8 +230,8 @@ class EvictionMatrixIT {
    * Times every cell. There are columns for off and on if {@code planfacts.underTest} is set or the
    * server is patched.
    */
-  private static void assertColdIsSlowerUnderEveryMethod(IoMethods servers) {
-    PgSession any = servers.session(servers.names().iterator().next());
+  private static void assertColdIsSlower(IoMethods servers, Set<String> methods) {
+    PgSession any = servers.session(methods.iterator().next());
     Optional<Toggle> underTest = Toggle.fromSettings().or(() -> PrefetchSwitch.onServerOf(any));
     CacheMatrix matrix =
         underTest.isPresent()
@@ -176,7 +240,7 @@ class EvictionMatrixIT {
     String off = underTest.isPresent() ? ", off" : "";
     List<Comparison> penalties = new ArrayList<>();
 
-    for (String method : servers.names()) {
+    for (String method : methods) {
       Timing timing =
           matrix.measure(
               method,

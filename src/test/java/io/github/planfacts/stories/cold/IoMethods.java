@@ -1,5 +1,7 @@
 package io.github.planfacts.stories.cold;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import io.github.planfacts.SetupException;
 import io.github.planfacts.junit.Story;
 import io.github.planfacts.server.Dataset;
@@ -20,6 +22,19 @@ public final class IoMethods implements AutoCloseable {
       Sql.of("SELECT unnest(enumvals), setting FROM pg_settings WHERE name = 'io_method'");
 
   private final Map<String, SeededServer> servers = new TreeMap<>();
+  private String whyNoUring =
+      "This build lacks io_uring. Use one configured --with-liburing, such as Debian's or conda-forge's, with -Dplanfacts.server=installation:DIR.";
+
+  /** The settings of the mail, on a server of the same version as this session's. */
+  static ServerSpec asInTheMail(ServerSpec spec, PgSession db) {
+    ServerSpec configured = spec.with("data_checksums", "off");
+    // 18 has one setting for the number of workers, and 19 a least and a most.
+    for (List<Object> row :
+        db.rows(Sql.of("SELECT name FROM pg_settings WHERE name ~ '^io_(min_|max_)?workers$'"))) {
+      configured = configured.with((String) row.get(0), "12");
+    }
+    return configured;
+  }
 
   /** Before 18 there is one server, under the name "no io_method". */
   public static IoMethods start(ServerSpec spec, Dataset dataset) {
@@ -44,7 +59,11 @@ public final class IoMethods implements AutoCloseable {
     return servers.keySet();
   }
 
+  /** Skips the running test if no server has this method. */
   public PgSession session(String method) {
+    assumeTrue(
+        servers.containsKey(method),
+        method.equals("io_uring") ? whyNoUring : "io_method needs PostgreSQL 18 or later.");
     return servers.get(method).db();
   }
 
@@ -56,7 +75,8 @@ public final class IoMethods implements AutoCloseable {
       if (!method.equals("io_uring") || !e.getMessage().contains("could not setup io_uring")) {
         throw e;
       }
-      Story.note("Left out io_uring, which this system does not allow: " + e.getMessage());
+      whyNoUring = "Left out io_uring, which this system does not allow: " + e.getMessage();
+      Story.note(whyNoUring);
     }
   }
 

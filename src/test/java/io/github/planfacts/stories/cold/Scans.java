@@ -18,6 +18,15 @@ public final class Scans {
           "SELECT * FROM t_randomized WHERE a BETWEEN %s AND %s ORDER BY a OFFSET %s"
               .formatted(SIZE.low(), SIZE.high(), SIZE.rows()));
 
+  /** The same range by a plain scan, with each row joined to 32 numbers that need no reads. */
+  public static final Sql JOIN =
+      plain(
+              withWarmIndex(
+                  "t_randomized",
+                  "SELECT count(*) FROM t_randomized LEFT JOIN generate_series(1, 32) n ON length(b) >= n WHERE a BETWEEN %s AND %s"
+                      .formatted(SIZE.low(), SIZE.high())))
+          .named("join");
+
   private Scans() {}
 
   /** The table's index is always warm, so that every read is of the table. */

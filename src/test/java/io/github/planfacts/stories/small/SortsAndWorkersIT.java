@@ -3,6 +3,7 @@ package io.github.planfacts.stories.small;
 import static io.github.planfacts.assertions.PlanAssertions.assertThat;
 import static io.github.planfacts.assertions.PlanAssertions.assertThatFigure;
 
+import io.github.planfacts.Settings;
 import io.github.planfacts.junit.Claim;
 import io.github.planfacts.junit.PlanTest;
 import io.github.planfacts.junit.Published;
@@ -124,6 +125,35 @@ class SortsAndWorkersIT {
           enough.root().number("Sort Space Used").orElseThrow(),
           "KiB");
     }
+
+    /** Each sort is repeated, so by default it has a twentieth of the rows and of the memory. */
+    private static Sql timedSort(int megabytes) {
+      long share = Settings.isFullScale() ? 1 : 20;
+      long rows = Orders.ROWS / share;
+      return Sql.of("SELECT * FROM orders WHERE id <= %s ORDER BY note OFFSET %<s".formatted(rows))
+          .with("max_parallel_workers_per_gather", "0")
+          .with("work_mem", megabytes * 1024 / share + "kB")
+          .named(megabytes + "MB");
+    }
+
+    @Test
+    @DisplayName("The times of the three sorts, of which only the last stays in memory")
+    @Timed
+    void time(PgSession db, PostgresServer server) {
+      int enough = server.has(Capability.COMPACT_SORTS) ? 256 : 512;
+      Timing timing = Timing.of(db, timedSort(4), timedSort(64), timedSort(enough));
+
+      Story.note(
+          "No winner is claimed: small runs fit the processor's caches, and temporary files may never reach the disk."
+              + (Settings.isFullScale()
+                  ? ""
+                  : " Timed on a twentieth of the rows and of each work_mem."));
+      assertThat(timing.plan("4MB")).spillsToDisk();
+      assertThat(timing.plan("64MB")).spillsToDisk();
+      assertThat(timing.plan(enough + "MB")).doesNotSpill();
+      timing.report("64MB", "4MB");
+      timing.report(enough + "MB", "4MB");
+    }
   }
 
   @Nested
@@ -172,6 +202,45 @@ class SortsAndWorkersIT {
         assertThat(db.explain(sum.named("from " + thresholds.get(workers))))
             .hasWorkersPlanned(workers);
       }
+    }
+
+    private static Sql sumOf(String table, int workers) {
+      return Sql.of("SELECT sum(amount) FROM " + table)
+          .with("max_parallel_workers_per_gather", "" + workers)
+          .named(workers + " allowed");
+    }
+
+    @Test
+    @DisplayName("The times with 1, 2 and 3 workers, against none")
+    @Timed
+    void time(PgSession db) {
+      // A ceiling of 8 gives the same plan as one of 4.
+      Timing timing =
+          Timing.of(
+              db, sumOf("orders", 0), sumOf("orders", 1), sumOf("orders", 2), sumOf("orders", 4));
+
+      Story.note("No speed-up is claimed: that depends on free cores.");
+      assertThat(timing.plan("0 allowed")).hasWorkersPlanned(0);
+      for (int allowed : List.of(1, 2, 4)) {
+        assertThat(timing.plan(allowed + " allowed")).hasWorkersPlanned(Math.min(allowed, 3));
+        timing.report(allowed + " allowed", "0 allowed");
+      }
+    }
+
+    @Test
+    @DisplayName("A worker takes time to start, so on a small table it loses, whatever the cores")
+    @Timed
+    void smallTable(PgSession db) {
+      db.execute("CREATE TABLE few AS SELECT * FROM orders WHERE id <= 1000");
+      Sql forced =
+          sumOf("few", 1)
+              .with("min_parallel_table_scan_size", "0")
+              .with("parallel_setup_cost", "0")
+              .with("parallel_tuple_cost", "0");
+      Timing timing = Timing.of(db, sumOf("few", 0), forced);
+
+      assertThat(timing.plan("1 allowed")).hasWorkersPlanned(1);
+      assertThat(timing.faster("0 allowed", "1 allowed")).holds();
     }
   }
 }
