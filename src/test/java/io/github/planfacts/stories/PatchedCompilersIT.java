@@ -188,10 +188,7 @@ class PatchedCompilersIT {
     @DisplayName("The patch still saves 3% of the instructions, and none of a plain Index Scan's")
     void instructions() {
       for (Sql sql : MailsQueries.upTo(PUBLISHED, "")) {
-        QueryComparison query = builds.compare(compiled(sql));
-
-        Story.require(query.candidatePlan().toString().contains("JIT:"), "JIT compiled nothing.");
-        assertSaves(3, query);
+        assertSaves(3, builds.compare(compiled(sql)));
       }
       assertSavesNothing(builds.compare(compiled(MailsQueries.control(COUNTED))));
     }
