@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import io.github.planfacts.base.machine.Command;
+import io.github.planfacts.base.machine.WorkArea;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.support.Client;
 import java.io.IOException;
@@ -146,7 +147,8 @@ class CompareCommandCheck {
   @Test
   void withoutPgbenchItSaysHowToGetOne() throws IOException {
     write("one.sql", "SELECT 1;\n");
-    Path programs = Files.createDirectory(folder.resolve("bin"));
+    WorkArea.permit(folder, "rwxr-xr-x"); // The server may run as another user.
+    Path programs = WorkArea.createOpen(folder.resolve("bin"));
     try (DirectoryStream<Path> all =
         Files.newDirectoryStream(Path.of("/usr/bin"), program -> !program.endsWith("pgbench"))) {
       for (Path program : all) {
