@@ -73,6 +73,27 @@ class WorkloadTest extends OnWorkloads {
   }
 
   @Test
+  void aWriteThatLeavesOtherRowsHasAnotherResult() {
+    String story =
+        """
+        CREATE TABLE earlier AS SELECT current_setting('my.side');
+        CREATE TABLE written AS SELECT 'a' AS side;
+        --@ measure NAME
+        UPDATE written SET side = VALUE;
+        """;
+
+    compare(
+        story.replace("NAME", "clock").replace("VALUE", "clock_timestamp()"),
+        query -> assertThat(query).hasSameResult());
+    Fails.saying(
+        () ->
+            compare(
+                story.replace("NAME", "wrong").replace("VALUE", "current_setting('my.side')"),
+                query -> assertThat(query).hasSameResult()),
+        "On the candidate it leaves other rows in written.");
+  }
+
+  @Test
   void sampledStatisticsAreTheBaselinesOnAllServers() {
     String story =
         """

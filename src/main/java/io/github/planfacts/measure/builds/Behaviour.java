@@ -2,11 +2,13 @@ package io.github.planfacts.measure.builds;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.base.machine.SideBySide;
+import io.github.planfacts.measure.builds.PlacedStatement.Result;
 import io.github.planfacts.measure.builds.Running.Mode;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.report.run.EvidenceListener;
 import io.github.planfacts.sql.Instructions;
 import io.github.planfacts.sql.session.Runner;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -14,7 +16,6 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What a statement does on the three servers, apart from its times and instructions.
@@ -40,15 +41,29 @@ public record Behaviour(
       return equals(VARYING);
     }
 
-    private static Rows of(PerServer<List<List<@Nullable String>>> results) {
-      PerServer<Map<String, Long>> counted = results.map(Differences::counted);
-      Optional<String> difference = Differences.ofRows(counted.baseline(), counted.candidate());
+    private static Rows of(PerServer<Result> results) {
+      PerServer<Map<String, Long>> counted =
+          results.map(result -> Differences.counted(result.rows()));
+      Optional<String> difference =
+          Differences.ofRows(counted.baseline(), counted.candidate()).or(() -> ofTables(results));
       if (!counted.isRepeatable()) {
         return VARYING;
       }
       return new Rows(
           difference.isPresent() ? "DIFFERS" : counted.baseline().isEmpty() ? "no rows" : "same",
           difference);
+    }
+
+    private static Optional<String> ofTables(PerServer<Result> results) {
+      List<String> tables =
+          new ArrayList<>(
+              Checksum.tables(results.map(Result::after), Checksum::differsOnCandidateAlone));
+      tables.removeAll(
+          Checksum.tables(results.map(Result::before), Checksum::differsOnCandidateAlone));
+      return tables.isEmpty()
+          ? Optional.empty()
+          : Optional.of(
+              "On the candidate it leaves other rows in " + Checksum.listed(tables) + ".");
     }
   }
 
@@ -66,8 +81,7 @@ public record Behaviour(
       if (read.isEmpty()) {
         running = Running.ofWrite(placed.baseline().side(), placed.baseline().sql());
       }
-      rows =
-          confirmed(placed, running, read.map(tried -> tried.map(Runner.Tryout::rows)), listener);
+      rows = confirmed(placed, running, read.map(tried -> tried.map(Result::of)), listener);
     }
     return new Behaviour(running, rows, plans(placed, running, listener), warnings(placed));
   }
@@ -75,10 +89,9 @@ public record Behaviour(
   private static Rows confirmed(
       PerServer<PlacedStatement> placed,
       Running running,
-      Optional<PerServer<List<List<@Nullable String>>>> known,
+      Optional<PerServer<Result>> known,
       EvidenceListener listener) {
-    Supplier<PerServer<List<List<@Nullable String>>>> run =
-        () -> placed.map(each -> each.rows(running, listener));
+    Supplier<PerServer<Result>> run = () -> placed.map(each -> each.result(running, listener));
     Rows rows = Rows.of(known.orElseGet(run));
     for (int look = 1; look < LOOKS_AT_A_DIFFERENCE && rows.difference().isPresent(); look++) {
       if (Rows.of(run.get()).vary()) {

@@ -14,6 +14,7 @@ import io.github.planfacts.sql.statement.InnerQuery;
 import io.github.planfacts.sql.statement.StatementKind;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,16 @@ import org.jspecify.annotations.Nullable;
 public record PlacedStatement(Side side, Sql sql) {
   /** A write this small would mostly fill a new session's caches, so it is rehearsed first. */
   private static final int SMALL_WRITE_BUFFERS = 1_000;
+
+  /** The rows that one run gave, between the tables as they were before it and after it. */
+  record Result(
+      Map<String, Checksum> before,
+      List<List<@Nullable String>> rows,
+      Map<String, Checksum> after) {
+    static Result of(Runner.Tryout tryout) {
+      return new Result(Map.of(), tryout.rows(), Map.of());
+    }
+  }
 
   public boolean hasPlan() {
     return StatementKind.isExplainable(sql);
@@ -43,10 +54,15 @@ public record PlacedStatement(Side side, Sql sql) {
                         .formatted(sql.name(), obstacle)));
   }
 
-  List<List<@Nullable String>> rows(Running running, EvidenceListener listener) {
-    return running.is(Mode.COMMITTED)
-        ? side.onCopy(sql, copy -> runner(copy).commit())
-        : tryOut(running.obstacle(), listener).rows();
+  /** Runs it once. Only for a write that commits are the tables looked at. */
+  Result result(Running running, EvidenceListener listener) {
+    if (!running.is(Mode.COMMITTED)) {
+      return Result.of(tryOut(running.obstacle(), listener));
+    }
+    return side.onCopy(
+        sql,
+        copy ->
+            new Result(Checksum.ofTables(copy), runner(copy).commit(), Checksum.ofTables(copy)));
   }
 
   Optional<Plan> plan(Running running, EvidenceListener listener) {

@@ -3,7 +3,6 @@ package io.github.planfacts.measure.builds;
 import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.base.jdbc.Records;
 import io.github.planfacts.base.machine.WorkArea;
-import io.github.planfacts.base.text.Text;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,10 +11,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Collectors;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.io.function.Uncheck;
@@ -33,15 +30,6 @@ final class SameRows {
 
   static final String IS_USERS =
       "c.oid >= 16384 AND NOT pg_is_other_temp_schema(c.relnamespace) AND c.relnamespace::regnamespace::text !~ '^pg_toast'";
-
-  private static final String TABLES =
-      "SELECT %s FROM pg_class c WHERE %s AND relkind IN ('r', 'm') AND relispopulated ORDER BY oid"
-          .formatted(NAME, IS_USERS);
-  private static final String CHECKSUM =
-      """
-      SELECT concat(count(*), ' ', sum(hash)), concat(sum(hash # hashtidextended(place, 0)))
-      FROM (SELECT ctid AS place, hashtextextended(ROW(t.*)::text COLLATE "C", 0) AS hash FROM ONLY %s t OFFSET 0) AS hashed
-      """;
 
   // TRUNCATE takes a table only with those that refer to it, and a partitioned one with its
   // partitions.
@@ -62,8 +50,6 @@ final class SameRows {
 
   private final PerServer<Side> sides;
 
-  private record Checksum(String rows, String places) {}
-
   private record Relation(String name, char kind, boolean wasVacuumed, String counts) {}
 
   SameRows(PerServer<Side> sides) {
@@ -72,53 +58,23 @@ final class SameRows {
 
   /** Returns what a reader must know of it. */
   List<String> make() {
-    PerServer<Map<String, Checksum>> checksums =
-        sides.mapSideBySide(side -> side.ask("a checksum of the tables", SameRows::checksums));
-    List<String> varying = new ArrayList<>();
-    List<String> differing = new ArrayList<>();
-    for (String table : checksums.baseline().keySet()) {
-      if (checksums.all().stream().allMatch(known -> known.containsKey(table))) {
-        PerServer<Checksum> own = checksums.map(known -> Objects.requireNonNull(known.get(table)));
-        if (!own.isRepeatable()) {
-          varying.add(table);
-        } else if (!own.baseline().rows().equals(own.candidate().rows())) {
-          differing.add(table);
-        }
-      }
-    }
+    PerServer<Map<String, Checksum>> checksums = sides.mapSideBySide(Checksum::ofTables);
+    List<String> varying = Checksum.tables(checksums, table -> !table.isRepeatable());
+    List<String> differing =
+        Checksum.tables(
+            checksums, table -> table.isRepeatable() && Checksum.differsOnCandidateAlone(table));
     List<String> notes = new ArrayList<>();
     if (!varying.isEmpty()) {
       notes.add(
           "The set-up does not give the same rows each time. So all servers were given the baseline's rows of %s, without dead rows and with new indexes."
-              .formatted(listed(rewrite(varying))));
+              .formatted(Checksum.listed(rewrite(varying))));
     }
     if (!differing.isEmpty()) {
       notes.add(
           "Warning: the same statements left other rows in %s on the candidate than on both servers of the baseline."
-              .formatted(listed(differing)));
+              .formatted(Checksum.listed(differing)));
     }
     return notes;
-  }
-
-  private static String listed(List<String> tables) {
-    return Text.brief(
-        tables.stream()
-            .map(name -> name.replaceFirst("^public\\.", ""))
-            .collect(Collectors.joining(", ")),
-        200);
-  }
-
-  private static Map<String, Checksum> checksums(BaseConnection connection) throws SQLException {
-    return Alignment.reading(
-        connection,
-        () -> {
-          Map<String, Checksum> checksums = new LinkedHashMap<>();
-          for (String table : Jdbc.texts(connection, TABLES)) {
-            checksums.put(
-                table, Records.one(connection, Checksum.class, CHECKSUM.formatted(table)));
-          }
-          return checksums;
-        });
   }
 
   /** The baseline is written anew too, so that the tables lie alike on all servers. */
