@@ -10,6 +10,7 @@ import io.github.planfacts.measure.builds.Build;
 import io.github.planfacts.measure.builds.Differences;
 import io.github.planfacts.measure.builds.PerServer;
 import io.github.planfacts.measure.builds.Side;
+import io.github.planfacts.plan.Plan;
 import io.github.planfacts.report.run.Progress;
 import io.github.planfacts.server.ServerSpec;
 import io.github.planfacts.sql.Sql;
@@ -17,6 +18,10 @@ import io.github.planfacts.support.TestServer;
 import io.github.planfacts.support.Tpch;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -76,27 +81,35 @@ class EqualBuildsBenchmark {
             .forEach(view -> sides.all().forEach(side -> side.db().execute(view.text())));
         queries.add(statements.get(statements.size() - 1));
       }
-      List<Long> own = new ArrayList<>();
-      List<Long> aligned = new ArrayList<>();
+      Map<String, List<Long>> counts = new TreeMap<>();
       for (int analysis = 0; analysis < ANALYSES; analysis++) {
         sides.all().forEach(side -> side.db().execute("ANALYZE"));
-        own.add(differing(queries, sides));
+        count("own statistics", queries, sides, counts);
         builds.bench().alignment().align(sides, false, Configuration.read());
-        aligned.add(differing(queries, sides));
+        count("the same statistics", queries, sides, counts);
       }
 
-      Progress.say(
-          "BENCHMARK TPC-H's plans that differ after each ANALYZE: %s; with each server's own statistics: %s"
-              .formatted(aligned, own));
-      assertThat(aligned).containsOnly(0L);
-      assertThat(own).anyMatch(count -> count > 0);
+      Progress.say("BENCHMARK TPC-H's queries that differ after each ANALYZE: " + counts);
+      assertThat(counts.get("the same statistics, plans")).containsOnly(0L);
+      assertThat(counts.get("the same statistics, costs")).containsOnly(0L);
+      assertThat(counts.get("own statistics, costs")).allMatch(count -> count > 0);
     }
   }
 
-  private static long differing(List<Sql> queries, PerServer<Side> sides) {
-    return queries.stream()
-        .map(sql -> sides.map(side -> side.db().explain(sql)))
-        .filter(plans -> Differences.ofShapes(plans.baseline(), plans.candidate()).isPresent())
-        .count();
+  /** The costs are compared too, so that equal plans are no luck. */
+  private static void count(
+      String when, List<Sql> queries, PerServer<Side> sides, Map<String, List<Long>> counts) {
+    List<PerServer<Plan>> plans =
+        queries.stream().map(sql -> sides.map(side -> side.db().explain(sql))).toList();
+    Map.<String, Function<Plan, Object>>of(
+            "plans", Differences::lines, "costs", plan -> plan.root().estimate())
+        .forEach(
+            (what, figure) ->
+                counts
+                    .computeIfAbsent(when + ", " + what, unseen -> new ArrayList<>())
+                    .add(
+                        plans.stream()
+                            .filter(all -> Set.copyOf(all.map(figure).all()).size() > 1)
+                            .count()));
   }
 }
