@@ -165,8 +165,8 @@ final class CompareCommand implements Callable<Integer> {
             .flatMap(failure -> TestSignals.parts(failure).stream())
             .allMatch(error -> error instanceof AssertionError || TestSignals.isSkip(error));
     if (isWhole) {
-      result.evidence().results().write("builds.txt", builds.toString());
       System.out.println("\n" + builds);
+      result.evidence().results().write("builds.txt", builds.toString());
     }
     Ending.printFailures(result);
     Progress.say(verdict(result, exit) + "\nResults: " + files.folder());

@@ -124,6 +124,19 @@ class CompareCommandCheck {
             "java -Dplanfacts.instructions=off -Dplanfacts.reps=3 -jar planfacts-cli.jar compare 'my story.sql' --baseline 17 --candidate 18\n");
   }
 
+  @Test
+  void aSeedThatMeansSomethingElseIn14IsNoDifference() throws IOException {
+    write(
+        "story.sql",
+        "SELECT setseed(0.1);\nCREATE TABLE t AS SELECT random();\n--@ measure drawn\nTABLE t;\n");
+
+    assertThat(
+            assertEnds(
+                0,
+                "-Dplanfacts.timings=off -Dplanfacts.instructions=off compare story.sql --baseline 14 --candidate 18 --out out"))
+        .containsPattern("\ndrawn .* same +same\n");
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',

@@ -77,11 +77,11 @@ class PgbenchTest extends OnWorkloads {
       \\set x nonsense(1)                                              | nonsense
       -- Nothing.                                                      | empty
       SELECT 1 / length(ltrim(current_setting('my.side'), 'candidte')); | on the candidate
-      DO 'BEGIN RAISE SQLSTATE ''40001''; END';                        | bad.sql, 1 client
+      \\if random(0, 1)~DO 'BEGIN RAISE SQLSTATE ''40001''; END';~\\endif | bad.sql, 1 client
       """)
   void aScriptThatFailsIsAnError(String script, String message) {
     assertThatThrownBy(
-            () -> run("", Pgbench.of(file("bad.sql", script)).transactions(2), run -> {}))
+            () -> run("", Pgbench.of(file("bad.sql", script)).transactions(20), run -> {}))
         .isInstanceOf(SetupException.class)
         .hasMessageContaining(message);
   }

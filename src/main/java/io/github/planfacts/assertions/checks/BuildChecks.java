@@ -59,7 +59,10 @@ public final class BuildChecks {
             .mapToDouble(node -> Counter.WORKERS_PLANNED.of(node).orElse(0))
             .sum();
     long most =
-        buffers.isRepeatable() && workers == 0 && !observed.running().writes()
+        buffers.isRepeatable()
+                && workers == 0
+                && !observed.running().writes()
+                && !observed.rows().vary()
             ? buffers.baseline()
             : Math.round(
                 CHANCE_BUFFERS * (double) Math.max(buffers.baseline(), buffers.twin())

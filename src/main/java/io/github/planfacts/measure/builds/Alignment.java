@@ -71,6 +71,11 @@ public final class Alignment {
     }
   }
 
+  /** Whether a seed gives random() the same values on both builds. It changed in 15. */
+  public static boolean haveSameRandom(PerServer<Build> builds) {
+    return builds.baseline().seededRandom().equals(builds.candidate().seededRandom());
+  }
+
   /** What was done, for the reader of the table. */
   public List<String> notes() {
     return List.copyOf(notes);

@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One seeded server in a comparison of builds. */
 public final class Build implements AutoCloseable {
@@ -26,6 +27,7 @@ public final class Build implements AutoCloseable {
   private final PostgresServer server;
   private final Side seeded;
   private final Set<String> cores = new HashSet<>();
+  private @Nullable String seededRandom;
 
   private Build(String role, ServerSpec spec, PostgresServer server, Dataset dataset) {
     this.role = role;
@@ -67,6 +69,17 @@ public final class Build implements AutoCloseable {
   /** The settings that it was started with, beyond those of every server. */
   Map<String, String> givenSettings() {
     return spec.settings();
+  }
+
+  /** The first value that random() gives after a certain seed. */
+  String seededRandom() {
+    if (seededRandom == null) {
+      // A seed would last in the session that is measured.
+      try (PgSession other = PgSession.open(seeded.database().dataSource())) {
+        seededRandom = other.rowsAsText(Sql.of("SELECT random() FROM setseed(0.5)")).toString();
+      }
+    }
+    return seededRandom;
   }
 
   /** The folder that it is installed in, unless it is embedded or in a container. */

@@ -59,10 +59,18 @@ final class SameRows {
   /** Returns what a reader must know of it. */
   List<String> make() {
     PerServer<Map<String, Checksum>> checksums = sides.mapSideBySide(Checksum::ofTables);
-    List<String> varying = Checksum.tables(checksums, table -> !table.isRepeatable());
+    List<String> varying =
+        new ArrayList<>(Checksum.tables(checksums, table -> !table.isRepeatable()));
     List<String> differing =
-        Checksum.tables(
-            checksums, table -> table.isRepeatable() && Checksum.differsOnCandidateAlone(table));
+        new ArrayList<>(
+            Checksum.tables(
+                checksums,
+                table -> table.isRepeatable() && Checksum.differsOnCandidateAlone(table)));
+    if (!differing.isEmpty() && !Alignment.haveSameRandom(sides.map(Side::build))) {
+      // A set-up that calls setseed is then repeatable on each build, and still differs by chance.
+      varying.addAll(differing);
+      differing.clear();
+    }
     List<String> notes = new ArrayList<>();
     if (!varying.isEmpty()) {
       notes.add(

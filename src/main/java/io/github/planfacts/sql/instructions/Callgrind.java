@@ -111,6 +111,7 @@ public final class Callgrind {
     }
     String statement = (executes ? "" : "EXPLAIN ") + withLiterals(sql);
     List<String> lines = new ArrayList<>(SessionReplay.of(connection, statement));
+    lines.add("SET seed = 0"); // Otherwise a statement with random() would not repeat its count.
     lines.add("BEGIN");
     Conditions conditions = sql.conditions();
     conditions

@@ -1,11 +1,11 @@
 package io.github.planfacts.story.comparing;
 
 import io.github.planfacts.base.config.Configuration;
-import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.measure.BuildComparison;
 import io.github.planfacts.measure.Pgbench;
 import io.github.planfacts.measure.PgbenchComparison;
 import io.github.planfacts.measure.QueryComparison;
+import io.github.planfacts.measure.builds.Alignment;
 import io.github.planfacts.measure.builds.Build;
 import io.github.planfacts.measure.builds.PerServer;
 import io.github.planfacts.measure.builds.PlacedStatement;
@@ -31,8 +31,6 @@ import org.apache.commons.lang3.function.Failable;
 
 /** One variation of a story on all three servers, which keep in step from measure to measure. */
 public final class Lockstep implements AutoCloseable {
-  private static final String FIRST_RANDOM = "SELECT random() FROM setseed(0.5)";
-
   private static final Pattern OF_THE_SESSION =
       Pattern.compile(
           "(BEGIN|START|COMMIT|END|ROLLBACK|ABORT|SAVEPOINT|RELEASE|LOCK|DISCARD|SET|RESET|PREPARE|DEALLOCATE|DECLARE|FETCH|MOVE|CLOSE)\\b.*");
@@ -54,16 +52,8 @@ public final class Lockstep implements AutoCloseable {
     this.configuration = configuration;
     this.variation = variation;
     PerServer<Build> servers = builds.bench().builds();
-    // From 15, a seed gives other values. Without one, the rows are copied from the baseline.
-    PerServer<String> random =
-        servers.map(
-            build ->
-                build
-                    .seeded()
-                    .ask("a random number", connection -> Jdbc.text(connection, FIRST_RANDOM)));
     PausingScript.Options options =
-        new PausingScript.Options(
-            story, variation, random.baseline().equals(random.candidate()), hasScripts);
+        new PausingScript.Options(story, variation, Alignment.haveSameRandom(servers), hasScripts);
     this.scripts =
         servers.map(
             build -> {
