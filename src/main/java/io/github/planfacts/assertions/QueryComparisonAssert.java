@@ -78,7 +78,7 @@ public final class QueryComparisonAssert
           }
           if (observed.plans().isPresent()) {
             hasSamePlan();
-            BuildChecks.buffers(actual.name(), observed).ifPresent(this::conclude);
+            BuildChecks.buffers(actual.name(), observed).forEach(this::conclude);
           }
           if (Configuration.read().timingsOff()) {
             actual.omit("times", "Timings are off.");

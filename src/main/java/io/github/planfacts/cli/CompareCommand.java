@@ -4,6 +4,7 @@ import io.github.planfacts.SetupException;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.base.config.Configuration;
 import io.github.planfacts.base.config.SettingValues;
+import io.github.planfacts.base.text.Mail;
 import io.github.planfacts.measure.BuildComparison;
 import io.github.planfacts.measure.Pgbench;
 import io.github.planfacts.report.evidence.RunFiles;
@@ -160,32 +161,16 @@ final class CompareCommand implements Callable<Integer> {
     }
     files.record(result.test());
     Exit exit = Ending.exitOf(result).orElse(Exit.NO_SERVER);
-    boolean isWhole =
-        result.failure().stream()
-            .flatMap(failure -> TestSignals.parts(failure).stream())
-            .allMatch(error -> error instanceof AssertionError || TestSignals.isSkip(error));
-    if (isWhole) {
-      System.out.println("\n" + builds);
-      result.evidence().results().write("builds.txt", builds.toString());
+    String verdict = ComparisonVerdict.of(result);
+    if (result.test().facts().stream().anyMatch(fact -> fact.verdict() != Verdict.REPORTED)) {
+      String table =
+          Mail.cut(Mail.paragraph(verdict + "\n" + ComparisonVerdict.LIMITS)) + "\n" + builds;
+      System.out.println("\n" + table);
+      result.evidence().results().write("builds.txt", table);
     }
     Ending.printFailures(result);
-    Progress.say(verdict(result, exit) + "\nResults: " + files.folder());
+    Progress.say(verdict + "\nResults: " + files.folder());
     return exit;
-  }
-
-  private static String verdict(StoryResult result, Exit exit) {
-    long skipped =
-        result.test().facts().stream().filter(fact -> fact.verdict() == Verdict.SKIPPED).count();
-    if (result.test().outcome().verdict() == Verdict.BROKEN) {
-      return "The candidate is worse than the baseline, or differs from it.";
-    }
-    if (result.test().outcome().verdict() == Verdict.HOLDS) {
-      return "The candidate is no worse than the baseline."
-          + (skipped == 0 ? "" : " The table says what was not judged.");
-    }
-    return exit == Exit.WRONG || exit == Exit.NO_SERVER
-        ? "The comparison did not come to its end."
-        : "Nothing was found to be worse, but a timing was too noisy to judge.";
   }
 
   /** A server that rejects a setting was had, and it is the command that is wrong. */
@@ -236,6 +221,11 @@ final class CompareCommand implements Callable<Integer> {
   }
 
   private static ServerSpec server(String name) {
+    if (!name.contains(":") && name.contains("/")) {
+      throw new SetupException(
+          "Write installation:%s for a compiled PostgreSQL, or source:%<s for its source."
+              .formatted(name));
+    }
     return name.contains(":") ? ServerSpec.ofBuild(name) : ServerSpec.embedded(name);
   }
 
@@ -246,6 +236,11 @@ final class CompareCommand implements Callable<Integer> {
   }
 
   private static ServerSpec with(ServerSpec server, List<String> settings) {
+    if (settings.stream()
+        .anyMatch(pair -> !pair.contains("=") || pair.matches(".*;\\s*[\\w.]+=.*"))) {
+      throw new SetupException(
+          "Write one name=value for each option, as in --candidate-set work_mem=64MB --candidate-set jit=off.");
+    }
     ServerSpec spec = server;
     for (Map.Entry<String, String> setting : SettingValues.pairs(settings).entrySet()) {
       spec = spec.with(setting.getKey(), setting.getValue());

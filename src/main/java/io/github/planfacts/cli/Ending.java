@@ -13,9 +13,11 @@ final class Ending {
   private Ending() {}
 
   static void printFailures(StoryResult result) {
-    result.failure().stream()
-        .flatMap(Ending::parts)
-        .forEach(error -> System.out.println(describe(error).indent(2)));
+    errors(result).forEach(error -> System.out.println(describe(error).indent(2)));
+  }
+
+  static Stream<Throwable> errors(StoryResult result) {
+    return result.failure().stream().flatMap(Ending::parts);
   }
 
   private static Stream<Throwable> parts(Throwable joined) {

@@ -2,7 +2,9 @@ package io.github.planfacts.cli;
 
 import io.github.planfacts.Internal;
 import io.github.planfacts.SetupException;
+import io.github.planfacts.base.text.Passwords;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -52,6 +54,12 @@ public final class Main {
   }
 
   static int execute(BooleanSupplier isStopping, String... arguments) {
+    for (String setting :
+        Stream.of(arguments).filter(word -> word.startsWith("-Dplanfacts.")).toList()) {
+      System.err.println(
+          "Put " + Passwords.masked(setting) + " before -jar, since it is a setting for Java.");
+      return Exit.WRONG.code;
+    }
     return new CommandLine(new Main())
         .addSubcommand(new RunCommand(isStopping))
         .addSubcommand(new BisectCommand())

@@ -28,7 +28,7 @@ final class BuildTiming {
   /** Warms the variants up, and chooses as many first rounds as fit the budget. */
   BuildTiming(
       String name, PerServer<Variant> variants, Duration budget, Configuration configuration) {
-    Variant.requireComparable(variants.all());
+    Variant.requireComparable(name + ": ", variants.all());
     long start = System.nanoTime();
     Progress.during("Warming up " + name, () -> variants.map(Variant::sample));
     long affordable = budget.toNanos() / (System.nanoTime() - start) / ORDERS * ORDERS;

@@ -36,7 +36,9 @@ public final class Pgbench {
   public static Pgbench of(Path script) {
     if (!Files.isRegularFile(script)) {
       throw new SetupException(
-          "There is no pgbench script at " + script.toAbsolutePath() + ". Check its path.");
+          "There is no pgbench script at "
+              + script.toAbsolutePath()
+              + ". Check its path. To use a built-in script, save what 'pgbench --show-script=NAME' prints.");
     }
     return new Pgbench(script, 1, "--time=1", List.of());
   }

@@ -41,7 +41,7 @@ public final class PgbenchComparison {
     this.afterMeasuring = afterMeasuring;
     this.timing =
         new BuildTiming(
-            name,
+            name + ", 1/tps",
             runs.map(each -> new Variant(each.role(), each::run, Optional.empty(), false)),
             FIRST_ROUNDS,
             configuration);

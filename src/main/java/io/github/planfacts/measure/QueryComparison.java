@@ -21,9 +21,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -141,15 +139,21 @@ public final class QueryComparison {
     if (instructions != null) {
       return true;
     }
+    requirePresent();
     if (wanted.equals("off")) {
       omit("instructions", "They are off.");
     } else if (wanted.equals("quick") && millis > QUICK_MILLIS) {
       omit("instructions", "That would be slow. Use -Dplanfacts.instructions=all.");
     } else {
       try {
-        counted();
+        QueryResult.Counts counts = observed.count(placed);
+        if (observed.confirms(counts, placed)) {
+          keep(counts);
+        } else {
+          omit("instructions", "They differ from run to run on one build.");
+        }
       } catch (RuntimeException e) {
-        if (isPast || (!(e instanceof SetupException) && !TestSignals.isSkip(e))) {
+        if (!(e instanceof SetupException) && !TestSignals.isSkip(e)) {
           throw e;
         }
         omit(
@@ -160,6 +164,7 @@ public final class QueryComparison {
                 400));
       }
     }
+    afterMeasuring.accept(this);
     return instructions != null;
   }
 
@@ -260,28 +265,15 @@ public final class QueryComparison {
   private QueryResult.Counts counted() {
     if (instructions == null) {
       requirePresent();
-      instructions = observed.count(placed);
-      tell(placed.baseline(), instructions.baseline());
-      tell(placed.candidate(), instructions.candidate());
+      keep(observed.count(placed));
     }
     afterMeasuring.accept(this);
-    return instructions;
+    return Objects.requireNonNull(instructions);
   }
 
-  private void tell(PlacedStatement statement, Instructions count) {
-    BiConsumer<String, OptionalLong> fact =
-        (what, figure) ->
-            figure.ifPresent(
-                number ->
-                    CurrentTest.listener()
-                        .onFact(
-                            Fact.reported(
-                                Fact.name(statement.sql().name(), what),
-                                String.valueOf(number),
-                                "",
-                                "")));
-    fact.accept("instructions", count.runs().get(1).execution());
-    fact.accept("planning's instructions", count.planning());
+  private void keep(QueryResult.Counts counts) {
+    instructions = counts;
+    counts.facts(name).forEach(CurrentTest.listener()::onFact);
   }
 
   private void requirePresent() {

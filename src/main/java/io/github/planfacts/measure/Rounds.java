@@ -54,7 +54,7 @@ final class Rounds {
     this.prefix = prefix;
     this.variants = Names.index(variants, Variant::name);
     this.fixedCount = fixedCount;
-    Variant.requireComparable(variants);
+    Variant.requireComparable(prefix, variants);
     this.variants.keySet().forEach(name -> samples.put(name, new Samples()));
   }
 

@@ -104,7 +104,7 @@ public final class Variant {
   }
 
   /** Refuses variants whose times would say nothing about what a user would run. */
-  static void requireComparable(List<Variant> variants) {
+  static void requireComparable(String prefix, List<Variant> variants) {
     Map<String, String> settings = new HashMap<>();
     for (Variant variant : variants) {
       if (variant.traits.lacksReset()) {
@@ -120,7 +120,7 @@ public final class Variant {
                 if (!settings.computeIfAbsent(setting, unseen -> value).equals(value)) {
                   throw new SetupException(
                       "'%s' is rolled back, so its commit is not timed, and the variants differ in %s, which acts at the commit. Time it with pgbench, or in Java as an action."
-                          .formatted(variant.name, setting));
+                          .formatted(prefix + variant.name, setting));
                 }
               });
     }

@@ -99,6 +99,14 @@ public final class Plan {
         : Counter.WAL_BYTES.of(root()).stream().mapToLong(Math::round).findFirst();
   }
 
+  /** The temporary blocks that the execution wrote. */
+  @Internal
+  public OptionalLong tempBlocks() {
+    return writesBelowRoot()
+        ? OptionalLong.empty()
+        : Counter.TEMP_BLOCKS_WRITTEN.of(root()).stream().mapToLong(Math::round).findFirst();
+  }
+
   private boolean writesBelowRoot() {
     return nodes.stream().skip(1).anyMatch(node -> node.is(NodeKind.MODIFY_TABLE));
   }

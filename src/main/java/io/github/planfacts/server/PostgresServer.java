@@ -57,7 +57,9 @@ public final class PostgresServer implements AutoCloseable {
       metadata.putAll(host.provenance());
       metadata.put("version", Jdbc.text(connection, "SELECT version()"));
       for (String name : ServerDefaults.settingsWith(startUpSettings).keySet()) {
-        metadata.put(name, Jdbc.text(connection, "SELECT current_setting(?)", name));
+        metadata.put(
+            name,
+            Passwords.ofSetting(name, Jdbc.text(connection, "SELECT current_setting(?)", name)));
       }
     }
     checkSessionSettings();

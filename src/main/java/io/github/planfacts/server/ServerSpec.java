@@ -10,6 +10,7 @@ import io.github.planfacts.base.config.Versions;
 import io.github.planfacts.base.jdbc.PgDriver;
 import io.github.planfacts.base.jdbc.SetupErrors;
 import io.github.planfacts.base.machine.Installation;
+import io.github.planfacts.base.text.Passwords;
 import io.github.planfacts.report.run.CurrentTest;
 import io.github.planfacts.report.run.Progress;
 import java.nio.file.Path;
@@ -254,6 +255,8 @@ public final class ServerSpec {
 
   @Override
   public String toString() {
-    return settings.isEmpty() ? description : description + " " + settings;
+    return settings.isEmpty()
+        ? description
+        : description + " " + Passwords.masked(settings.toString());
   }
 }

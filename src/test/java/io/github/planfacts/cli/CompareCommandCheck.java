@@ -2,6 +2,7 @@ package io.github.planfacts.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.github.planfacts.base.machine.Command;
 import io.github.planfacts.base.machine.WorkArea;
@@ -14,6 +15,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -67,7 +69,10 @@ class CompareCommandCheck {
 
     Matcher row = Pattern.compile("\ninsert\\s+(\\S+) +(\\S+) .* slower\n").matcher(table());
     assertThat(row.find()).as(table()).isTrue();
-    assertThat(table()).containsPattern("commit_delay +0 +100000").contains(SET_UP, INSERT);
+    assertThat(table())
+        .startsWith("The candidate fails on insert: time.")
+        .containsPattern("commit_delay +0 +100000")
+        .contains(SET_UP, INSERT);
     assertThat(folder.resolve("out/facts.csv"))
         .content()
         .containsPattern(
@@ -128,13 +133,40 @@ class CompareCommandCheck {
   void aSeedThatMeansSomethingElseIn14IsNoDifference() throws IOException {
     write(
         "story.sql",
-        "SELECT setseed(0.1);\nCREATE TABLE t AS SELECT random();\n--@ measure drawn\nTABLE t;\n");
+        "SELECT setseed(0.1);\nCREATE TABLE t AS SELECT random() FROM generate_series(1, 5000);\n--@ measure drawn\nSELECT max(random) FROM t;\n");
 
     assertThat(
             assertEnds(
                 0,
                 "-Dplanfacts.timings=off -Dplanfacts.instructions=off compare story.sql --baseline 14 --candidate 18 --out out"))
-        .containsPattern("\ndrawn .* same +same\n");
+        .containsPattern("\ndrawn +(\\d+) +\\1 +same +same\n");
+  }
+
+  @Test
+  void aDeferredTriggersInstructionsCountAndNoFileHasAPassword() throws IOException {
+    assumeTrue(Command.onPath("valgrind").isPresent(), "This needs valgrind.");
+    write(
+        "story.sql",
+        """
+        CREATE TABLE t (id int);
+        CREATE FUNCTION work() RETURNS trigger LANGUAGE plpgsql AS
+          $$BEGIN PERFORM generate_series(1, current_setting('my.rows')::int); RETURN NULL; END$$;
+        CREATE CONSTRAINT TRIGGER work AFTER INSERT ON t INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION work();
+        --@ measure deferred
+        INSERT INTO t VALUES (1);
+        """);
+
+    assertEnds(
+        1,
+        "-Dplanfacts.timings=off compare story.sql --baseline 18 --candidate 18 --baseline-set my.rows=1 --candidate-set my.rows=1000 --candidate-set my.password=s3cret --out out");
+
+    assertThat(folder.resolve("out/facts.csv"))
+        .content()
+        .containsPattern("deferred: candidate's instructions,.*,broken");
+    try (Stream<Path> files = Files.walk(folder.resolve("out"))) {
+      assertThat(files.filter(Files::isRegularFile))
+          .allSatisfy(file -> assertThat(file).content().doesNotContain("s3cret"));
+    }
   }
 
   @ParameterizedTest
@@ -143,6 +175,7 @@ class CompareCommandCheck {
       textBlock =
           """
       2   | none.sql --baseline 18 --candidate 18                          | There is no file
+      2   | story.sql --baseline 18 --candidate /opt/pg                    | installation:/opt/pg
       2   | story.sql --candidate 18                                       | --baseline 18
       2   | story.sql --baseline 18 --candidate 18 --clients 4             | Add --pgbench
       2   | story.sql --baseline 18 --candidate 18 --candidate-set jit     | name=value

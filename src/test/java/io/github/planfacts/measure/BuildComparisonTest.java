@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.github.planfacts.SetupException;
+import io.github.planfacts.base.machine.Command;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.measure.builds.Latency;
 import io.github.planfacts.report.evidence.Journal;
@@ -22,6 +23,7 @@ import io.github.planfacts.support.TestServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -154,6 +156,23 @@ class BuildComparisonTest {
     assertThat(query).plansInNoMoreInstructionsThan(110);
     Fails.saying(
         () -> assertThat(query).plansInNoMoreInstructionsThan(90), "instructions in planning");
+  }
+
+  /** The clock stands for chance: each count is larger than the last. */
+  @Test
+  void instructionsThatDoNotRepeatAreNotJudged() {
+    assumeTrue(Command.onPath("valgrind").isPresent(), "This needs valgrind.");
+    QueryComparison query =
+        compare(
+            "chance",
+            "SELECT count(*) > 0 FROM generate_series(0, (extract(epoch FROM clock_timestamp() - to_timestamp(%s)) * 500)::int)"
+                    .formatted(Instant.now().getEpochSecond() - 1)
+                + " g, generate_series(1, current_setting('my.rows')::int / 20000)");
+
+    assertThat(query.tryToCount()).isFalse();
+    assertThat(builds.toString())
+        .containsIgnoringWhitespaces(
+            "chance: its instructions were not judged. They differ from run to run");
   }
 
   @Test

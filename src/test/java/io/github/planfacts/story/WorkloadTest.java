@@ -77,9 +77,9 @@ class WorkloadTest extends OnWorkloads {
     String story =
         """
         CREATE TABLE earlier AS SELECT current_setting('my.side');
-        CREATE TABLE written AS SELECT 'a' AS side;
+        CREATE TABLE written AS SELECT 'a' AS side, now() AS changed;
         --@ measure NAME
-        UPDATE written SET side = VALUE;
+        UPDATE written SET side = VALUE, changed = now();
         """;
 
     compare(
@@ -218,6 +218,8 @@ class WorkloadTest extends OnWorkloads {
                 SELECT clock_timestamp();
                 --@ measure heavier
                 SELECT count(*) FILTER (WHERE false) FROM t WHERE current_setting('my.side') = 'candidate';
+                --@ measure spilling
+                SELECT count(*) FROM generate_series(1, CASE current_setting('my.side') WHEN 'candidate' THEN 300000 ELSE 0 END) WHERE random() > 2;
                 --@ measure other
                 SELECT current_setting('my.side');
                 """));
@@ -227,6 +229,7 @@ class WorkloadTest extends OnWorkloads {
             Given.setting(
                 "planfacts.timings", "off", () -> quickly(() -> workload.assertNoWorse(builds))),
         "[heavier] Expected at most 0 buffers",
+        "[spilling] Expected at most 50 temporary blocks",
         "[other] Expected the same result");
     assertThat(flowedTable())
         .contains(

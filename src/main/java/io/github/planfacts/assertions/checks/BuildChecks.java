@@ -47,42 +47,52 @@ public final class BuildChecks {
                 .formatted(query.name(), what, difference.orElse("")));
   }
 
-  /** This is empty if the plans do not tell their buffers. */
-  public static Optional<Judgement> buffers(String name, Behaviour observed) {
+  /** Judges the buffers and the temporary blocks, as far as the plans tell them. */
+  public static List<Judgement> buffers(String name, Behaviour observed) {
     PerServer<Plan> plans = observed.plans().orElseThrow();
-    if (plans.all().stream().anyMatch(plan -> plan.buffers().isEmpty())) {
-      return Optional.empty();
+    if (plans.all().stream()
+        .anyMatch(plan -> plan.buffers().isEmpty() || plan.tempBlocks().isEmpty())) {
+      return List.of();
     }
     PerServer<Long> buffers = plans.map(plan -> plan.buffers().orElseThrow());
+    PerServer<Long> spilled = plans.map(plan -> plan.tempBlocks().orElseThrow());
     double workers =
         plans.candidate().nodes().stream()
             .mapToDouble(node -> Counter.WORKERS_PLANNED.of(node).orElse(0))
             .sum();
-    long most =
+    boolean isExact =
         buffers.isRepeatable()
-                && workers == 0
-                && !observed.running().writes()
-                && !observed.rows().vary()
-            ? buffers.baseline()
-            : Math.round(
-                CHANCE_BUFFERS * (double) Math.max(buffers.baseline(), buffers.twin())
-                    + CATALOG_BUFFERS * (1 + workers));
-    return Optional.of(
-        new Judgement(
-            Judgement.Subject.FIGURE,
-            Fact.of(
-                Fact.name(name, "candidate's buffers"),
-                String.valueOf(buffers.candidate()),
-                "buffers",
-                Fact.verdictOf(buffers.candidate() <= most),
-                "expected at most " + most),
-            () ->
-                "[%s] Expected at most %s, but the candidate took %s against the baseline's %s."
-                    .formatted(
-                        name,
-                        Text.counted(most, "buffer"),
-                        Text.grouped(buffers.candidate()),
-                        Text.grouped(buffers.baseline()))));
+            && workers == 0
+            && !observed.running().writes()
+            && !observed.rows().vary();
+    return List.of(
+        atMost(
+            name, "buffer", buffers, isExact ? buffers.baseline() : withChance(buffers, workers)),
+        atMost(name, "temporary block", spilled, withChance(spilled, workers)));
+  }
+
+  private static long withChance(PerServer<Long> blocks, double workers) {
+    return Math.round(
+        CHANCE_BUFFERS * (double) Math.max(blocks.baseline(), blocks.twin())
+            + CATALOG_BUFFERS * (1 + workers));
+  }
+
+  private static Judgement atMost(String name, String unit, PerServer<Long> blocks, long most) {
+    return new Judgement(
+        Judgement.Subject.FIGURE,
+        Fact.of(
+            Fact.name(name, "candidate's " + unit + "s"),
+            String.valueOf(blocks.candidate()),
+            unit + "s",
+            Fact.verdictOf(blocks.candidate() <= most),
+            "expected at most " + most),
+        () ->
+            "[%s] Expected at most %s, but the candidate took %s against the baseline's %s."
+                .formatted(
+                    name,
+                    Text.counted(most, unit),
+                    Text.grouped(blocks.candidate()),
+                    Text.grouped(blocks.baseline())));
   }
 
   public static Judgement instructions(QueryComparison query, double percentOfBaseline) {

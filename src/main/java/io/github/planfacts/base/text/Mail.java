@@ -65,6 +65,9 @@ public final class Mail {
 
   /** Cuts the lines that are still too long. A backslash ends each piece but the last. */
   public static String cut(String text) {
-    return text.replaceAll("(?m)(?:^|\\G)(.{" + (WIDTH - 1) + "})(?=..)", "$1\\\\\n");
+    String afterASpace = ".{%s,%s} ".formatted(WIDTH / 2, WIDTH - 2);
+    return text.replaceAll(
+        "(?m)(?:^|\\G)(?=.{%s})(%s|.{%s})".formatted(WIDTH + 1, afterASpace, WIDTH - 1),
+        "$1\\\\\n");
   }
 }

@@ -19,6 +19,13 @@ public final class Passwords {
         .replaceAll("(://[^\\s:/@']*+:)[^\\s@']++@", "$1***@");
   }
 
+  /** Masks a setting's value, or the password within it. */
+  public static String ofSetting(String name, String value) {
+    return name.matches("(?i).*(password|secret|passphrase_command)") && !value.isEmpty()
+        ? "***"
+        : masked(value);
+  }
+
   /** Drops everything after the word "password", because a password can be quoted in many ways. */
   public static String cutOff(String sql) {
     return masked(sql).replaceFirst("(?is)(password).+", "$1 ...");

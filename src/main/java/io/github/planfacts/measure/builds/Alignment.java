@@ -11,6 +11,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.commons.lang3.function.FailableRunnable;
 import org.postgresql.core.BaseConnection;
 
 /**
@@ -92,14 +93,14 @@ public final class Alignment {
   }
 
   /** Writes all or nothing, and sets off no trigger. */
-  static <T> T writing(BaseConnection connection, Jdbc.Call<T> work) throws SQLException {
+  static void writing(BaseConnection connection, FailableRunnable<SQLException> work)
+      throws SQLException {
     try (Subtransaction scope = new Subtransaction(connection)) {
       String role = Jdbc.text(connection, "SHOW session_replication_role");
       Jdbc.execute(connection, "SET LOCAL session_replication_role = replica");
-      T result = work.call();
+      work.run();
       Jdbc.execute(connection, "SET LOCAL session_replication_role = " + role);
       scope.keep();
-      return result;
     }
   }
 }

@@ -6,7 +6,9 @@ import io.github.planfacts.measure.builds.PlacedStatement.Result;
 import io.github.planfacts.measure.builds.Running.Mode;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.report.run.EvidenceListener;
+import io.github.planfacts.report.timing.Ratio;
 import io.github.planfacts.sql.Instructions;
+import io.github.planfacts.sql.instructions.Profile;
 import io.github.planfacts.sql.session.Runner;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,7 +28,7 @@ import java.util.stream.Stream;
 public record Behaviour(
     Running running, Rows rows, Optional<PerServer<Plan>> plans, List<String> warnings) {
   /** A parallel sum of floats, for example, differs now and then. So a difference has to repeat. */
-  private static final int LOOKS_AT_A_DIFFERENCE = 4;
+  private static final int LOOKS_AT_A_DIFFERENCE = 8;
 
   /**
    * How the results compare.
@@ -94,7 +96,7 @@ public record Behaviour(
     Supplier<PerServer<Result>> run = () -> placed.map(each -> each.result(running, listener));
     Rows rows = Rows.of(known.orElseGet(run));
     for (int look = 1; look < LOOKS_AT_A_DIFFERENCE && rows.difference().isPresent(); look++) {
-      if (Rows.of(run.get()).vary()) {
+      if (!Rows.of(run.get()).equals(rows)) {
         return Rows.VARYING;
       }
     }
@@ -149,5 +151,32 @@ public record Behaviour(
     return new QueryResult.Counts(
         Objects.requireNonNull(counts.get(placed.baseline())),
         Objects.requireNonNull(counts.get(placed.candidate())));
+  }
+
+  /**
+   * Whether a difference in instructions is more than chance, as that of a random key. One of over
+   * 2% is counted twice more on both builds.
+   */
+  public boolean confirms(QueryResult.Counts first, PerServer<PlacedStatement> placed) {
+    List<Long> totals = first.ofRun(1, Profile::total);
+    List<Long> executor = first.ofRun(1, run -> run.execution().orElseGet(run::total));
+    if (Stream.of(totals, executor)
+        .allMatch(
+            both ->
+                Math.abs(Math.log((double) both.get(1) / (double) both.get(0)))
+                    < Math.log(Ratio.MARGIN))) {
+      return true;
+    }
+    long allowed =
+        Math.max(
+                Math.abs(totals.get(1) - totals.get(0)),
+                Math.abs(executor.get(1) - executor.get(0)))
+            / 4;
+    return Stream.of(new PerServer<>(placed.twin(), placed.candidate(), placed.baseline()), placed)
+        .map(servers -> count(servers).ofRun(1, Profile::total))
+        .allMatch(
+            again ->
+                Math.abs(again.get(0) - totals.get(0)) <= allowed
+                    && Math.abs(again.get(1) - totals.get(1)) <= allowed);
   }
 }

@@ -33,7 +33,7 @@ public record BuildExhibits(String baseline, String candidate) {
           .or(query::planning)
           .ifPresent(latency -> latencies.put(query.name(), latency));
     }
-    scripts.forEach(script -> latencies.put(script.name(), script.perTransaction()));
+    scripts.forEach(script -> latencies.put(script.name() + ", 1/tps", script.perTransaction()));
     if (!latencies.isEmpty()) {
       tellTimes(listener, latencies);
     }

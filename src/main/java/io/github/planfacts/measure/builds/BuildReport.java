@@ -3,9 +3,12 @@ package io.github.planfacts.measure.builds;
 import io.github.planfacts.base.text.Mail;
 import io.github.planfacts.report.evidence.Machine;
 import io.github.planfacts.report.run.EvidenceListener;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -13,6 +16,8 @@ import java.util.stream.Stream;
 
 /** Reports a comparison of builds, as text narrow enough for an email, and as files. */
 public final class BuildReport {
+  private static final String CUT_LEGEND =
+      "A line that ends in a backslash was too long for a mail. Join it to the next, without the backslash.";
   private static final String TIME_LEGEND =
       "A time is the client's, from sending a statement to its last row. Planning's is the server's own.";
 
@@ -67,9 +72,7 @@ public final class BuildReport {
     String text =
         sections.stream().filter(section -> !section.isEmpty()).collect(Collectors.joining("\n"));
     String cut = Mail.cut(text);
-    return cut.equals(text)
-        ? text
-        : cut + "\n-- A line that ends in a backslash was cut there. Join it to the next.\n";
+    return cut.equals(text) ? text : Mail.paragraph(CUT_LEGEND) + "\n" + cut;
   }
 
   public void tell(EvidenceListener listener, Results results) {
@@ -106,7 +109,12 @@ public final class BuildReport {
                     machine.get("cores"),
                     memory,
                     machine.get("os"),
-                    machine.get("architecture")));
+                    machine.get("architecture")))
+        + Mail.labelled(
+            "measured:  ",
+            LocalDate.now(ZoneOffset.UTC)
+                + ", by planfacts "
+                + Objects.toString(BuildReport.class.getPackage().getImplementationVersion(), ""));
   }
 
   private Optional<String> warning() {

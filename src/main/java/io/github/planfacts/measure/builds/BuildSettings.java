@@ -48,15 +48,13 @@ record BuildSettings(Map<String, Value> baseline, Map<String, Value> candidate) 
             connection -> Records.list(connection, Value.class, ALL, given))
         .forEach(
             value ->
-                values.put(value.name(), new Value(value.name(), masked(value), value.isChosen())));
+                values.put(
+                    value.name(),
+                    new Value(
+                        value.name(),
+                        Passwords.ofSetting(value.name(), value.text()),
+                        value.isChosen())));
     return values;
-  }
-
-  private static String masked(Value value) {
-    return value.name().matches("(?i).*(password|secret|passphrase_command)")
-            && !value.text().isEmpty()
-        ? "***"
-        : Passwords.masked(value.text());
   }
 
   String text() {

@@ -17,8 +17,10 @@ import java.util.stream.Stream;
 
 /** The tables of what is the same on every machine: results, plans, buffers and instructions. */
 final class CounterTables {
+  private static final String BUFFERS_LEGEND =
+      "A result is the rows in any order, and what a commit leaves in the tables. A plan is its nodes, tables, indexes and planned workers. WAL and kB are EXPLAIN's figures for one run, and are not judged.";
   private static final String LEGEND =
-      "Instructions are counted by callgrind in single-user mode, in the executor and in the planner, without the commit. A first run also fills the caches.";
+      "Instructions are counted by callgrind in single-user mode, in the executor and in the planner, without the commit. A first run also fills the caches, and is not judged.";
   private static final String FUNCTIONS_LEGEND =
       "These are the functions whose own instructions changed most, in a warm run. One without a count did not run, or is inlined or stripped.";
   private static final int MOST_FUNCTIONS = 8;
@@ -43,6 +45,10 @@ final class CounterTables {
               : observed.planDifference().isEmpty() ? "same" : "DIFFERS";
       table.add(
           List.of(query.name(), buffers.get(0), buffers.get(1), observed.rows().reading(), plan));
+      List<String> spilled = figures(observed, Plan::tempBlocks);
+      if (!spilled.equals(List.of("0", "0"))) {
+        addIfAsked(table, "(temp blocks)", spilled);
+      }
       addIfAsked(table, "(WAL bytes)", figures(observed, Plan::walBytes));
       addIfAsked(table, "(planning kB)", figures(observed, Plan::planningKilobytes));
       addIfAsked(table, "(output kB)", figures(observed, Plan::outputKilobytes));
@@ -57,7 +63,9 @@ final class CounterTables {
           .planDifference()
           .ifPresent(diff -> details.append("\n" + query.name() + ":\n" + diff + "\n"));
     }
-    return table.isEmpty() ? "" : table.text(Mail.WIDTH) + details;
+    return table.isEmpty()
+        ? ""
+        : table.text(Mail.WIDTH) + details + "\n" + Mail.paragraph(BUFFERS_LEGEND);
   }
 
   private static List<String> figures(Behaviour observed, Function<Plan, OptionalLong> figure) {

@@ -39,8 +39,8 @@ public record PlacedStatement(Side side, Sql sql) {
 
   /** Whether its text or its plan shows that it writes. A function that it calls may do so too. */
   boolean isDeclaredWrite() {
-    return StatementKind.of(sql) != StatementKind.QUERY
-        || InnerQuery.of(Tokens.of(sql.text())).size() != Tokens.of(sql.text()).size()
+    return !hasPlan()
+        || makesTable()
         || side.db().session().explain(sql, EvidenceListener.NONE).modifiesTable();
   }
 
@@ -69,7 +69,8 @@ public record PlacedStatement(Side side, Sql sql) {
     if (!hasPlan()) {
       return Optional.empty();
     }
-    Sql withWal = sql.explaining(ExplainOption.WAL);
+    // EXPLAIN does not count the WAL of a table that the statement makes.
+    Sql withWal = makesTable() ? sql : sql.explaining(ExplainOption.WAL);
     return Optional.of(
         switch (running.mode()) {
           case PLANNED -> side.db().session().explain(sql, listener);
@@ -113,6 +114,12 @@ public record PlacedStatement(Side side, Sql sql) {
     return side.db()
         .session()
         .lend(sql, connection -> new Callgrind(connection).count(sql, !running.is(Mode.PLANNED)));
+  }
+
+  private boolean makesTable() {
+    Tokens tokens = Tokens.of(sql.text());
+    return InnerQuery.of(tokens).size() != tokens.size()
+        || StatementKind.of(sql) == StatementKind.FILL;
   }
 
   private Runner runner(Side where) {

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.IntPredicate;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -26,9 +27,15 @@ import org.apache.commons.lang3.Strings;
 /** What a reader needs to repeat a comparison: its SQL, and the command that ran it. */
 public final class Reproduction {
   private static final String DATASET = "the dataset";
-  private static final int MOST_LINES = 400;
+  private static final int MOST_LINES = 200;
   private static final Pattern PLAIN_COMMENT = Pattern.compile("--(?!@(?! *(claim|source) )).*");
-  private static final Pattern HAS_ROWS = Pattern.compile("(?i)\\bfrom\\s+stdin\\b");
+  private static final int LINES_OF_A_LONG_FILE = 10;
+  private static final Pattern READS_FILE =
+      Pattern.compile("(?im)^\\s*\\\\?copy\\b.*\\bfrom\\s+(?!p?stdin)\\S");
+
+  /** The rows of a COPY, or a command of psql or pgbench. Neither is SQL, nor may be broken. */
+  private static final Pattern NOT_SQL =
+      Pattern.compile("(?ims)(?<=\\bstdin[^\\n]{0,80}\\n).*?^\\\\\\.$\\n?|^[ \\t]*\\\\[^\\n]*\\n?");
 
   /** These say where files go or come from, which is different for each reader. */
   private static final List<Setting> LOCAL =
@@ -104,6 +111,9 @@ public final class Reproduction {
     listings.forEach(
         (title, sql) ->
             text.append("\n--- " + title + " ---\n" + wrapped(shortened(Passwords.masked(sql)))));
+    if (listings.values().stream().anyMatch(READS_FILE.asPredicate())) {
+      text.append("\n-- COPY reads rows from files, which the run needs too.\n");
+    }
     return text.toString();
   }
 
@@ -111,17 +121,28 @@ public final class Reproduction {
     return sql.lines().count() <= MOST_LINES
         ? sql
         : sql.lines()
-            .limit(MOST_LINES)
-            .collect(Collectors.joining("\n", "", "\n-- It goes on, so attach it to the mail."));
+            .limit(LINES_OF_A_LONG_FILE)
+            .collect(
+                Collectors.joining(
+                    "\n",
+                    "",
+                    "\n-- The file is too long to show, so the run needs it as an attachment."));
   }
 
   /** Breaks a long line wherever that leaves its meaning as it is, so that it can be pasted. */
   static String wrapped(String script) {
+    StringBuilder text = new StringBuilder();
+    int done = 0;
+    for (MatchResult other : NOT_SQL.matcher(script).results().toList()) {
+      text.append(wrappedSql(script.substring(done, other.start()))).append(other.group());
+      done = other.end();
+    }
+    return (text + wrappedSql(script.substring(done))).stripTrailing() + "\n";
+  }
+
+  private static String wrappedSql(String script) {
     Tokens tokens = Tokens.ofServer(script);
-    Set<Integer> tokenStarts =
-        HAS_ROWS.matcher(script).find()
-            ? Set.of()
-            : tokens.stream().map(Token::start).collect(Collectors.toSet());
+    Set<Integer> tokenStarts = tokens.stream().map(Token::start).collect(Collectors.toSet());
     StringBuilder text = new StringBuilder();
     int start = 0;
     for (String line : script.split("\n", -1)) {
@@ -135,11 +156,11 @@ public final class Reproduction {
                     .substring(line.startsWith("--@") ? 3 : 2)
                     .replace("\n   ", "\n-- "));
       } else {
-        text.append(broken(line, at -> !line.contains("\\") && tokenStarts.contains(from + at)));
+        text.append(broken(line, at -> tokenStarts.contains(from + at)));
       }
       start += line.length() + 1;
     }
-    return text.toString().stripTrailing() + "\n";
+    return text.substring(0, text.length() - 1);
   }
 
   private static String broken(String line, IntPredicate startsToken) {

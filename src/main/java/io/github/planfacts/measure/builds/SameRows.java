@@ -2,6 +2,7 @@ package io.github.planfacts.measure.builds;
 
 import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.base.jdbc.Records;
+import io.github.planfacts.base.jdbc.Subtransaction;
 import io.github.planfacts.base.machine.WorkArea;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -62,10 +63,7 @@ final class SameRows {
     List<String> varying =
         new ArrayList<>(Checksum.tables(checksums, table -> !table.isRepeatable()));
     List<String> differing =
-        new ArrayList<>(
-            Checksum.tables(
-                checksums,
-                table -> table.isRepeatable() && Checksum.differsOnCandidateAlone(table)));
+        new ArrayList<>(Checksum.tables(checksums, Checksum::differsOnCandidateAlone));
     if (!differing.isEmpty() && !Alignment.haveSameRandom(sides.map(Side::build))) {
       // A set-up that calls setseed is then repeatable on each build, and still differs by chance.
       varying.addAll(differing);
@@ -109,9 +107,13 @@ final class SameRows {
               side ->
                   side.ask(
                       what,
-                      connection ->
-                          Alignment.writing(
-                              connection, () -> load(connection, relations, sequences, folder))));
+                      connection -> {
+                        Alignment.writing(connection, () -> load(connection, relations, folder));
+                        compact(connection, ofKinds("r", relations));
+                        Alignment.writing(
+                            connection, () -> restore(connection, relations, sequences));
+                        return folder;
+                      }));
     } finally {
       Uncheck.run(() -> WorkArea.delete(folder));
     }
@@ -132,8 +134,7 @@ final class SameRows {
     return Jdbc.texts(connection, SEQUENCES);
   }
 
-  private static Path load(
-      BaseConnection connection, List<Relation> relations, List<String> sequences, Path folder)
+  private static void load(BaseConnection connection, List<Relation> relations, Path folder)
       throws SQLException {
     if (!ofKinds("rp", relations).isEmpty()) {
       Jdbc.execute(
@@ -153,7 +154,31 @@ final class SameRows {
       } catch (IOException e) {
         throw new SQLException("The rows could not be read from " + folder + ": " + e, e);
       }
-      Jdbc.execute(connection, "REINDEX TABLE " + table.name());
+    }
+  }
+
+  /**
+   * From 16, COPY leaves empty pages at the end, which a scan would read. In a transaction they
+   * stay.
+   */
+  private static void compact(BaseConnection connection, List<Relation> tables)
+      throws SQLException {
+    for (Relation table : tables) {
+      if (!Subtransaction.isIdle(connection)) {
+        Jdbc.execute(connection, "REINDEX TABLE " + table.name());
+        continue;
+      }
+      Jdbc.execute(connection, "VACUUM FULL " + table.name());
+      if (table.wasVacuumed()) {
+        Jdbc.execute(connection, "VACUUM " + table.name());
+      }
+    }
+  }
+
+  private static void restore(
+      BaseConnection connection, List<Relation> relations, List<String> sequences)
+      throws SQLException {
+    for (Relation table : ofKinds("r", relations)) {
       Jdbc.texts(
           connection,
           "UPDATE pg_class SET " + table.counts() + " WHERE oid = ?::regclass",
@@ -163,7 +188,6 @@ final class SameRows {
       Jdbc.execute(connection, "REFRESH MATERIALIZED VIEW " + view.name());
     }
     Jdbc.execute(connection, String.join(";", sequences));
-    return folder;
   }
 
   private static List<Relation> ofKinds(String kinds, List<Relation> relations) {

@@ -81,8 +81,10 @@ final class SameStatistics {
               side ->
                   side.ask(
                       "the copying of the baseline's statistics",
-                      connection ->
-                          Alignment.writing(connection, () -> write(connection, sampled))));
+                      connection -> {
+                        Alignment.writing(connection, () -> write(connection, sampled));
+                        return sampled.size();
+                      }));
     }
     return !sampled.isEmpty();
   }
@@ -126,7 +128,8 @@ final class SameStatistics {
                 ")"));
   }
 
-  private static int write(BaseConnection connection, List<String> statements) throws SQLException {
+  private static void write(BaseConnection connection, List<String> statements)
+      throws SQLException {
     List<String> casts =
         statements.stream().anyMatch(SameStatistics::isExtended) ? OPAQUE_TYPES : List.of();
     for (String type : casts) {
@@ -147,7 +150,6 @@ final class SameStatistics {
     for (String type : casts) {
       Jdbc.execute(connection, "DROP CAST (bytea AS " + type + ")");
     }
-    return statements.size();
   }
 
   private static boolean isExtended(String statement) {

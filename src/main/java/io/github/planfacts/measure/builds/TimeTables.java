@@ -16,7 +16,7 @@ import java.util.function.UnaryOperator;
  */
 final class TimeTables {
   static final String LEGEND =
-      "The servers took turns for n rounds. Each row compares two of them round by round. From ten rounds on, it leaves out the fifth of the rounds with the highest ratio and the fifth with the lowest. Its figures are the geometric means of the rest, and its change has a 99.9% interval. An A/A row has a second server of the baseline in the candidate's place, and so shows the noise. A row reads faster or slower if its whole interval is beyond 2% and that noise together.";
+      "The servers took turns for n rounds. Each row compares two of them round by round. From ten rounds on, it leaves out the fifth of the rounds with the highest ratio and the fifth with the lowest. Its figures are the geometric means of the rest, and its change has a 99.9% interval. An A/A row has a second server of the baseline in the candidate's place, and so shows the noise. A row reads faster or slower if its whole interval is beyond 2% plus the change in its A/A row.";
   private static final int FEWEST_FOR_P99 = 100;
 
   /** Only the end of an interval over very few rounds is ever larger. */

@@ -172,8 +172,13 @@ public final class PgbenchProgram {
               .limit(8)
               .toList();
       throw new SetupException(
-          "pgbench failed with %s. Correct the script, or the set-up that it needs.\n%s"
-              .formatted(what, String.join("\n", errors)));
+          "pgbench failed with %s. %s\n%s"
+              .formatted(
+                  what,
+                  output.contains("too many clients")
+                      ? "Give both builds a higher max_connections."
+                      : "Correct the script, or the set-up that it needs.",
+                  String.join("\n", errors)));
     }
     if (FAILED.matcher(output).find()) {
       throw new SetupException(

@@ -87,6 +87,9 @@ public final class Enforcement {
       errors.add(e);
     }
     if (!errors.isEmpty()) {
+      context
+          .claims()
+          .incrementAndGet(); // An outer block is not empty just because this one failed early.
       raise(context, TestSignals.gravest(errors));
     }
   }

@@ -113,6 +113,7 @@ public final class Callgrind {
     List<String> lines = new ArrayList<>(SessionReplay.of(connection, statement));
     lines.add("SET seed = 0"); // Otherwise a statement with random() would not repeat its count.
     lines.add("BEGIN");
+    lines.add("SET CONSTRAINTS ALL IMMEDIATE"); // No commit will run a deferred trigger.
     Conditions conditions = sql.conditions();
     conditions
         .settings()

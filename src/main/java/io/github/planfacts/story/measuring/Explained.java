@@ -54,7 +54,7 @@ public record Explained(Plan plan, Set<String> options, Set<String> textOptions)
               .flatMapToDouble(node -> Counter.HEAP_FETCHES.of(node).stream())
               .reduce(Double::sum);
       case ROWS_REMOVED -> OptionalDouble.of(RemovedRows.in(plan).shown());
-      case TEMP_BLOCKS -> ofWholeStatement(Counter.TEMP_BLOCKS_WRITTEN);
+      case TEMP_BLOCKS -> asDouble(plan.tempBlocks());
       case WAL_BYTES -> asDouble(plan.walBytes());
       case PLANNING_BUFFERS ->
           textOptions.equals(options) ? asDouble(plan.planningBuffers()) : OptionalDouble.empty();
@@ -79,12 +79,6 @@ public record Explained(Plan plan, Set<String> options, Set<String> textOptions)
       default ->
           "A data-modifying CTE can go on after the plan's count ends. Measure the change as a statement of its own.";
     };
-  }
-
-  private OptionalDouble ofWholeStatement(Counter counter) {
-    return plan.buffers().isEmpty() && plan.root().buffers().isPresent()
-        ? OptionalDouble.empty()
-        : counter.of(plan.root());
   }
 
   private static OptionalDouble asDouble(OptionalLong figure) {

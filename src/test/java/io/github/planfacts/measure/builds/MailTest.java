@@ -36,7 +36,11 @@ class MailTest {
   @Test
   void sqlIsBrokenOnlyBetweenItsTokens() {
     String sql =
-        "-- " + LONG + "\nSELECT " + "'a b', \"c d\", ".repeat(20) + "$$x y$$ -- the end\n, 1;";
+        "COPY t FROM stdin;\n1\n\\.\n-- "
+            + LONG
+            + "\nSELECT "
+            + "'a b', \"c d\", ".repeat(20)
+            + "$$x y$$ -- the end\n, 1;";
 
     String wrapped = Reproduction.wrapped(sql);
 
@@ -53,7 +57,7 @@ class MailTest {
             "\\set x " + LONG + "1",
             "--@ vary n " + LONG + "1",
             "$$\n-- " + LONG + "\n$$",
-            "COPY t FROM stdin;\n" + LONG + "1")) {
+            "COPY t FROM stdin;\n" + LONG + "1\n\\.")) {
       String cut = Mail.cut(Reproduction.wrapped(line));
 
       assertThat(cut.lines()).allMatch(piece -> piece.length() <= Mail.WIDTH);
