@@ -102,7 +102,7 @@ class ScanCostsIT {
           + " are a smaller part of its time.")
   class Joins {
     @Test
-    @DisplayName("The join reads the same blocks as the scan, and handles 32 times the rows")
+    @DisplayName("The join reads the same blocks as the scan, and handles eight times the rows")
     void counters(PgSession db) {
       Plan scan = db.explainAnalyze(unpatched(db, Scans.cold(Scans.plain(RANGE))).named("scan"));
       Plan join = db.explainAnalyze(unpatched(db, Scans.cold(JOIN)));
@@ -112,7 +112,7 @@ class ScanCostsIT {
       assertThatFigure("join: blocks read", Scans.blocksRead(join), "blocks")
           .isEqualTo(Scans.blocksRead(scan));
       assertThatFigure("join: rows", join.nodes().get(1).actualRows().orElseThrow(), "rows")
-          .isEqualTo(32 * SIZE.rows());
+          .isEqualTo(8 * SIZE.rows());
     }
 
     @Test

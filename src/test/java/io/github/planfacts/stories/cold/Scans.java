@@ -18,12 +18,12 @@ public final class Scans {
           "SELECT * FROM t_randomized WHERE a BETWEEN %s AND %s ORDER BY a OFFSET %s"
               .formatted(SIZE.low(), SIZE.high(), SIZE.rows()));
 
-  /** The same range by a plain scan, with each row joined to 32 numbers that need no reads. */
+  /** The same range by a plain scan, with each row joined to eight numbers that need no reads. */
   public static final Sql JOIN =
       plain(
               withWarmIndex(
                   "t_randomized",
-                  "SELECT count(*) FROM t_randomized LEFT JOIN generate_series(1, 32) n ON length(b) >= n WHERE a BETWEEN %s AND %s"
+                  "SELECT count(*) FROM t_randomized LEFT JOIN generate_series(1, 8) n ON length(b) >= n WHERE a BETWEEN %s AND %s"
                       .formatted(SIZE.low(), SIZE.high())))
           .named("join");
 

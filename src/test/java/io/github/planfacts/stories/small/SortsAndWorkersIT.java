@@ -148,9 +148,9 @@ class SortsAndWorkersIT {
               + (Settings.isFullScale()
                   ? ""
                   : " Timed on a twentieth of the rows and of each work_mem."));
-      assertThat(timing.plan("4MB")).spillsToDisk();
-      assertThat(timing.plan("64MB")).spillsToDisk();
-      assertThat(timing.plan(enough + "MB")).doesNotSpill();
+      assertThat(db.explainAnalyze(timedSort(4))).spillsToDisk();
+      assertThat(db.explainAnalyze(timedSort(64))).spillsToDisk();
+      assertThat(db.explainAnalyze(timedSort(enough))).doesNotSpill();
       timing.report("64MB", "4MB");
       timing.report(enough + "MB", "4MB");
     }
@@ -211,17 +211,17 @@ class SortsAndWorkersIT {
     }
 
     @Test
-    @DisplayName("The times with 1, 2 and 3 workers, against none")
+    @DisplayName("The times with workers, against none")
     @Timed
     void time(PgSession db) {
-      // A ceiling of 8 gives the same plan as one of 4.
+      List<Integer> ceilings = Settings.isFullScale() ? List.of(0, 1, 2, 4, 8) : List.of(0, 1);
       Timing timing =
           Timing.of(
-              db, sumOf("orders", 0), sumOf("orders", 1), sumOf("orders", 2), sumOf("orders", 4));
+              db, ceilings.stream().map(allowed -> sumOf("orders", allowed)).toArray(Sql[]::new));
 
       Story.note("No speed-up is claimed: that depends on free cores.");
       assertThat(timing.plan("0 allowed")).hasWorkersPlanned(0);
-      for (int allowed : List.of(1, 2, 4)) {
+      for (int allowed : ceilings.subList(1, ceilings.size())) {
         assertThat(timing.plan(allowed + " allowed")).hasWorkersPlanned(Math.min(allowed, 3));
         timing.report(allowed + " allowed", "0 allowed");
       }
