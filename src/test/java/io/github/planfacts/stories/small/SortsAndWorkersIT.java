@@ -132,7 +132,7 @@ class SortsAndWorkersIT {
       long rows = Orders.ROWS / share;
       return Sql.of("SELECT * FROM orders WHERE id <= %s ORDER BY note OFFSET %<s".formatted(rows))
           .with("max_parallel_workers_per_gather", "0")
-          .with("work_mem", megabytes * 1024 / share + "kB")
+          .with("work_mem", megabytes * 1024L / share + "kB")
           .named(megabytes + "MB");
     }
 
