@@ -12,7 +12,6 @@ import static io.github.planfacts.stories.MailsQueries.withoutAndWithThePatch;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.github.planfacts.base.machine.Command;
 import io.github.planfacts.junit.Claim;
 import io.github.planfacts.junit.PlanTest;
 import io.github.planfacts.junit.Published;
@@ -22,7 +21,7 @@ import io.github.planfacts.measure.BuildComparison;
 import io.github.planfacts.measure.QueryComparison;
 import io.github.planfacts.server.SourceBuild;
 import io.github.planfacts.sql.Sql;
-import java.util.stream.Stream;
+import io.github.planfacts.support.Shell;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -168,8 +167,7 @@ class PatchedCompilersIT {
     @BeforeAll
     static void startBuilds() {
       assumeTrue(
-          Stream.of("llvm-config", "clang")
-              .allMatch(program -> Command.onPath(program).isPresent()),
+          Shell.succeeds("command -v llvm-config && command -v clang"),
           "A build with JIT needs llvm-config and clang on the PATH. On Debian, apt-get install llvm-dev clang.");
       builds = withoutAndWithThePatch(OurPatches.master().configuredWith("--with-llvm"));
     }
