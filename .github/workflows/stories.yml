@@ -48,9 +48,9 @@ jobs:
         version: [14, 15, 16, 17, 18, 19]
         story: [ScanMethodsIT, IndexesIT, WritesIT, DurabilityIT, SortsAndWorkersIT, QueryGuardsIT, JooqIT, FindingsIT, SqlStoriesIT]
         include:
-          - { version: 17, story: 'ScanChoiceIT,ReadAheadIT,EvictionMatrixIT' }
-          - { version: 18, story: 'ScanChoiceIT,ReadAheadIT,EvictionMatrixIT' }
-          - { version: 19, story: 'ScanChoiceIT,ReadAheadIT,EvictionMatrixIT' }
+          - { version: 17, story: 'ScanChoiceIT,ScanCostsIT,ReadAheadIT,EvictionMatrixIT' }
+          - { version: 18, story: 'ScanChoiceIT,ScanCostsIT,ReadAheadIT,EvictionMatrixIT' }
+          - { version: 19, story: 'ScanChoiceIT,ScanCostsIT,ReadAheadIT,EvictionMatrixIT' }
           - { version: 18, story: BuildComparisonIT }
           - { version: 18, story: StandInIT }
     steps:

@@ -33,6 +33,7 @@ class AllVersions {
   private static final List<String> OF_BUILDS =
       List.of(
           "BuildComparisonIT",
+          "CommitsIT",
           "PatchedCompilersIT",
           "PatchedMatrixIT",
           "PatchedRecheckIT",
