@@ -118,12 +118,12 @@ public final class QueryComparison {
     return timed(timing -> timing.noSlower(times));
   }
 
-  /** See {@link PgSession#instructions}. */
+  /** See {@link io.github.planfacts.sql.PgSession#instructions}. */
   public Instructions baselineInstructions() {
     return counted().baseline();
   }
 
-  /** See {@link PgSession#instructions}. */
+  /** See {@link io.github.planfacts.sql.PgSession#instructions}. */
   public Instructions candidateInstructions() {
     return counted().candidate();
   }

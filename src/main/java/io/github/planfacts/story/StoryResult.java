@@ -26,6 +26,7 @@ import java.util.Optional;
  *
  * @param failure what a test would throw: its broken claims, or else an error, or else a skip
  * @param unapplied the claims that did not apply, if the story ran to its end
+ * @hidden
  */
 @Internal
 public record StoryResult(

@@ -9,7 +9,11 @@ import io.github.planfacts.story.format.StoryFile;
 import java.util.List;
 import java.util.function.Function;
 
-/** Decides which servers a story runs on. */
+/**
+ * Decides which servers a story runs on.
+ *
+ * @hidden
+ */
 @Internal
 public final class StoryServers {
   private StoryServers() {}

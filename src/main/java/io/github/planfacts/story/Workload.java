@@ -61,7 +61,8 @@ public final class Workload {
 
   /**
    * Compares it all, and then fails if any measure is worse by {@link
-   * QueryComparisonAssert#isNoWorse}, or any script takes over 25% longer for a transaction.
+   * io.github.planfacts.assertions.QueryComparisonAssert#isNoWorse}, or any script takes over 25%
+   * longer for a transaction.
    */
   public void assertNoWorse(BuildComparison builds) {
     PlanAssertions.assertSoftly(
