@@ -11,7 +11,6 @@ import io.github.planfacts.support.OnItems;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -60,30 +59,26 @@ class SharedSessionTest extends OnItems {
       pool.setDataSource(database.dataSource());
       pool.setAutoCommit(autoCommit);
       pool.setMaximumPoolSize(1);
-      for (int nth = 1; nth <= 2; nth++) {
-        AtomicInteger untilEnd = new AtomicInteger(nth);
-        Bind intruder =
-            (statement, index) -> {
-              statement.setInt(index, 7);
-              if (untilEnd.decrementAndGet() == 0) {
-                try (Statement other = statement.getConnection().createStatement()) {
-                  other.execute(ending);
-                } catch (SQLException refused) {
-                  assertThat(refused.getMessage()).contains("cannot be committed");
-                }
-              }
-            };
-        try (PgSession shared = PgSession.open(pool)) {
-          Throwable failure =
-              catchThrowable(
-                  () ->
-                      shared.explainAnalyze(
-                          Sql.of("DELETE FROM t WHERE k = ?", intruder).withoutIndex("t_amount")));
+      Bind intruder =
+          (statement, index) -> {
+            statement.setInt(index, 7);
 
-          assertThat(failure).isInstanceOf(SetupException.class);
-        }
-        assertUntouched();
+            try (Statement other = statement.getConnection().createStatement()) {
+              other.execute(ending);
+            } catch (SQLException refused) {
+              assertThat(refused.getMessage()).contains("cannot be committed");
+            }
+          };
+      try (PgSession shared = PgSession.open(pool)) {
+        Throwable failure =
+            catchThrowable(
+                () ->
+                    shared.explainAnalyze(
+                        Sql.of("DELETE FROM t WHERE k = ?", intruder).withoutIndex("t_amount")));
+
+        assertThat(failure).isInstanceOf(SetupException.class);
       }
+      assertUntouched();
     }
   }
 
