@@ -13,6 +13,7 @@ import io.github.planfacts.report.run.TestSignals;
 import io.github.planfacts.server.Dataset;
 import io.github.planfacts.server.ServerSpec;
 import io.github.planfacts.story.StoryResult;
+import io.github.planfacts.story.StoryServers;
 import io.github.planfacts.story.Workload;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -226,7 +227,7 @@ final class CompareCommand implements Callable<Integer> {
           "Write installation:%s for a compiled PostgreSQL, or source:%<s for its source."
               .formatted(name));
     }
-    return name.contains(":") ? ServerSpec.ofBuild(name) : ServerSpec.embedded(name);
+    return StoryServers.named(List.of(name), ServerSpec::embedded).get(0);
   }
 
   private ServerSpec unpatched() {

@@ -143,9 +143,9 @@ public final class BuildComparison implements AutoCloseable {
   /** Runs a named statement on both builds, and adds it to the table. */
   public QueryComparison compare(Sql sql) {
     QueryComparison query =
-        compare(sql.name(), builds.map(build -> new PlacedStatement(build.seeded(), sql)), true);
+        add(sql.name(), builds.map(build -> new PlacedStatement(build.seeded(), sql)), true);
     reproduction.add(sql);
-    record();
+    record(results());
     return query;
   }
 
@@ -167,10 +167,16 @@ public final class BuildComparison implements AutoCloseable {
   @Internal
   public QueryComparison compare(
       String name, PerServer<PlacedStatement> statements, boolean executes) {
+    QueryComparison query = add(name, statements, executes);
+    record(results());
+    return query;
+  }
+
+  private QueryComparison add(
+      String name, PerServer<PlacedStatement> statements, boolean executes) {
     requireNew(name);
     QueryComparison query = new QueryComparison(name, statements, executes, measured -> show(name));
     queries.add(query);
-    record();
     return query;
   }
 
@@ -240,11 +246,12 @@ public final class BuildComparison implements AutoCloseable {
 
   /** A test's page shows only what this test has asked about. */
   private void show(String name) {
-    record();
+    BuildReport.Results all = results();
+    record(all);
     EvidenceListener test = CurrentTest.listener();
     Set<String> own = measuredByTest.computeIfAbsent(test, any -> new HashSet<>());
     own.add(name);
-    BuildReport.Results all = results();
+
     new BuildExhibits(builds.baseline().toString(), builds.candidate().toString())
         .tell(
             test,
@@ -252,8 +259,8 @@ public final class BuildComparison implements AutoCloseable {
             all.scripts().stream().filter(script -> own.contains(script.name())).toList());
   }
 
-  private void record() {
-    report.tell(CurrentTest.listener(), results());
+  private void record(BuildReport.Results results) {
+    report.tell(CurrentTest.listener(), results);
   }
 
   private BuildReport.Results results() {

@@ -107,7 +107,9 @@ public final class Plan {
         : Counter.TEMP_BLOCKS_WRITTEN.of(root()).stream().mapToLong(Math::round).findFirst();
   }
 
-  private boolean writesBelowRoot() {
+  /** Whether it has a data-modifying CTE, which can go on after the root has ended. */
+  @Internal
+  public boolean writesBelowRoot() {
     return nodes.stream().skip(1).anyMatch(node -> node.is(NodeKind.MODIFY_TABLE));
   }
 

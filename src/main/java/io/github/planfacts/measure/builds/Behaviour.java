@@ -13,9 +13,7 @@ import io.github.planfacts.sql.session.Runner;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -144,13 +142,10 @@ public record Behaviour(
       throw new SetupException(
           "Only a query or a change of rows reaches the executor, whose instructions are counted.");
     }
-    Map<PlacedStatement, Instructions> counts = new ConcurrentHashMap<>();
-    SideBySide.forEach(
-        List.of(placed.baseline(), placed.candidate()),
-        each -> counts.put(each, each.instructions(running)));
-    return new QueryResult.Counts(
-        Objects.requireNonNull(counts.get(placed.baseline())),
-        Objects.requireNonNull(counts.get(placed.candidate())));
+    List<Instructions> counts =
+        SideBySide.map(
+            List.of(placed.baseline(), placed.candidate()), each -> each.instructions(running));
+    return new QueryResult.Counts(counts.get(0), counts.get(1));
   }
 
   /**

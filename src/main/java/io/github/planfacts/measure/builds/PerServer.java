@@ -2,11 +2,8 @@ package io.github.planfacts.measure.builds;
 
 import io.github.planfacts.base.machine.SideBySide;
 import java.util.List;
-import java.util.Objects;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A value for each server of a comparison.
@@ -34,13 +31,8 @@ public record PerServer<T>(T baseline, T candidate, T twin) {
 
   /** For work that takes no times, and tells no test of anything. */
   <R> PerServer<R> mapSideBySide(Function<T, R> each) {
-    PerServer<AtomicReference<@Nullable R>> results = map(value -> new AtomicReference<>());
-    SideBySide.forEach(
-        this.<AtomicReference<@Nullable R>, Runnable>zip(
-                results, (value, result) -> () -> result.set(each.apply(value)))
-            .all(),
-        Runnable::run);
-    return results.map(result -> Objects.requireNonNull(result.get()));
+    List<R> results = SideBySide.map(all(), each);
+    return new PerServer<>(results.get(0), results.get(1), results.get(2));
   }
 
   /** Whether the baseline's two servers agree, so that a difference is the candidate's doing. */

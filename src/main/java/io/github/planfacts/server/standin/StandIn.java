@@ -16,11 +16,6 @@ public final class StandIn {
   /** SQL that is true in a stand-in, for any role. */
   public static final String IS_ONE = "to_regnamespace('planfacts_stand_in') IS NOT NULL";
 
-  private static final String MADE_BY_US =
-      """
-      SELECT coalesce(shobj_description(oid, 'pg_database'), '') = ? || datname
-      FROM pg_database WHERE datname = current_database()
-      """;
   private static final String TABLES =
       "SELECT oid FROM pg_class WHERE oid >= 16384 AND relkind IN ('r', 'm')";
   private static final String RECORD_SIZES =
@@ -88,7 +83,7 @@ public final class StandIn {
       throw new SetupException(
           "A stand-in's files are changed, which takes a server on Linux that planfacts started, and its own role. Use -Dplanfacts.server=container or, on Linux, embedded.");
     }
-    if (!Jdbc.isTrue(connection, MADE_BY_US, DatabaseMark.COMMENT)) {
+    if (!DatabaseMark.isOn(connection)) {
       throw new SetupException(
           "A stand-in's files are changed, and so it is made only in a database of planfacts' own. Give the dataset to createDatabase or @PlanTest.");
     }

@@ -5,7 +5,6 @@ import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.base.jdbc.Subtransaction;
 import io.github.planfacts.base.text.Passwords;
 import io.github.planfacts.base.text.Quoting;
-import io.github.planfacts.plan.nodes.NodeKind;
 import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.run.TestSignals;
 import io.github.planfacts.server.ownership.ServerShell;
@@ -99,10 +98,7 @@ public final class Callgrind {
   }
 
   private String script(Sql sql, boolean executes) throws SQLException {
-    if (new Explainer(connection)
-        .explain(sql, false).nodes().stream()
-            .skip(1)
-            .anyMatch(node -> node.is(NodeKind.MODIFY_TABLE))) {
+    if (new Explainer(connection).explain(sql, false).writesBelowRoot()) {
       throw failure(
           sql, "a data-modifying CTE can go on after the count ends. Count that change by itself.");
     }

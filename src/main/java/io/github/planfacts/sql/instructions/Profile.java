@@ -3,6 +3,7 @@ package io.github.planfacts.sql.instructions;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -16,6 +17,7 @@ public record Profile(OptionalLong planning, OptionalLong execution, Map<String,
   /** Stands for all the functions that have no symbol, whose addresses differ between builds. */
   public static final String UNNAMED = "(without a symbol)";
 
+  private static final Pattern COST = Pattern.compile("\\d+ \\d+");
   private static final String PLANNER = "standard_planner";
 
   /**
@@ -34,7 +36,7 @@ public record Profile(OptionalLong planning, OptionalLong execution, Map<String,
         function = plainName(line.substring("fn=".length()));
       } else if (line.startsWith("cfn=")) {
         called = line.substring("cfn=".length());
-      } else if (line.matches("\\d+ \\d+")) {
+      } else if (COST.matcher(line).matches()) {
         long cost = Long.parseLong(line.substring(line.indexOf(' ') + 1));
         (isCall ? within : own).merge(isCall ? called : function, cost, Long::sum);
       }

@@ -20,8 +20,6 @@ import org.postgresql.core.BaseConnection;
  * in a database that planfacts made.
  */
 final class Committed {
-  private static final String IS_OURS =
-      "SELECT coalesce(shobj_description(oid, 'pg_database') = ? || datname, false) FROM pg_database WHERE datname = current_database()";
   private static final String SET =
       "SELECT coalesce(current_setting(name, true), ''), set_config(name, ?, false) FROM (SELECT ?::text) AS setting(name)";
 
@@ -32,7 +30,7 @@ final class Committed {
       throws SQLException {
     Statements.single(sql);
     if (Subtransaction.isInTransaction(connection)
-        || !Jdbc.isTrue(connection, IS_OURS, DatabaseMark.COMMENT)
+        || !DatabaseMark.isOn(connection)
         || !sql.conditions().areSettingsAlone()) {
       throw new SetupException(
           Fact.name(

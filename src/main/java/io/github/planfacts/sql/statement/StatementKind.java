@@ -16,7 +16,10 @@ public enum StatementKind {
   OTHER;
 
   public static StatementKind of(Sql sql) {
-    Tokens tokens = Tokens.of(sql.text());
+    return of(Tokens.of(sql.text()));
+  }
+
+  private static StatementKind of(Tokens tokens) {
     int at = tokens.skip(0, "(");
     return switch (tokens.word(at)) {
       case "select",
@@ -58,9 +61,9 @@ public enum StatementKind {
 
   /** Whether EXPLAIN takes the statement and gives its plan. */
   public static boolean isExplainable(Sql sql) {
-    StatementKind kind = of(sql);
-    return (kind == QUERY || kind == FILL)
-        && !Tokens.of(sql.text()).isAny(0, "copy", "refresh", "explain");
+    Tokens tokens = Tokens.of(sql.text());
+    StatementKind kind = of(tokens);
+    return (kind == QUERY || kind == FILL) && !tokens.isAny(0, "copy", "refresh", "explain");
   }
 
   public boolean mayHavePlan() {
