@@ -4,6 +4,7 @@ import io.github.planfacts.Internal;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.audit.judging.AuditResult;
 import io.github.planfacts.audit.judging.FewRows;
+import io.github.planfacts.audit.judging.Request;
 import io.github.planfacts.audit.judging.StatementAudit;
 import io.github.planfacts.base.text.Passwords;
 import io.github.planfacts.base.text.Text;
@@ -60,7 +61,7 @@ public final class Audit {
    * @throws SetupException if the statement fails
    */
   public List<Finding> findings(Sql sql) {
-    AuditResult result = StatementAudit.of(db.session(), sql, limit);
+    AuditResult result = StatementAudit.of(db.session(), sql, new Request(limit, false, false));
     EvidenceListener listener = CurrentTest.listener();
     result.findings().forEach(finding -> listener.onNote(finding.text()));
     result
@@ -73,6 +74,22 @@ public final class Audit {
                         + ": "
                         + spot));
     return result.findings().stream().map(Finding::new).toList();
+  }
+
+  /**
+   * The work that the statement would waste on other plausible data than the likeliest, as when the
+   * searched state is rare. Each risk states its condition, and gives a query that settles it in
+   * production. None is among the {@link #findings}.
+   *
+   * <p>Only assumed sizes leave the data open, so audit {@code sql.at(Sizes.assumed())}. Real rows
+   * and an export give no risks.
+   *
+   * @throws SetupException if the statement fails
+   */
+  public List<Finding> risks(Sql sql) {
+    return StatementAudit.of(db.session(), sql, new Request(limit, false, true)).risks().stream()
+        .map(Finding::new)
+        .toList();
   }
 
   /**

@@ -3,7 +3,9 @@ package io.github.planfacts.audit;
 import io.github.planfacts.audit.judging.AuditResult;
 import java.util.Optional;
 
-/** Work that a statement wastes on one table, from {@link Audit#findings}. */
+/**
+ * Work that a statement wastes on one table, from {@link Audit#findings} or {@link Audit#risks}.
+ */
 public final class Finding {
   private final AuditResult.Item item;
 

@@ -62,6 +62,13 @@ record Case(Path folder, Properties properties) {
         && Integer.parseInt(TestServer.VERSION.replaceFirst("\\D.*", "")) >= Integer.parseInt(from);
   }
 
+  /** Its cause, and the other fair names for that. */
+  List<String> causes() {
+    return List.of(
+        (properties.getProperty("cause") + "," + properties.getProperty("alsoRight", ""))
+            .split(",", -1));
+  }
+
   /** With its schema. */
   String table() {
     String table = properties.getProperty("table");

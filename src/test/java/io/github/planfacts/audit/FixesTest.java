@@ -2,9 +2,12 @@ package io.github.planfacts.audit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.planfacts.sql.Sql;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What only a server can show of the rules: which fix is kept, and what binds and roles change. */
@@ -86,5 +89,112 @@ class FixesTest extends OnShop {
 
     assertThat(assertFinds("unindexed-foreign-key", "DELETE FROM owners WHERE id = 5").fix())
         .isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT DISTINCT grp FROM $t WHERE state = 'done'",
+        "SELECT DISTINCT grp, flagged FROM $t",
+        "SELECT DISTINCT ON (grp) * FROM $t WHERE id > 100 ORDER BY grp, at DESC",
+        "SELECT DISTINCT ON (grp, flagged) * FROM $t ORDER BY grp, flagged, at"
+      })
+  void theJumpsThatAreShownGiveTheSameRowsAndNoFinding(String statement) {
+    String text = findings(statement).get(0).toString();
+    String jumps = text.substring(text.indexOf("WITH RECURSIVE"));
+    execute(
+        "CREATE INDEX ON $t "
+            + text.replaceFirst("(?s).*It needs an index on (\\(.*?\\)).*", "$1"));
+
+    assertThat(db.rows(Sql.of(jumps)).toString()).hasSameSizeAs(db.rows(sql(statement)).toString());
+    assertThat(
+            db.number(
+                "SELECT count(*) FROM ((%s) EXCEPT (%s)) AS missed"
+                    .formatted(sql(statement).text(), jumps)))
+        .isZero();
+    assertThat(findings(jumps)).isEmpty();
+  }
+
+  @Test
+  void anOrderAndAJoinThatNeedAnIndexEachAreFoundWithoutAFilter() {
+    execute(
+        "CREATE TABLE tags AS SELECT g AS id, g % 20000 + 1 AS item FROM generate_series(1, 60000) g; ANALYZE tags");
+
+    assertThat(
+            findings(
+                "SELECT DISTINCT i.id, i.at FROM $t i LEFT JOIN tags ON item = i.id ORDER BY i.at DESC LIMIT 20"))
+        .hasSize(2)
+        .allSatisfy(
+            finding ->
+                assertThat(finding.fix().orElseThrow()).contains("items (at)", "tags (item)"));
+  }
+
+  @Test
+  void bothDirectionsOfAnOrderGetOneIndex() {
+    assertThat(
+            Stream.of("at, k DESC", "at DESC, k")
+                .map(
+                    order ->
+                        findings("SELECT * FROM $t ORDER BY " + order + " LIMIT 5")
+                            .get(0)
+                            .fix()
+                            .orElseThrow()))
+        .containsOnly("CREATE INDEX ON public.items (at, k DESC);");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          payload | text          | 'short' || g                     | payload = 'short7'
+          inhalt  | text          | '{"n":' || g || '}'              | inhalt = 'x'
+          inhalt  | text          | repeat(md5(g::text), 4)          | lower(inhalt) = 'x'
+          wert    | varchar(4000) | 'short' || g                     | wert = 'short7' AND half = 1
+          body    | text          | 'short' || g                     | body LIKE 'short777%'
+          """)
+  void aFixTakesALongValueLater(String column, String type, String value, String condition) {
+    execute(
+        "CREATE TABLE log (%s %s, half int); INSERT INTO log SELECT %s, g %% 2 FROM generate_series(1, 20000) g; ANALYZE log"
+            .formatted(column, type, value));
+
+    execute(findings("SELECT * FROM log WHERE " + condition).get(0).fix().orElseThrow());
+
+    assertThat(
+            db.number(
+                "WITH added AS (INSERT INTO log SELECT string_agg(md5(g::text), '') FROM generate_series(1, 120) g RETURNING 1) SELECT count(*) FROM added"))
+        .isOne();
+  }
+
+  @Test
+  void wasteIsAFindingThoughNoIndexEndsIt() {
+    assertThat(
+            assertFinds(
+                    "or-condition",
+                    "SELECT * FROM $t WHERE k = 5 OR id IN (SELECT id FROM owners WHERE email = 'owner7')")
+                .fix())
+        .isEmpty();
+  }
+
+  @Test
+  void theRowsOfASubqueryAreNotToldAsTheOuterTables() {
+    assertThat(
+            assertFinds(
+                    "deep-offset",
+                    "SELECT id, (SELECT email FROM owners WHERE id = owner_id) FROM $t ORDER BY id LIMIT 5 OFFSET 9000")
+                .toString())
+        .containsPattern(
+            "^The statement reads 18,010 rows and [\\d,]+ buffers in all, for public.items,");
+  }
+
+  @Test
+  void aPartialIndexOfAnotherStateIsNotToBlame() {
+    execute(
+        "CREATE INDEX ON $t (k) WHERE state = 'open'; CREATE INDEX ON $t (at) WHERE state = 'done'");
+
+    assertFinds(
+        "order-by-limit",
+        "SELECT * FROM $t WHERE state = 'done' AND at < '2021-01-01' ORDER BY k LIMIT 5");
   }
 }

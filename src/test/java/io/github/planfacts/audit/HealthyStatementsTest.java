@@ -20,7 +20,7 @@ class HealthyStatementsTest extends OnShop {
       SELECT * FROM $t WHERE grp = 3 LIMIT 5
       SELECT * FROM $t WHERE state = 'done' ORDER BY id DESC LIMIT 20
       SELECT min(id), max(id) FROM $t
-      SELECT grp, max(at) FROM $t GROUP BY grp
+      SELECT owner_id, max(at) FROM $t GROUP BY owner_id
       SELECT * FROM owners WHERE lower(email) LIKE '%77%'
       SELECT * FROM $t i JOIN owners o ON o.id = i.owner_id
       SELECT * FROM $t i WHERE NOT EXISTS (SELECT FROM owners o WHERE o.id = i.owner_id)
@@ -28,7 +28,7 @@ class HealthyStatementsTest extends OnShop {
       SELECT * FROM items i FULL JOIN parts p USING (k) WHERE i.id IS NULL OR p.id IS NULL
       SELECT owner_id FROM $t GROUP BY owner_id HAVING sum(k) > 109990
       SELECT owner_id, sum(k) FROM $t GROUP BY owner_id ORDER BY 2 LIMIT 10 OFFSET 1900
-      SELECT * FROM (SELECT *, row_number() OVER (PARTITION BY grp ORDER BY amount DESC) AS n FROM $t) ranked WHERE n = 1
+      SELECT * FROM (SELECT *, row_number() OVER (PARTITION BY owner_id ORDER BY amount DESC) AS n FROM $t) ranked WHERE n = 1
       WITH totals AS (SELECT owner_id, sum(k) AS total FROM $t GROUP BY 1) SELECT * FROM totals WHERE total = (SELECT max(total) FROM totals)
       SELECT * FROM $t WHERE amount > (SELECT avg(amount) FROM $t)
       SELECT id FROM $t WHERE owner_id NOT IN (SELECT id FROM owners)

@@ -30,6 +30,11 @@ class RulesTest {
   @Test
   void everyCauseHasExamples() throws IOException {
     assertThat(RuleExample.all().stream().map(RuleExample::cause))
-        .containsAll(Stream.of(Cause.values()).map(Cause::label).toList());
+        .as("No plan shows an update that changes nothing, so NoOpUpdatesTest has those")
+        .containsAll(
+            Stream.of(Cause.values())
+                .filter(cause -> cause != Cause.NO_OP_UPDATE)
+                .map(Cause::label)
+                .toList());
   }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.github.planfacts.audit.judging.AuditResult;
+import io.github.planfacts.audit.judging.Request;
 import io.github.planfacts.audit.judging.StatementAudit;
 import io.github.planfacts.support.TestServer;
 import java.util.stream.IntStream;
@@ -33,7 +34,8 @@ class HiddenCodeTest extends OnSmallShop {
   }
 
   private static AuditResult audit(PgSession session, Sql sql) {
-    return StatementAudit.of(session.session(), sql, StatementAudit.LIMIT);
+    return StatementAudit.of(
+        session.session(), sql, new Request(StatementAudit.LIMIT, false, false));
   }
 
   private AuditResult atSize(Sql sql) {

@@ -5,27 +5,40 @@ import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.judgement.Judgement;
-import java.util.LinkedHashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
  * All that the audit of a statement found.
  *
+ * @param risks the waste on other plausible data, if that was asked for
  * @param blindSpots a sentence for each piece of work that could not be judged
  * @param readRows whether the statement met any row
  * @param sawWaste whether any scan wasted work, even if it gave no finding
  */
 public record AuditResult(
-    List<Item> findings, List<String> blindSpots, boolean sawWaste, boolean readRows) {
+    List<Item> findings,
+    List<Item> risks,
+    List<String> blindSpots,
+    boolean sawWaste,
+    boolean readRows) {
+  public AuditResult(
+      List<Item> findings, List<String> blindSpots, boolean sawWaste, boolean readRows) {
+    this(findings, List.of(), blindSpots, sawWaste, readRows);
+  }
+
   /**
    * One finding. Its text says where, what, why and what to do.
    *
-   * @param after the plan with the fix, if one was tried and helped
+   * @param before the plan that has the waste, which may be that of a foreign key's check
+   * @param after the same plan with the fix, if one was tried and helped
    * @param weight how much work is lost, for putting the worst first
+   * @param gain how many times cheaper the fix made the statement, or 0
+   * @param partitioned the SQL names of the partitioned tables that the fix touches
    */
   public record Item(
       String cause,
@@ -34,22 +47,34 @@ public record AuditResult(
       String text,
       Plan before,
       Optional<Plan> after,
-      double weight) {
+      double weight,
+      double gain,
+      List<String> partitioned) {
     Item adding(String sentence) {
-      return new Item(cause, table, fix, text + "\n" + sentence, before, after, weight);
+      return new Item(
+          cause, table, fix, text + "\n" + sentence, before, after, weight, gain, partitioned);
     }
   }
 
-  /** Of findings with one cause on one table, it keeps the first. */
+  /**
+   * Of findings with one cause on one table, it keeps the first. A table with a finding has no
+   * risk.
+   */
   public AuditResult plus(AuditResult other) {
-    Map<List<String>, Item> distinct = new LinkedHashMap<>();
-    Stream.concat(findings.stream(), other.findings.stream())
-        .forEach(item -> distinct.putIfAbsent(List.of(item.cause(), item.table()), item));
+    List<Item> all = distinct(Stream.concat(findings.stream(), other.findings.stream()));
     return new AuditResult(
-        List.copyOf(distinct.values()),
+        all,
+        distinct(Stream.concat(risks.stream(), other.risks.stream())).stream()
+            .filter(risk -> all.stream().noneMatch(item -> item.table().equals(risk.table())))
+            .toList(),
         Stream.concat(blindSpots.stream(), other.blindSpots.stream()).distinct().toList(),
         sawWaste || other.sawWaste,
         readRows || other.readRows);
+  }
+
+  private static List<Item> distinct(Stream<Item> items) {
+    Set<List<String>> seen = new HashSet<>();
+    return items.filter(item -> seen.add(List.of(item.cause(), item.table()))).toList();
   }
 
   AuditResult blindTo(Optional<String> blindSpot) {

@@ -79,7 +79,7 @@ public final class CaptureAudit {
     String obstacle = "the statement did not do the same work again on another connection";
     AuditResult again = AuditResult.none();
     try {
-      again = StatementAudit.of(session, sql, StatementAudit.LIMIT);
+      again = StatementAudit.of(session, sql, Request.CAPTURED);
       // Only the first statement of a batch is run again.
       if (again.sawWaste() || (again.readRows() && isBlind && plans.size() <= 1)) {
         return again;

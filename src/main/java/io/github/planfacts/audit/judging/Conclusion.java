@@ -1,5 +1,6 @@
 package io.github.planfacts.audit.judging;
 
+import io.github.planfacts.audit.rules.Cause;
 import io.github.planfacts.audit.rules.Diagnosis;
 import io.github.planfacts.audit.waste.Waste;
 import java.util.Optional;
@@ -17,4 +18,10 @@ record Conclusion(
     Execution before,
     Optional<Attempt.Made> fix,
     Optional<String> obstacle,
-    boolean isSequel) {}
+    boolean isSequel) {
+  boolean hasTheReasonOf(Conclusion other) {
+    return diagnosis.cause() == other.diagnosis.cause()
+        && (diagnosis.cause() == Cause.AGGREGATE_BEFORE_FILTER
+            || diagnosis.cause() == Cause.LATEST_PER_GROUP);
+  }
+}

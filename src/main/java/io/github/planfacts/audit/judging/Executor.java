@@ -15,6 +15,7 @@ import io.github.planfacts.report.run.EvidenceListener;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.sql.explain.Explainer;
 import io.github.planfacts.sql.explain.GenericPlan;
+import io.github.planfacts.sql.sizes.SizeSource;
 import io.github.planfacts.sql.statement.Statements;
 import io.github.planfacts.sql.trial.KeptSequences;
 import io.github.planfacts.sql.trial.SingleTrip;
@@ -37,12 +38,14 @@ final class Executor {
   private final BaseConnection connection;
   private final DatabaseQuestions database;
   private final boolean hasRows;
+  private final boolean hasRun;
   private final Set<String> sequences;
 
   /** Firing deferred triggers in a caller's transaction would fire the caller's too. */
   private final String ending;
 
-  Executor(BaseConnection connection, boolean hasRows, Set<String> sequences) {
+  Executor(BaseConnection connection, boolean hasRows, boolean hasRun, Set<String> sequences) {
+    this.hasRun = hasRun;
     this.sequences = sequences;
     this.connection = connection;
     this.database = new ServerQuestions(connection);
@@ -71,14 +74,17 @@ final class Executor {
     if (!hasRows) {
       Execution own =
           Trial.ofPlan(connection, sql, trial -> estimated(trial, sql, Execution.Basis.ESTIMATED));
-      return new ImpliedWork(connection, sql).addTo(own);
+      // The searches of foreign keys do not depend on the statement's own conditions.
+      boolean isInAnotherShape = sql.conditions().sizes().flatMap(SizeSource::shape).isPresent();
+      return isInAnotherShape ? own : new ImpliedWork(connection, sql).addTo(own);
     }
     try {
       Optional<Execution> plain =
           sequences.isEmpty() && SingleTrip.suits(connection, sql)
               ? plain(sql, limit)
               : Optional.empty();
-      return plain.isPresent() ? plain.get() : counted(sql, limit);
+      Execution own = plain.isPresent() ? plain.get() : counted(sql, limit);
+      return hasRun ? own : new NoOpUpdates(connection, sql).countedIn(own, limit);
     } catch (SQLException e) {
       if (!wasStopped(e)) {
         throw e;
@@ -88,8 +94,13 @@ final class Executor {
     }
   }
 
-  /** Counts which of a scan's tests throw its rows away, or without rows asks the planner. */
-  Waste withShares(Waste waste, Sql sql, Execution of, Duration limit) throws SQLException {
+  /**
+   * Adds what the rules need: which columns are long, and which of the scan's tests throw its rows
+   * away.
+   */
+  Waste examined(Waste found, Sql sql, Execution of, Duration limit) throws SQLException {
+    Waste waste =
+        found.with(found.scan().withLongColumns(new LongValues(connection, sql).in(found.scan())));
     if (waste.scan().discarding().size() < 2) {
       return waste;
     }

@@ -40,7 +40,8 @@ public record FewRows(Session session, SizeSource assumed) {
 
   /** Audits the statement on the rows at hand, and adds what those cannot show. */
   public AuditResult audit(Sql sql, Duration limit) {
-    StatementAudit.Examined onRows = StatementAudit.withPlan(session, sql, limit);
+    StatementAudit.Examined onRows =
+        StatementAudit.withPlan(session, sql, new Request(limit, false, false));
     if (!onRows.result().findings().isEmpty()) {
       return onRows.result();
     }
@@ -134,7 +135,7 @@ public record FewRows(Session session, SizeSource assumed) {
     List<AuditResult.Item> findings = new ArrayList<>();
     for (AuditResult.Item item : atSize.findings()) {
       few.stream()
-          .filter(table -> item.table().equals(table.schema() + "." + table.name()))
+          .filter(table -> item.table().equals(table.qualified()))
           .findFirst()
           .ifPresent(
               table ->

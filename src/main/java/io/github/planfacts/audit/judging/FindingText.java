@@ -6,7 +6,10 @@ import io.github.planfacts.audit.waste.Cost;
 import io.github.planfacts.audit.waste.Waste;
 import io.github.planfacts.base.text.Passwords;
 import io.github.planfacts.base.text.Text;
+import io.github.planfacts.plan.Plan;
+import io.github.planfacts.plan.catalog.DataShape;
 import io.github.planfacts.plan.catalog.PlanOrigin;
+import io.github.planfacts.plan.catalog.TableFacts;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.sql.statement.Statements;
 import java.time.Duration;
@@ -15,8 +18,15 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** Puts a conclusion into words. The first line stands alone. */
-record FindingText(Conclusion conclusion, Sql sql, Duration limit, boolean isGeneric) {
+/**
+ * Puts a conclusion into words. The first line stands alone.
+ *
+ * @param shape the data that it is about, unless those are the likeliest
+ */
+record FindingText(
+    Conclusion conclusion, Sql sql, Duration limit, boolean isGeneric, Optional<DataShape> shape) {
+  private static final String INDENT = " ".repeat(9);
+
   AuditResult.Item item() {
     Diagnosis diagnosis = conclusion.diagnosis();
     List<String> lines = new ArrayList<>(List.of(headline(), "  " + statement()));
@@ -26,6 +36,13 @@ record FindingText(Conclusion conclusion, Sql sql, Duration limit, boolean isGen
         .ifPresent(
             nested ->
                 lines.add("Inside   " + Text.brief(Passwords.masked(nested.statement()), 300)));
+    if (isRisk()) {
+      lines.add("Risk     This holds only if " + condition() + ". To tell, run in production:");
+      premises().stream()
+          .map(premise -> Text.brief(Passwords.masked(premise.query()), 2_000))
+          .distinct()
+          .forEach(query -> lines.add("Query    " + query + ";"));
+    }
     lines.add("Cause    " + diagnosis.cause().label() + ": " + diagnosis.why() + ".");
     Optional<String> toKeep =
         conclusion
@@ -34,14 +51,18 @@ record FindingText(Conclusion conclusion, Sql sql, Duration limit, boolean isGen
             .filter(Candidate::changesTheDatabase)
             .map(Candidate::sql);
     toKeep.ifPresent(
-        statements -> lines.add("Fix      " + statements.replace("\n", "\n         ")));
+        statements -> lines.add("Fix      " + statements.replace("\n", "\n" + INDENT)));
     conclusion
         .fix()
         .ifPresent(
             fix -> {
               lines.add(
                   "Tried    "
-                      + proof(fix.after(), toKeep.isPresent() ? "the fix" : "enable_indexscan=off")
+                      + proof(
+                          fix.after(),
+                          toKeep.isPresent()
+                              ? "the fix"
+                              : fix.candidate().statements().get(0).replaceAll("SET LOCAL | ", ""))
                       + (conclusion.isSequel()
                           ? " Both are with the fixes of the findings before this one."
                           : ""));
@@ -60,6 +81,10 @@ record FindingText(Conclusion conclusion, Sql sql, Duration limit, boolean isGen
                     (toKeep.isPresent() ? "Or       " : "Rewrite  ")
                         + advice
                         + ". This was not tried."));
+    diagnosis
+        .rewritten()
+        .ifPresent(
+            shown -> lines.add(INDENT + Passwords.masked(shown).replace("\n", "\n" + INDENT)));
     conclusion
         .obstacle()
         .ifPresent(
@@ -73,7 +98,26 @@ record FindingText(Conclusion conclusion, Sql sql, Duration limit, boolean isGen
                             .findFirst()
                             .map(first -> " The first would be " + first.sql().replace('\n', ' '))
                             .orElse("")));
-    PlanOrigin.notesOf(conclusion.before().plan()).forEach(note -> lines.add("Sizes    " + note));
+    Plan wasteful =
+        conclusion
+            .waste()
+            .work()
+            .map(work -> work.flow().plan())
+            .orElse(conclusion.before().plan());
+    List<String> guesses =
+        new ArrayList<>(
+            PlanOrigin.assumptionsOf(wasteful)
+                .map(PlanOrigin.Assumptions::guesses)
+                .orElse(List.of()));
+    if (shape.isPresent() && !isRisk()) {
+      guesses.add(condition() + ".");
+    }
+    if (!guesses.isEmpty()) {
+      lines.add("Guesses  " + String.join(" ", guesses));
+    }
+    PlanOrigin.notesOf(conclusion.before().plan()).stream()
+        .filter(note -> !note.startsWith("Assumed"))
+        .forEach(note -> lines.add("Sizes    " + note));
     if (conclusion.before().basis() == Execution.Basis.STOPPED) {
       lines.add(
           "Stopped  It ran for over "
@@ -85,9 +129,48 @@ record FindingText(Conclusion conclusion, Sql sql, Duration limit, boolean isGen
         conclusion.waste().table(),
         toKeep,
         String.join("\n", lines),
-        conclusion.before().plan(),
-        conclusion.fix().map(fix -> fix.after().plan()),
-        conclusion.waste().lost().weight());
+        wasteful,
+        conclusion.fix().flatMap(fix -> wastefulPlanIn(fix.after())),
+        conclusion.waste().lost().weight(),
+        conclusion.fix().map(fix -> conclusion.before().gainOf(fix.after())).orElse(0.0),
+        conclusion.before().wastes().stream()
+            .map(waste -> waste.scan().table())
+            .filter(TableFacts::isPartition)
+            .map(TableFacts::rootSql)
+            .distinct()
+            .toList());
+  }
+
+  /** Once its waste has ended, the plan of an executed trigger or check is not collected. */
+  private Optional<Plan> wastefulPlanIn(Execution after) {
+    Optional<Waste.Nested> nested = conclusion.waste().nested();
+    return nested.isEmpty()
+        ? Optional.of(after.plan())
+        : nested.map(inner -> after.nested().get(inner.statement()));
+  }
+
+  private boolean isRisk() {
+    return shape.filter(other -> !other.isLikely()).isPresent();
+  }
+
+  /** Those about the table that has the waste, or else all. */
+  private List<DataShape.Premise> premises() {
+    List<DataShape.Premise> all =
+        shape.stream()
+            .flatMap(other -> other.premises().stream())
+            .filter(premise -> !premise.condition().isEmpty())
+            .toList();
+    List<DataShape.Premise> own =
+        all.stream()
+            .filter(premise -> premise.table().qualified().equals(conclusion.waste().table()))
+            .toList();
+    return own.isEmpty() ? all : own;
+  }
+
+  private String condition() {
+    return premises().stream()
+        .map(DataShape.Premise::condition)
+        .collect(Collectors.joining(", or if "));
   }
 
   private String headline() {
@@ -101,17 +184,32 @@ record FindingText(Conclusion conclusion, Sql sql, Duration limit, boolean isGen
       return "%s runs for over %s on %s, though the planner expects little work."
           .formatted(subject, seconds(limit), waste.table());
     }
-    return "%s %s %s and %s of %s, and needs %s%s."
+    if (waste.loss() instanceof Waste.SameValues same) {
+      return "%s %s %s of %s without changing them%s%s."
+          .formatted(
+              subject,
+              isRisk() ? "would write" : "writes",
+              count(same.rows(), "row"),
+              waste.table(),
+              sizes(),
+              isRisk() ? ", if " + condition() : "");
+    }
+    // Only a scan's own figures are its table's. The others count subqueries and joined tables too.
+    boolean isOfOneTable =
+        waste.surplus().isPresent() || conclusion.before().plan().scans().size() == 1;
+    return "%s %s %s and %s %s %s, and needs %s%s%s."
         .formatted(
             subject,
             conclusion.before().basis() == Execution.Basis.MEASURED || (nested && sizes().isEmpty())
                 ? "reads"
-                : "is estimated to read",
+                : isRisk() ? "would read" : "is estimated to read",
             count(waste.done().rows(), "row"),
             count(waste.done().buffers(), "buffer"),
+            isOfOneTable ? "of" : "in all, for",
             waste.table(),
             count(waste.needed(), "row"),
-            sizes());
+            sizes(),
+            isRisk() ? ", if " + condition() : "");
   }
 
   private String sizes() {

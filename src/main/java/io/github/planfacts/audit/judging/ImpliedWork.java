@@ -38,7 +38,7 @@ record ImpliedWork(BaseConnection connection, Sql sql) {
     for (Cascade cascade : cascades.subList(0, Math.min(MOST_KEYS, cascades.size()))) {
       double calls = rows.getOrDefault(cascade.cause(), 1.0);
       Execution check = planned(cascade.key(), calls);
-      all = all.plus(check);
+      all = all.plus(cascade.key().serversText(), check);
       cascade
           .effect()
           .ifPresent(
@@ -78,7 +78,8 @@ record ImpliedWork(BaseConnection connection, Sql sql) {
               nested.cost(),
               nested.wastes(new ServerQuestions(connection)),
               Optional.empty(),
-              calls * RowFlow.estimatedCost(nested.plan()));
+              calls * RowFlow.estimatedCost(nested.plan()),
+              Map.of());
         });
   }
 }

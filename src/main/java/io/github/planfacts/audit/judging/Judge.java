@@ -14,8 +14,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Decides which wastes of one execution are findings. A waste is one only if something would end
- * it.
+ * Decides which wastes of one execution are findings. A waste is one if a fix ends it, or if it is
+ * most of the work.
  */
 final class Judge {
   private static final int MOST_WASTES = 4;
@@ -63,7 +63,10 @@ final class Judge {
       if (conclusion.flatMap(Conclusion::fix).isPresent()) {
         return goOn(List.of(conclusion.orElseThrow()));
       }
-      conclusion.ifPresent(untried::add);
+      // One aggregate or one join may waste the rows of several tables.
+      conclusion
+          .filter(next -> untried.stream().noneMatch(next::hasTheReasonOf))
+          .ifPresent(untried::add);
     }
     if (parts.size() > 1
         && prover.attempt(Candidate.of(parts.stream().map(Part::candidate).toList()))
@@ -97,9 +100,14 @@ final class Judge {
         .toList();
   }
 
-  /** Takes the first diagnosis whose candidate helps, or that stands without one. */
+  /**
+   * Takes the first diagnosis whose candidate helps, or that stands without one. Plain waste that
+   * no candidate ends keeps the first diagnosis that has other advice.
+   */
   private Optional<Conclusion> conclude(Waste waste, List<Part> parts) throws SQLException {
     boolean anIndexFailed = false;
+    boolean isPlain = isMostOfTheWork(waste) && Rules.isPlain(waste);
+    Optional<Conclusion> unproved = Optional.empty();
     for (Diagnosis diagnosis : prover.diagnoses(waste)) {
       List<Attempt> attempts = prover.attempt(diagnosis.candidates(), waste.table());
       Optional<Attempt.Made> fix = Prover.best(attempts);
@@ -115,26 +123,33 @@ final class Judge {
                           ? Stream.of(refused.why())
                           : Stream.empty())
               .findFirst();
+      Conclusion bare = conclusion(waste, diagnosis, Optional.empty(), obstacle);
       if (inVain.isEmpty() && stands(waste, diagnosis, obstacle.isPresent(), anIndexFailed)) {
-        return Optional.of(conclusion(waste, diagnosis, Optional.empty(), obstacle));
+        return Optional.of(bare);
       }
+      Optional<Attempt.Made> ending =
+          inVain.stream().filter(made -> !made.after().wastesOn(waste.table())).findFirst();
+      // An index that ends this waste has failed only because the rest of the work is as large.
+      isPlain &= ending.isEmpty();
       if (!inVain.isEmpty() && !anIndexFailed && diagnosis.cause() != Cause.STALE_STATISTICS) {
         anIndexFailed = true;
-        Attempt.Made likeliest =
-            inVain.stream()
-                .filter(made -> !made.after().wastesOn(waste.table()))
-                .findFirst()
-                .orElse(inVain.get(0));
-        parts.add(new Part(waste, diagnosis, likeliest.candidate()));
+        parts.add(new Part(waste, diagnosis, ending.orElse(inVain.get(0)).candidate()));
+      }
+      if (anIndexFailed && unproved.isEmpty() && diagnosis.advice().isPresent()) {
+        unproved = Optional.of(bare);
       }
     }
-    return Optional.empty();
+    return isPlain ? unproved : Optional.empty();
+  }
+
+  private boolean isMostOfTheWork(Waste waste) {
+    return execution.lostShare() >= WORTH_TELLING
+        && waste.lost().shareOf(execution.cost()) >= OWN_PART;
   }
 
   private boolean stands(Waste waste, Diagnosis diagnosis, boolean refused, boolean anIndexFailed) {
 
-    if (execution.lostShare() < WORTH_TELLING
-        || waste.lost().shareOf(execution.cost()) < OWN_PART) {
+    if (!isMostOfTheWork(waste)) {
       return false;
     }
     if (diagnosis.cause() == Cause.STALE_STATISTICS) {

@@ -25,6 +25,7 @@ public final class StatementAudit {
 
   private final BaseConnection connection;
   private final Duration limit;
+  private final boolean wantsRisks;
 
   private final Executor executor;
 
@@ -32,24 +33,25 @@ public final class StatementAudit {
   record Examined(AuditResult result, Plan plan) {}
 
   private StatementAudit(
-      BaseConnection connection, Duration limit, boolean executes, Set<String> sequences) {
+      BaseConnection connection, Request request, boolean executes, Set<String> sequences) {
     this.connection = connection;
-    this.limit = limit;
+    this.limit = request.limit();
+    this.wantsRisks = request.wantsRisks();
 
-    this.executor = new Executor(connection, executes, sequences);
+    this.executor = new Executor(connection, executes, request.hasRun(), sequences);
   }
 
-  public static AuditResult of(Session session, Sql sql, Duration limit) {
-    return withPlan(session, sql, limit).result();
+  public static AuditResult of(Session session, Sql sql, Request request) {
+    return withPlan(session, sql, request).result();
   }
 
-  static Examined withPlan(Session session, Sql sql, Duration limit) {
+  static Examined withPlan(Session session, Sql sql, Request request) {
     if (StatementKind.of(sql) == StatementKind.CALL) {
       throw new SetupException(
           "A CALL or a DO has no plan of its own. Audit the statements inside it, or run it in a capture as a superuser, which sees them.");
     }
     TableContent content = session.contentFor(sql);
-    Examined examined = examine(session, sql, limit, content);
+    Examined examined = examine(session, sql, request, content);
     Optional<String> unseenCode =
         session.lend(
             sql,
@@ -63,10 +65,10 @@ public final class StatementAudit {
 
   /** At a size, without regard to the functions and triggers that the statement runs. */
   static AuditResult ofPlans(Session session, Sql sized) {
-    return examine(session, sized, LIMIT, TableContent.AT_A_SIZE).result();
+    return examine(session, sized, Request.CAPTURED, TableContent.AT_A_SIZE).result();
   }
 
-  private static Examined examine(Session session, Sql sql, Duration limit, TableContent content) {
+  private static Examined examine(Session session, Sql sql, Request request, TableContent content) {
     Set<String> sequences =
         content.hasRows() && !Code.of(sql.text()).isPlainQuery()
             ? session.lend(
@@ -81,7 +83,7 @@ public final class StatementAudit {
             db.lend(
                 placed,
                 connection ->
-                    new StatementAudit(connection, limit, content.hasRows(), sequences)
+                    new StatementAudit(connection, request, content.hasRows(), sequences)
                         .ofBothPlans(placed, content)));
   }
 
@@ -89,7 +91,7 @@ public final class StatementAudit {
   static AuditResult ofCaptured(
       BaseConnection connection, Sql sql, Execution execution, String obstacle)
       throws SQLException {
-    return new StatementAudit(connection, LIMIT, false, Set.of())
+    return new StatementAudit(connection, Request.CAPTURED, false, Set.of())
         .judge(sql, execution, false, Optional.of(obstacle));
   }
 
@@ -106,13 +108,13 @@ public final class StatementAudit {
         judge(sql, custom, false, obstacle)
             .blindTo(BlindSpots.ofForeignTables(custom.plan()))
             .blindTo(BlindSpots.ofTemporaryTables(custom.plan()).filter(any -> !content.hasRows()));
-    if (sql.binds().isEmpty()
-        || !GenericPlanChoice.mayReplace(connection, sql, custom.plan(), Questions.LIMITS)) {
-      return new Examined(result, custom.plan());
+    if (!sql.binds().isEmpty()
+        && GenericPlanChoice.mayReplace(connection, sql, custom.plan(), Questions.LIMITS)) {
+      Sql generic = sql.withGenericPlan();
+      result = result.plus(judge(generic, executor.run(generic, limit), true, obstacle));
     }
-    Sql generic = sql.withGenericPlan();
     return new Examined(
-        result.plus(judge(generic, executor.run(generic, limit), true, obstacle)), custom.plan());
+        new OtherData(connection, executor, sql, custom).addTo(result, wantsRisks), custom.plan());
   }
 
   private AuditResult judge(
@@ -121,7 +123,9 @@ public final class StatementAudit {
     List<AuditResult.Item> findings =
         new Judge(new Prover(executor, sql, limit, execution, List.of(), obstacle), List.of())
             .conclusions().stream()
-                .map(conclusion -> new FindingText(conclusion, sql, limit, isGeneric).item())
+                .map(
+                    conclusion ->
+                        new FindingText(conclusion, sql, limit, isGeneric, Optional.empty()).item())
                 .toList();
     boolean overran = findings.isEmpty() && execution.overran(limit);
     Optional<String> blindSpot =

@@ -21,6 +21,10 @@ public record Candidate(List<String> statements, List<String> tables, List<Strin
           List.of(),
           List.of());
 
+  /** The same for a Seq Scan that the planner hopes to end early. */
+  static final Candidate WITHOUT_SEQ_SCANS =
+      new Candidate(List.of("SET LOCAL enable_seqscan = off"), List.of(), List.of());
+
   /** All of them together. ANALYZE comes last, so that it sees every new index. */
   public static Candidate of(List<Candidate> parts) {
     return new Candidate(

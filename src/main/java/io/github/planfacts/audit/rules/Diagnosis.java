@@ -11,9 +11,22 @@ import java.util.Optional;
  * @param why a sentence, without its full stop
  * @param candidates changes to try, the smallest first
  * @param advice what to do that cannot be tried, such as a rewrite
+ * @param rewritten SQL that shows the advice
  */
 public record Diagnosis(
-    Cause cause, String why, List<Candidate> candidates, Optional<String> advice) {
+    Cause cause,
+    String why,
+    List<Candidate> candidates,
+    Optional<String> advice,
+    Optional<String> rewritten) {
+  Diagnosis(Cause cause, String why, List<Candidate> candidates, Optional<String> advice) {
+    this(cause, why, candidates, advice, Optional.empty());
+  }
+
+  Diagnosis showing(String sql) {
+    return new Diagnosis(cause, why, candidates, advice, Optional.of(sql));
+  }
+
   static Diagnosis toTry(Cause cause, String why, List<Candidate> candidates) {
     return new Diagnosis(cause, why, candidates, Optional.empty());
   }

@@ -15,7 +15,27 @@ final class ExpressionOnColumnRule implements Rule {
   @Override
   public Optional<Diagnosis> diagnose(TableScan scan) {
     return scan.firstDecisive(test -> applies(test, scan))
-        .map(test -> diagnosis(test, test.key().orElseThrow(), scan));
+        .map(test -> diagnosis(test, test.key().orElseThrow(), scan))
+        .or(
+            () ->
+                scan.decisive().stream()
+                    .flatMap(test -> ofWrapper(test, scan).stream())
+                    .findFirst());
+  }
+
+  private static Optional<Diagnosis> ofWrapper(Criterion test, TableScan scan) {
+    return test.clause()
+        .unwrapped()
+        .map(inner -> Criterion.of(inner, test.place(), scan.table()))
+        .map(
+            inner ->
+                Diagnosis.toRewrite(
+                        Cause.EXPRESSION_ON_COLUMN,
+                        "the condition is inside an expression, which no index can serve: "
+                            + test.text(),
+                        "Write the condition by itself, which passes the same rows"
+                            + inner.key().map(key -> Diagnosis.alsoAnIndex(key, scan)).orElse(""))
+                    .showing("WHERE " + inner.text()));
   }
 
   private static boolean applies(Criterion test, TableScan scan) {

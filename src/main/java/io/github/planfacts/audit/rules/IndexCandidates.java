@@ -4,17 +4,30 @@ import io.github.planfacts.audit.waste.Criterion;
 import io.github.planfacts.audit.waste.Key;
 import io.github.planfacts.audit.waste.TableScan;
 import io.github.planfacts.plan.catalog.TableFacts;
+import io.github.planfacts.plan.expression.Expression;
+import io.github.planfacts.plan.expression.ExpressionParser;
+import io.github.planfacts.sql.sizes.Guess;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Makes the indexes to try on a scan's table. It leaves out those that the table has. */
 record IndexCandidates(TableScan scan) {
   private static final int MOST_PINNED_KEYS = 3;
+  private static final Pattern SHORTENS =
+      Pattern.compile(
+          "(?i)md5|sha\\d+|digest|hash.*|.*length|left|substr.*|cardinality|[-#]>>?|\\[]|jsonb?_extract_path.*");
+  private static final Pattern DIRECTED = Pattern.compile("(?s)(.*?)( DESC)?( NULLS \\w+)?");
 
   /**
    * B-trees that serve any of the tests, alone and with the other tests and the order. The fewest
@@ -25,7 +38,21 @@ record IndexCandidates(TableScan scan) {
     for (Criterion test : tests) {
       test.key().ifPresent(key -> shapes.addAll(shapes(key.sql(), test.pinsItsKey())));
     }
-    return btrees(shapes);
+    // A hash index holds only a code of each value, so it takes any length.
+    Stream<Candidate> hashed =
+        tests.stream()
+            .filter(test -> test.kind() == Criterion.Kind.EQUALITY)
+            .flatMap(test -> test.key().stream())
+            .filter(key -> isLong(key.sql()))
+            .flatMap(key -> using("hash", key.sql()).stream());
+    return Stream.concat(hashed, btrees(shapes).stream()).toList();
+  }
+
+  /** Whether the key is a long column, or another spelling of one. */
+  boolean isLong(String key) {
+    Expression tree = ExpressionParser.parse(key);
+    return tree.columns().anyMatch(scan.longColumns()::contains)
+        && Stream.concat(tree.functions(), tree.operators()).noneMatch(SHORTENS.asMatchPredicate());
   }
 
   /** The same for one key that cannot be pinned, such as a column with an operator class. */
@@ -35,14 +62,29 @@ record IndexCandidates(TableScan scan) {
 
   /** B-trees that give the wanted order, after the keys that the tests pin. */
   List<Candidate> inOrder() {
-    List<String> order = scan.orderKeys();
+    List<String> order = order();
     List<String> pinned = pinned();
-    return order.isEmpty()
-        ? List.of()
-        : btrees(
-            IntStream.rangeClosed(0, pinned.size())
-                .mapToObj(count -> joined(pinned.subList(0, count), order))
-                .toList());
+    if (order.isEmpty()) {
+      return List.of();
+    }
+    // A test for null gives a B-tree no order, and may be the one that keeps few rows.
+    List<Criterion> nulls =
+        scan.criteria().stream()
+            .filter(
+                test ->
+                    scan.isAssumed()
+                        && test.isOnColumn()
+                        && test.operator().equals("IS NULL")
+                        && !Guess.DELETION.fits(test.key().orElseThrow().column()))
+            .toList();
+    return Stream.concat(
+            partial(nulls).stream().filter(any -> nulls.size() == pinned.size()),
+            btrees(
+                IntStream.rangeClosed(0, pinned.size())
+                    .mapToObj(count -> joined(pinned.subList(0, count), order))
+                    .toList())
+                .stream())
+        .toList();
   }
 
   /** An index of only those rows that pass the tests. */
@@ -61,8 +103,10 @@ record IndexCandidates(TableScan scan) {
             .map(name -> Key.columnSql(name, scan.table()))
             .limit(1)
             .toList();
-    return Stream.of(scan.orderKeys(), others, own)
-        .filter(keys -> !keys.isEmpty() && !predicate.isEmpty())
+    return Stream.of(order(), others, own)
+        .filter(
+            keys ->
+                !keys.isEmpty() && !predicate.isEmpty() && keys.stream().noneMatch(this::isLong))
         .findFirst()
         .map(
             keys ->
@@ -109,8 +153,8 @@ record IndexCandidates(TableScan scan) {
     List<List<String>> shapes =
         new ArrayList<>(List.of(own, joined(others.stream().limit(1).toList(), own), all));
     if (pins) {
-      shapes.add(joined(own, scan.orderKeys()));
-      shapes.add(joined(all, scan.orderKeys()));
+      shapes.add(joined(own, order()));
+      shapes.add(joined(all, order()));
       shapes.add(joined(all, keys(test -> test.kind() == Criterion.Kind.RANGE).limit(1).toList()));
     }
     return shapes;
@@ -134,12 +178,14 @@ record IndexCandidates(TableScan scan) {
             test ->
                 test.key().filter(key -> key.isColumn() || scan.indexOn(key).isPresent()).stream())
         .map(Key::sql)
+        .filter(key -> !isLong(key))
         .distinct();
   }
 
   private List<Candidate> btrees(List<List<String>> shapes) {
     return shapes.stream()
         .distinct()
+        .filter(keys -> keys.stream().noneMatch(this::isLong))
         .filter(
             keys ->
                 scan.validIndexes()
@@ -148,9 +194,34 @@ record IndexCandidates(TableScan scan) {
                             index.isBtree()
                                 && !index.isPartial()
                                 && startsWith(index.definition().keyDefinitions(), keys)))
-        .sorted(Comparator.comparingInt(List::size))
+        .sorted(Comparator.comparing(this::restsOnAGuess).thenComparingInt(List::size))
         .map(keys -> index("", keys, ""))
         .toList();
+  }
+
+  /**
+   * Any of the tests may be the one that keeps few rows in production. So an index has to serve
+   * them all, unless it has a column that names a single thing.
+   */
+  private boolean restsOnAGuess(List<String> keys) {
+    Map<Boolean, List<Key>> byPresence =
+        scan.criteria().stream()
+            .filter(
+                test ->
+                    scan.isAssumed() && test.pinsItsKey() && test.place() != Criterion.Place.JOIN)
+            .flatMap(test -> test.key().stream())
+            .filter(key -> pinned().contains(key.sql()))
+            .collect(Collectors.partitioningBy(key -> keys.contains(key.sql())));
+    return !byPresence.getOrDefault(false, List.of()).isEmpty()
+        && byPresence.getOrDefault(true, List.of()).stream()
+            .map(Key::column)
+            .noneMatch(this::namesAThing);
+  }
+
+  private boolean namesAThing(String column) {
+    return Guess.namesAThing(column)
+        || (!Guess.TENANT.fits(column)
+            && scan.table().foreignKeys().stream().anyMatch(key -> key.columns().contains(column)));
   }
 
   private Candidate index(String method, List<String> keys, String predicate) {
@@ -162,6 +233,7 @@ record IndexCandidates(TableScan scan) {
                     method.isEmpty()
                         && predicate.isEmpty()
                         && index.isBtree()
+                        && !index.isPartial()
                         && !index.definition().unique()
                         && !index.definition().includes())
             .filter(index -> startsWith(keys, index.definition().keyDefinitions()))
@@ -189,6 +261,30 @@ record IndexCandidates(TableScan scan) {
   }
 
   private static List<String> joined(List<String> first, List<String> second) {
-    return Stream.concat(first.stream(), second.stream()).distinct().toList();
+    Set<String> seen = new HashSet<>();
+    return Stream.concat(first.stream(), second.stream())
+        .filter(key -> seen.add(undirected(key)))
+        .toList();
+  }
+
+  static String undirected(String key) {
+    return key.replaceFirst("( DESC)?( NULLS \\w+)?$", "");
+  }
+
+  /** A key as a scan in the other direction gives it. */
+  static String reversed(String key) {
+    Matcher parts = DIRECTED.matcher(key);
+    boolean descends = parts.matches() && parts.group(2) != null;
+    return parts.group(1)
+        + (descends ? "" : " DESC")
+        + (parts.group(3) == null ? "" : descends ? " NULLS FIRST" : " NULLS LAST");
+  }
+
+  /** An index is read in either direction, so one that starts to ascend serves both. */
+  private List<String> order() {
+    List<String> keys = scan.orderKeys();
+    return !keys.isEmpty() && keys.get(0).matches("(?s).* DESC( NULLS LAST)?")
+        ? keys.stream().map(IndexCandidates::reversed).toList()
+        : keys;
   }
 }

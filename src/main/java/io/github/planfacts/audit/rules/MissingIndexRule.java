@@ -26,7 +26,8 @@ final class MissingIndexRule implements Rule {
     IndexCandidates candidates = new IndexCandidates(scan);
     List<Criterion> tests =
         scan.discarding().stream()
-            .filter(test -> test.share() < 1 && isPlain(test, scan))
+            .filter(
+                test -> (test.share() < 1 || joinsToFirstRows(test, scan)) && isPlain(test, scan))
             .limit(MOST_TESTS)
             .toList();
     List<Criterion> decisive = scan.decisive();
@@ -54,6 +55,15 @@ final class MissingIndexRule implements Rule {
         .flatMap(some -> some)
         .distinct()
         .toList();
+  }
+
+  /**
+   * A join that keeps every row still needs an index, once a LIMIT takes few of the other table's.
+   */
+  private static boolean joinsToFirstRows(Criterion test, TableScan scan) {
+    return test.place() == Criterion.Place.JOIN
+        && scan.order().isPresent()
+        && scan.orderKeys().isEmpty();
   }
 
   private static boolean isPlain(Criterion test, TableScan scan) {

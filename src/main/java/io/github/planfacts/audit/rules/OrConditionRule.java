@@ -57,11 +57,13 @@ final class OrConditionRule implements Rule {
     List<List<Criterion>> branches = test.branches(scan.table());
     List<List<Criterion>> unserved = unserved(test, scan);
     if (!unserved.isEmpty()) {
-      return Diagnosis.toTry(
+      return new Diagnosis(
           Cause.OR_CONDITION,
           "an OR can use indexes only if each alternative can, and none serves "
               + unserved.get(0).get(0).text(),
-          indexesForBranches(test, scan));
+          indexesForBranches(test, scan),
+          Optional.of("Index each alternative, write a query for each, and join them with UNION")
+              .filter(any -> test.clause().tree().hasUnknownValue()));
     }
     String why = "no index can be searched for " + test.text();
     if (branches.stream().flatMap(List::stream).noneMatch(part -> isServed(part, scan))) {

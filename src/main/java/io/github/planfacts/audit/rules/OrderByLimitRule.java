@@ -7,6 +7,8 @@ import io.github.planfacts.audit.waste.WantedOrder;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.catalog.TableFacts;
 import io.github.planfacts.plan.expression.Expression;
+import io.github.planfacts.plan.flow.Yield;
+import io.github.planfacts.plan.nodes.PlanTree;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -58,6 +60,30 @@ enum OrderByLimitRule implements Rule {
                               + String.join(", ", order.keys()))));
     }
   },
+  /** A UNION has to see all its rows before it can give the first. */
+  UNION {
+    @Override
+    public Optional<Diagnosis> diagnose(TableScan scan) {
+      boolean isInAUnion =
+          !scan.table().isPartition()
+              && PlanTree.upFrom(scan.node()).stream()
+                  .dropWhile(node -> !node.kind().appends())
+                  .anyMatch(node -> Yield.of(node) == Yield.DISTINCT);
+      return scan.order()
+          .filter(order -> isInAUnion && order.rows() >= MANY_ROWS && !order.keys().isEmpty())
+          .map(
+              order ->
+                  Diagnosis.toRewrite(
+                          Cause.ORDER_BY_LIMIT,
+                          "UNION removes duplicates among all %s rows before the first are taken"
+                              .formatted(Text.grouped(order.rows())),
+                          "Give each part the same ORDER BY and LIMIT, with an index for that order, or write UNION ALL")
+                      .showing(
+                          "(SELECT ... ORDER BY %s LIMIT n) UNION (SELECT ... ORDER BY %<s LIMIT n)"
+                              .formatted(String.join(", ", order.keys()))));
+    }
+  },
+
   /** An index has both, but gives the order only for one value of a list at a time. */
   LIST {
     @Override

@@ -1,5 +1,6 @@
 package io.github.planfacts.audit.rules;
 
+import io.github.planfacts.audit.waste.Criterion;
 import io.github.planfacts.audit.waste.Key;
 import io.github.planfacts.audit.waste.TableScan;
 import io.github.planfacts.base.text.Text;
@@ -23,7 +24,8 @@ final class PartialIndexMismatchRule implements Rule {
                 index ->
                     index.isPartial()
                         && scan.usedIndex().filter(index::equals).isEmpty()
-                        && !isSpelledOut(index, scan))
+                        && !isSpelledOut(index, scan)
+                        && !isForOtherRows(index, scan))
             .toList();
     // An index with the right key says more than one whose predicate has the right column.
     return unproved.stream()
@@ -42,6 +44,36 @@ final class PartialIndexMismatchRule implements Rule {
   private static boolean isSpelledOut(TableFacts.Index index, TableScan scan) {
     return predicate(index)
         .allMatch(scan.criteria().stream().map(test -> test.clause().tree()).toList()::contains);
+  }
+
+  /**
+   * The statement asks for another value of the predicate's column, alone or beside the index's.
+   */
+  private static boolean isForOtherRows(TableFacts.Index index, TableScan scan) {
+    List<Clause> asked =
+        Stream.concat(
+                scan.criteria().stream()
+                    .flatMap(
+                        test ->
+                            Stream.concat(
+                                Stream.of(test),
+                                test.branches(scan.table()).stream().flatMap(List::stream)))
+                    .map(Criterion::clause),
+                scan.usedIndex().stream()
+                    .flatMap(
+                        used ->
+                            ExpressionParser.clauses(
+                                used.definition().predicate(), Optional.empty())
+                                .stream()))
+            .filter(test -> test.operator().equals("=") && !test.tree().hasUnknownValue())
+            .toList();
+    return ExpressionParser.clauses(index.definition().predicate(), Optional.empty()).stream()
+        .filter(own -> own.operator().equals("="))
+        .anyMatch(
+            own ->
+                asked.stream()
+                    .anyMatch(
+                        test -> test.left().equals(own.left()) && !test.tree().equals(own.tree())));
   }
 
   private static boolean hasTheKey(TableFacts.Index index, TableScan scan) {

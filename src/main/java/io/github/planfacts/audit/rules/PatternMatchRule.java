@@ -57,7 +57,7 @@ final class PatternMatchRule implements Rule {
   static List<Candidate> indexesFor(Criterion test, TableScan scan) {
     Key key = test.key().orElseThrow();
     IndexCandidates candidates = new IndexCandidates(scan);
-    if (!hasPrefix(test)) {
+    if (!hasPrefix(test) || candidates.isLong(key.sql())) {
       return candidates
           .using("gin", key.sql() + " gin_trgm_ops")
           .map(index -> index.after("CREATE EXTENSION IF NOT EXISTS pg_trgm"))

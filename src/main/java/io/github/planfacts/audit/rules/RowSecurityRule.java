@@ -37,7 +37,13 @@ final class RowSecurityRule implements Rule {
     if (!scan.table().rowSecurity()) {
       return Optional.empty();
     }
-    return scan.decisive().stream()
+    // The policy's own test may keep as few rows, and the statement's has an index waiting.
+    return Stream.concat(
+            scan.decisive().stream(),
+            scan.discarding().stream()
+                .filter(
+                    test ->
+                        !scan.isOfPolicy(test) && test.key().flatMap(scan::indexOn).isPresent()))
         .flatMap(
             test ->
                 (scan.isOfPolicy(test) ? ofPolicy(test, scan) : ofStatement(test, scan)).stream())

@@ -1,8 +1,10 @@
 package io.github.planfacts.audit.rules;
 
+import io.github.planfacts.audit.waste.Criterion;
 import io.github.planfacts.audit.waste.TableScan;
 import io.github.planfacts.audit.waste.Waste;
 import java.util.List;
+import java.util.Set;
 
 /** The one set of rules, for findings and for the messages of failed assertions. */
 public final class Rules {
@@ -12,7 +14,10 @@ public final class Rules {
   private static final List<Rule> ALL =
       List.of(
           new DeepOffsetRule(),
+          new JoinFanOutRule(),
+          new NoOpUpdateRule(),
           new NotInSubqueryRule(),
+          DeadRowsRule.ALONE,
           StaleStatisticsRule.ANALYZE,
           StaleStatisticsRule.EXTENDED,
           new RowSecurityRule(),
@@ -26,6 +31,7 @@ public final class Rules {
           new ExpressionOnColumnRule(),
           new PartialIndexMismatchRule(),
           new IndexColumnOrderRule(),
+          OrderByLimitRule.UNION,
           OrderByLimitRule.LIST,
           OrderByLimitRule.INDEX,
           OrderByLimitRule.SORT,
@@ -33,7 +39,20 @@ public final class Rules {
           UnindexedForeignKeyRule.LOOKUP,
           new MissingIndexRule(),
           NoPartitionPruningRule.ABSENT_KEY,
+          new FirstOfEachGroupRule(),
+          new AggregateBeforeFilterRule(),
+          new HopefulLimitRule(),
+          DeadRowsRule.BESIDE_LIVE_ONES,
           new UnexplainedRule());
+
+  private static final Set<Cause> BEYOND_AN_INDEX =
+      Set.of(
+          Cause.NO_PARTITION_PRUNING,
+          Cause.DISTINCT_READS_ALL,
+          Cause.LATEST_PER_GROUP,
+          Cause.COUNT_FOR_EXISTENCE,
+          Cause.AGGREGATE_BEFORE_FILTER,
+          Cause.DEAD_ROWS);
 
   private Rules() {}
 
@@ -49,7 +68,16 @@ public final class Rules {
 
   /** Whether a diagnosis of this cause is still right after an index was tried in vain. */
   public static boolean survivesFailedIndex(Cause cause, Waste waste) {
-    return cause == Cause.NO_PARTITION_PRUNING || UnexplainedRule.outOfReach(waste).isPresent();
+    return BEYOND_AN_INDEX.contains(cause) || UnexplainedRule.outOfReach(waste).isPresent();
+  }
+
+  /**
+   * Whether the scan's own filter keeps so few rows that reading it is waste, with or without a
+   * fix.
+   */
+  public static boolean isPlain(Waste waste) {
+    return waste.work().filter(UnexplainedRule::keepsFewRows).isPresent()
+        && waste.scan().firstDecisive(test -> test.place() == Criterion.Place.FILTER).isPresent();
   }
 
   public static boolean statisticsAreToBlame(Waste waste) {

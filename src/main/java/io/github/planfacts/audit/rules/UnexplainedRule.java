@@ -50,17 +50,8 @@ final class UnexplainedRule implements Rule {
         .filter(work.flow().needed()::isComputedInVain)
         .findFirst()
         .filter(any -> work.given() >= Thresholds.RATIO * work.needed())
-        .map(
-            node ->
-                Subplan.of(node)
-                    .map(
-                        cte ->
-                            "the CTE "
-                                + cte.name()
-                                + " is computed whole, and filtered only afterwards")
-                    .orElse(
-                        "all %s groups are computed, and a join then takes a few of them"
-                            .formatted(Text.grouped(work.flow().rows(node)))));
+        .flatMap(Subplan::of)
+        .map(cte -> "the CTE " + cte.name() + " is computed whole, and filtered only afterwards");
   }
 
   private static Optional<String> comparedInVain(List<PlanNode> path, ScanWork work) {
@@ -77,7 +68,7 @@ final class UnexplainedRule implements Rule {
   }
 
   /** Whether fetching each of them by an index would take a fifth of the buffers. */
-  private static boolean keepsFewRows(ScanWork work) {
+  static boolean keepsFewRows(ScanWork work) {
     return Cost.GAIN * (work.given() + 3 * work.loops()) <= work.done().buffers();
   }
 

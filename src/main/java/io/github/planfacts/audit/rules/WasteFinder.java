@@ -2,6 +2,7 @@ package io.github.planfacts.audit.rules;
 
 import io.github.planfacts.audit.waste.Cost;
 import io.github.planfacts.audit.waste.DatabaseQuestions;
+import io.github.planfacts.audit.waste.FanOut;
 import io.github.planfacts.audit.waste.PlanWork;
 import io.github.planfacts.audit.waste.ScanWork;
 import io.github.planfacts.audit.waste.TableRead;
@@ -43,7 +44,9 @@ public final class WasteFinder {
 
   /** Whether the plan alone shows that nothing is wasted. */
   public boolean isClear() {
-    return DeepOffsetRule.pagesIn(flow).isEmpty() && work.heaviest(TableRead.in(plan)).isEmpty();
+    return DeepOffsetRule.pagesIn(flow).isEmpty()
+        && FanOut.in(flow).isEmpty()
+        && work.heaviest(TableRead.in(plan)).isEmpty();
   }
 
   public List<Waste> wastes(DatabaseQuestions database) throws SQLException {
@@ -52,19 +55,24 @@ public final class WasteFinder {
         pages.stream().flatMap(page -> PlanTree.subtree(page).stream()).collect(Collectors.toSet());
     List<ScanWork> heavy =
         work.heaviest(TableRead.in(plan).filter(read -> !belowPages.contains(read.top())));
-    if (heavy.isEmpty() && pages.isEmpty()) {
+    List<FanOut> fanOuts = FanOut.in(flow);
+    if (heavy.isEmpty() && pages.isEmpty() && fanOuts.isEmpty()) {
       return List.of();
     }
     Optional<PlanNode> worst = StaleStatisticsRule.worstEstimate(plan);
     List<PlanNode> scans = new ArrayList<>(worst.stream().toList());
     heavy.forEach(read -> scans.addAll(read.ofHeaviestTables()));
     pages.forEach(page -> PlanTree.drivingScan(page).ifPresent(scans::add));
+    fanOuts.forEach(fanOut -> fanOut.scan(flow).ifPresent(scans::add));
     Map<PlanNode, TableScan> known = TableScan.allOf(scans, plan, database);
     List<Waste> wastes = new ArrayList<>();
     for (PlanNode page : pages) {
       PlanTree.drivingScan(page)
           .map(known::get)
           .ifPresent(scan -> wastes.add(DeepOffsetRule.wasteOf(page, scan, work)));
+    }
+    for (FanOut fanOut : fanOuts) {
+      fanOut.scan(flow).map(known::get).ifPresent(scan -> wastes.add(fanOut.wasteOf(scan, work)));
     }
     TableScan wrong = worst.map(known::get).orElse(null);
     Optional<Waste.Misestimate> misestimate =

@@ -60,6 +60,9 @@ public record Criterion(
     if (operator.equals("OR")) {
       return keyless(clause, place, Kind.OR);
     }
+    if (clause.unwrapped().isPresent()) {
+      return keyless(clause, place, Kind.OTHER);
+    }
     if (clause.tree() instanceof Expression.Column) {
       return new Criterion(
           clause, place, Kind.FLAG, Optional.of(Key.of(clause, table)), "", Optional.empty(), 0);

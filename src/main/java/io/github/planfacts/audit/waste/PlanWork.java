@@ -3,6 +3,7 @@ package io.github.planfacts.audit.waste;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.catalog.PlanOrigin;
+import io.github.planfacts.plan.catalog.TableFacts;
 import io.github.planfacts.plan.flow.RowFlow;
 import io.github.planfacts.plan.nodes.PlanTree;
 import java.sql.SQLException;
@@ -59,7 +60,8 @@ public final class PlanWork {
                     || work.readsIdlePartitions()
                     || (work.given() >= Thresholds.ROWS
                         && Repetition.subplanOf(work.read().top(), flow).isPresent())
-                    || work.isProbedUnexpectedly())
+                    || work.isProbedUnexpectedly()
+                    || DeadRows.areSuspected(work))
         .sorted(Comparator.comparingDouble(work -> -work.done().weight()))
         .limit(MOST_SCANS)
         .toList();
@@ -77,7 +79,9 @@ public final class PlanWork {
     double toastRead =
         Math.max(0, Math.min(size.toastPages(), done.buffers() / work.loops() - size.pages()));
     double rowsEachTime = (done.rows() - work.compared()) / work.loops();
-    if (Thresholds.excuses(size.pages() + toastRead, rowsEachTime, done.rows() * times)) {
+    double dead = DeadRows.buffers(work, bare, size, database);
+    if (dead == 0
+        && Thresholds.excuses(size.pages() + toastRead, rowsEachTime, done.rows() * times)) {
       return Optional.empty();
     }
     Stream<Criterion> own =
@@ -98,24 +102,36 @@ public final class PlanWork {
         work.discarded()
             .plus(new Cost(0, idleBuffers))
             .atLeast(work.ofIdlePartitions())
+            .atLeast(new Cost(0, dead))
             .atLeast(done.times(1 - 1 / repeats))
             .atLeast(new Cost(0, beatsTheTable ? done.buffers() - size.pages() : 0))
             .times(times);
     boolean isMuch =
         isAssumed
-            ? Thresholds.isBeyondGuessing(lost)
+            ? Thresholds.isBeyondGuessing(lost) && !hasItsOwnIndex(scan)
             : Thresholds.isMuch(lost) || idleBuffers >= Thresholds.IDLE_BUFFERS;
     if (!isMuch && !work.readsIdlePartitions()) {
       return Optional.empty();
     }
     return Optional.of(
         new Waste(
-            scan.withOrder(WantedOrder.of(scan, work, statement)),
-            new Waste.Surplus(work, size, repetition, misestimate),
+            scan.weighed(WantedOrder.of(scan, work, statement), isAssumed),
+            new Waste.Surplus(work, size, repetition, misestimate, dead, statement),
             done.times(times),
             lost,
             work.needed() / repeats * times,
             times,
             Optional.empty()));
+  }
+
+  /**
+   * A partial index that is searched for a range was made for that search, which finds few rows.
+   */
+  private static boolean hasItsOwnIndex(TableScan scan) {
+    return scan.usedIndex().filter(TableFacts.Index::isPartial).isPresent()
+        && scan.criteria().stream()
+            .anyMatch(
+                test ->
+                    test.place() == Criterion.Place.INDEX && test.kind() == Criterion.Kind.RANGE);
   }
 }

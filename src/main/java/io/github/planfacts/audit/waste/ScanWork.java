@@ -28,7 +28,7 @@ public record ScanWork(
     double needed,
     double indexBuffers,
     Cost ofIdlePartitions) {
-  private static final double DESCENT = 4;
+  static final double DESCENT = 4;
   private static final double ENTRIES_A_PAGE = 50;
 
   /** The planner never expects fewer than one row of a partition, or of each value in a list. */

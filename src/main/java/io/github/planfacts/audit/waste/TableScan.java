@@ -26,9 +26,16 @@ import java.util.stream.Stream;
  *
  * @param node the node, or for partitions the one that read most
  * @param order the order in which only its first rows are wanted
+ * @param longColumns those whose values may be too long for a B-tree
+ * @param isAssumed whether the shares of its tests are guesses
  */
 public record TableScan(
-    PlanNode node, TableFacts table, List<Criterion> criteria, Optional<WantedOrder> order) {
+    PlanNode node,
+    TableFacts table,
+    List<Criterion> criteria,
+    Optional<WantedOrder> order,
+    Set<String> longColumns,
+    boolean isAssumed) {
   private static final double SELECTIVE = 0.1;
 
   /** A scan with its own conditions, and nothing else. */
@@ -40,7 +47,7 @@ public record TableScan(
                 node.clauses(Qual.FILTER).stream()
                     .map(clause -> Criterion.of(clause, Criterion.Place.FILTER, table)))
             .toList();
-    TableScan scan = new TableScan(node, table, criteria, Optional.empty());
+    TableScan scan = new TableScan(node, table, criteria, Optional.empty(), Set.of(), false);
     boolean combined =
         PlanTree.bitmapsOf(node).stream().anyMatch(bitmap -> bitmap.index().isEmpty());
     return combined ? scan : scan.withCriteria(criteria.stream().map(scan::placedInIndex).toList());
@@ -90,11 +97,15 @@ public record TableScan(
   }
 
   public TableScan withCriteria(List<Criterion> others) {
-    return new TableScan(node, table, others, order);
+    return new TableScan(node, table, others, order, longColumns, isAssumed);
   }
 
-  TableScan withOrder(Optional<WantedOrder> wanted) {
-    return new TableScan(node, table, criteria, wanted);
+  public TableScan withLongColumns(Set<String> columns) {
+    return new TableScan(node, table, criteria, order, columns, isAssumed);
+  }
+
+  TableScan weighed(Optional<WantedOrder> wanted, boolean byGuesses) {
+    return new TableScan(node, table, criteria, wanted, longColumns, byGuesses);
   }
 
   /** The tests by which rows that were read are thrown away, the most selective first. */
@@ -127,6 +138,26 @@ public record TableScan(
     return table.rowSecurity()
         && test.place() != Criterion.Place.JOIN
         && test.clause().tree().columns().allMatch(table.policyColumns()::contains);
+  }
+
+  /**
+   * The SQL of its tests that need no other table, with the predicate of the index that it reads.
+   */
+  public String ownConditions() {
+    Stream<String> predicate =
+        usedIndex()
+            .filter(TableFacts.Index::isPartial)
+            .map(index -> index.definition().predicate())
+            .stream();
+    String all =
+        Stream.concat(
+                criteria.stream()
+                    .filter(test -> test.clause().tree().outerColumns().findAny().isEmpty())
+                    .map(test -> "(" + test.text() + ")"),
+                predicate)
+            .distinct()
+            .collect(Collectors.joining(" AND "));
+    return all.isEmpty() ? "true" : all;
   }
 
   public List<String> orderKeys() {

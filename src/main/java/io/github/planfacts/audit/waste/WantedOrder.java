@@ -6,6 +6,7 @@ import io.github.planfacts.plan.catalog.TableFacts;
 import io.github.planfacts.plan.expression.Clause;
 import io.github.planfacts.plan.expression.Expression;
 import io.github.planfacts.plan.expression.ExpressionParser;
+import io.github.planfacts.plan.flow.Fold;
 import io.github.planfacts.plan.flow.Yield;
 import io.github.planfacts.plan.nodes.ExpressionList;
 import io.github.planfacts.plan.nodes.NodeKind;
@@ -45,8 +46,9 @@ public record WantedOrder(
             ? Optional.of(sorted(sort, work, scan))
             : drives ? walked(scan, statement) : Optional.empty();
       }
-      if (Yield.of(node).needsAllRows()) {
-        return Yield.extremeOf(node)
+      if (Yield.of(node).needsAllRows() && !work.flow().needed().isComputedInVain(node)) {
+        return new Fold(node)
+            .extreme()
             .map(
                 column ->
                     new WantedOrder(
@@ -98,7 +100,7 @@ public record WantedOrder(
   }
 
   /** The leading sort keys that an index of this table could hold. */
-  private static List<String> keys(List<String> sortKeys, TableScan scan) {
+  public static List<String> keys(List<String> sortKeys, TableScan scan) {
     List<String> keys = new ArrayList<>();
     for (String text : sortKeys) {
       Clause whole = TableRead.clausesAbout(scan.node(), text).get(0);

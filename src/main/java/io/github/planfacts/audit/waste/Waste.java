@@ -28,13 +28,27 @@ public record Waste(
    * The scan reads more than is needed.
    *
    * @param misestimate the scan of the same plan whose estimate was furthest off
+   * @param deadBuffers those that hold only dead rows, or 0 if they are not most
+   * @param statement the text of the statement that has the scan
    */
   public record Surplus(
       ScanWork work,
       TableSize size,
       Optional<Repetition> repetition,
-      Optional<Misestimate> misestimate)
+      Optional<Misestimate> misestimate,
+      double deadBuffers,
+      String statement)
       implements Loss {}
+
+  /** Joins multiply the rows, and the copies are folded again. */
+  public record Copies(FanOut fanOut) implements Loss {}
+
+  /**
+   * Rows are written with the values that they hold.
+   *
+   * @param guard the condition that would pass them over
+   */
+  public record SameValues(double rows, String guard) implements Loss {}
 
   /** A page of rows is given by throwing away all before it. */
   public record SkippedRows(PlanNode page, double rows) implements Loss {}
@@ -82,7 +96,7 @@ public record Waste(
         .isFarBelow(done);
   }
 
-  Waste with(TableScan other) {
+  public Waste with(TableScan other) {
     return new Waste(other, loss, done, lost, needed, times, nested);
   }
 

@@ -10,6 +10,11 @@ public record Name(String schema, String name) {
     return new Name(node.schema(), node.relation().orElseThrow());
   }
 
+  /** With its schema and without quotes, as a finding names it. */
+  public String qualified() {
+    return schema + "." + name;
+  }
+
   public String quoted() {
     return Quoting.identifier(schema, name);
   }

@@ -31,11 +31,29 @@ public record PlanOrigin(
    * The sizes that a plan was made at.
    *
    * @param notes sentences on what was assumed or may differ
-   * @param matches the most rows that pass a scan's filter, where the planner had to guess
+   * @param matches the most rows that pass a scan's filter or a window's, where the planner had to
+   *     guess
    * @param offsets the numbers that follow OFFSET in the statement
    */
   public record Sized(
-      boolean isAssumed, List<String> notes, Map<PlanNode, Double> matches, List<Long> offsets) {}
+      boolean isAssumed,
+      List<String> notes,
+      Map<PlanNode, Double> matches,
+      List<Long> offsets,
+      Assumptions assumptions) {}
+
+  /** What a plan at a size takes for granted. Only an audit asks. */
+  public interface Assumptions {
+    /** A sentence for each guess at the tables and columns that the plan goes by. */
+    List<String> guesses();
+
+    /** The other plausible data, on which the statement may do far more work. */
+    List<DataShape> otherShapes();
+  }
+
+  public static Optional<Assumptions> assumptionsOf(Plan plan) {
+    return plan.origin().flatMap(PlanOrigin::sized).map(Sized::assumptions);
+  }
 
   /** The name says so too, since every fact and message starts with it. */
   public PlanOrigin at(String label, Sized at) {

@@ -1,7 +1,9 @@
 package io.github.planfacts.plan.expression;
 
+import io.github.planfacts.base.lexer.Tokens;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -14,6 +16,9 @@ import java.util.stream.Stream;
 public record Clause(Expression tree, String sql, String leftSql) {
   /** In a clause's own SQL, a name with any alias belongs to another table. */
   static final Optional<String> BARE_NAMES = Optional.of("");
+
+  private static final Pattern AFTER_A_WRAPPED_TEST =
+      Pattern.compile(", false\\)|IS TRUE|THEN (true|1) ELSE (false|0|NULL::\\w+) END( = 1)?");
 
   /** The operands of the outermost operator. */
   public List<Clause> operands() {
@@ -56,5 +61,25 @@ public record Clause(Expression tree, String sql, String leftSql) {
   public static String conjunction(Stream<Clause> clauses) {
     return Stream.concat(Stream.of("true"), clauses.map(Clause::sql))
         .collect(Collectors.joining(") AND (", "(", ")"));
+  }
+
+  /**
+   * The condition inside {@code COALESCE(x, false)}, {@code x IS TRUE} or {@code CASE WHEN x THEN 1
+   * ELSE 0 END = 1}. It passes the same rows, and only it can be estimated or use an index.
+   */
+  public Optional<Clause> unwrapped() {
+    if (!sql.startsWith("COALESCE((")
+        && !sql.startsWith("CASE WHEN (")
+        && !sql.endsWith(") IS TRUE")) {
+      return Optional.empty();
+    }
+    Tokens tokens = Tokens.ofServer(sql);
+    int open = tokens.is(0, "(") ? 0 : 2;
+    int end = tokens.after(open);
+    if (!AFTER_A_WRAPPED_TEST.matcher(tokens.text(end, tokens.size())).matches()) {
+      return Optional.empty();
+    }
+    String inner = tokens.text(open + 1, end - 1);
+    return Optional.of(ExpressionParser.whole(inner));
   }
 }

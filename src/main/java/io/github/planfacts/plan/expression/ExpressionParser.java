@@ -75,6 +75,16 @@ public final class ExpressionParser {
     return List.copyOf(clauses);
   }
 
+  /**
+   * A condition as one clause, even if it joins several with AND. A name with an alias is a
+   * parameter.
+   */
+  public static Clause whole(String condition) {
+    ExpressionParser parser = new ExpressionParser(condition, Clause.BARE_NAMES);
+    return new Clause(
+        parser.sequence(0, parser.size(), 0), condition, parser.firstOperand(0, parser.size()));
+  }
+
   /** The operands of a clause's outermost operator, each with its SQL. */
   static List<Clause> operands(String clause) {
     ExpressionParser parser = new ExpressionParser(clause, Clause.BARE_NAMES);

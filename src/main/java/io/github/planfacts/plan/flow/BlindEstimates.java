@@ -46,7 +46,10 @@ final class BlindEstimates {
    * Fewer pass a search by another spelling of a column, and all pass a filter that is turned off.
    */
   double ofGuess(PlanNode scan) {
-    double rows = matches.getOrDefault(scan, Double.POSITIVE_INFINITY);
+    double rows =
+        scan.scansTable()
+            ? matches.getOrDefault(scan, Double.POSITIVE_INFINITY)
+            : Double.POSITIVE_INFINITY;
     long turnedOff = scan.clauses(Qual.FILTER).stream().filter(BlindEstimates::isTurnedOff).count();
     return Math.min(Math.pow(ANY_EQUALITY, (double) -turnedOff), rows / scan.estimate().someRows());
   }

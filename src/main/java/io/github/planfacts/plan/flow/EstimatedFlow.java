@@ -2,6 +2,7 @@ package io.github.planfacts.plan.flow;
 
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
+import io.github.planfacts.plan.nodes.JoinType;
 import io.github.planfacts.plan.nodes.NodeKind;
 import io.github.planfacts.plan.nodes.PlanTree;
 import io.github.planfacts.plan.nodes.Qual;
@@ -9,6 +10,7 @@ import io.github.planfacts.plan.nodes.Subplan;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.DoubleStream;
 
 /**
  * The flow that the planner expects. A plan gives the rows of one whole loop, so loops and early
@@ -22,6 +24,7 @@ final class EstimatedFlow extends RowFlow {
 
   private final BlindEstimates blind;
   private final Map<PlanNode, Runs> runs = new HashMap<>();
+  private final Map<PlanNode, Double> fewer = new HashMap<>();
 
   /** How often a node is started, and which share of its rows is then taken. */
   private record Runs(double loops, double share) {}
@@ -29,9 +32,33 @@ final class EstimatedFlow extends RowFlow {
   EstimatedFlow(Plan plan) {
     super(plan);
     blind = new BlindEstimates(plan);
+    for (int at = plan.nodes().size() - 1; at >= 0; at--) {
+      fewer.put(plan.nodes().get(at), fewerThanPlanned(plan.nodes().get(at)));
+    }
     for (PlanNode node : plan.nodes()) {
       node.children().forEach(child -> runs.put(child, runsBelow(node, child)));
     }
+  }
+
+  /** Where a scan gives fewer rows than the planner guessed, so do the joins and sorts above it. */
+  private double fewerThanPlanned(PlanNode node) {
+    if (node.scansTable()) {
+      return Math.min(1, blind.ofGuess(node));
+    }
+    List<PlanNode> inputs = node.inputs();
+    List<PlanNode> deciding =
+        !node.isJoin()
+            ? Yield.of(node) == Yield.ONE_FOR_ONE || Yield.of(node) == Yield.APPENDED
+                ? inputs
+                : List.of()
+            : switch (JoinType.of(node)) {
+              case INNER, SEMI, RIGHT_SEMI -> inputs;
+              case LEFT, ANTI -> inputs.subList(0, 1);
+              case RIGHT, RIGHT_ANTI -> inputs.subList(1, 2);
+              default -> List.of();
+            };
+    DoubleStream shares = deciding.stream().mapToDouble(input -> fewer.getOrDefault(input, 1.0));
+    return (node.isJoin() ? shares.min() : shares.max()).orElse(1);
   }
 
   private Runs runsBelow(PlanNode parent, PlanNode child) {
@@ -83,7 +110,7 @@ final class EstimatedFlow extends RowFlow {
   /** The cost of the scans that go on for longer than the planner has counted on. */
   double costOfUnderrated() {
     return runs.keySet().stream()
-        .filter(scan -> blind.ofGuess(scan) < 1)
+        .filter(scan -> scan.scansTable() && blind.ofGuess(scan) < 1)
         .mapToDouble(scan -> scan.estimate().totalCost() * passes(scan))
         .sum();
   }
@@ -97,7 +124,10 @@ final class EstimatedFlow extends RowFlow {
   public double rows(PlanNode node) {
     return BlindEstimates.confirmsItsSearch(node)
         ? read(node)
-        : planned(node) * passes(node) * blind.narrowing(node) * blind.ofGuess(node);
+        : planned(node)
+            * passes(node)
+            * blind.narrowing(node)
+            * (node.scansTable() ? blind.ofGuess(node) : fewer.getOrDefault(node, 1.0));
   }
 
   @Override

@@ -1,16 +1,9 @@
 package io.github.planfacts.plan.flow;
 
 import static io.github.planfacts.plan.nodes.ExpressionList.GROUP_KEY;
-import static io.github.planfacts.plan.nodes.ExpressionList.OUTPUT;
 
-import io.github.planfacts.base.text.Quoting;
 import io.github.planfacts.plan.PlanNode;
-import io.github.planfacts.plan.expression.Expression;
-import io.github.planfacts.plan.expression.ExpressionParser;
 import io.github.planfacts.plan.nodes.Qual;
-import io.github.planfacts.plan.nodes.Strategy;
-import java.util.List;
-import java.util.Optional;
 
 /** What each row that a node gives stands for, among the rows of its inputs. */
 public enum Yield {
@@ -61,46 +54,8 @@ public enum Yield {
   }
 
   private static boolean givesOnlyItsKeys(PlanNode node) {
-    List<String> keys = GROUP_KEY.of(node);
-    return !keys.isEmpty()
+    return !GROUP_KEY.of(node).isEmpty()
         && !node.has(Qual.FILTER)
-        && OUTPUT.of(node).stream()
-            .allMatch(
-                output ->
-                    keys.stream()
-                        .anyMatch(key -> key.equals(output) || key.endsWith("." + output)));
-  }
-
-  /** The one column of which an aggregate takes nothing but the least or the greatest value. */
-  public static Optional<String> extremeOf(PlanNode aggregate) {
-    List<String> output = OUTPUT.of(aggregate);
-    if (Strategy.of(aggregate) != Strategy.PLAIN
-        || output.stream().anyMatch(text -> text.contains(" FILTER ("))) {
-      return Optional.empty();
-    }
-    List<Expression.Call> calls =
-        output.stream()
-            .flatMap(text -> ExpressionParser.clauses(text, Optional.of("")).get(0).tree().parts())
-            .filter(Expression.Call.class::isInstance)
-            .map(Expression.Call.class::cast)
-            .filter(call -> !call.function().equals("COALESCE"))
-            .toList();
-    List<Expression> arguments =
-        calls.stream()
-            .flatMap(call -> call.arguments().stream())
-            .map(Expression::uncast)
-            .distinct()
-            .toList();
-    if (arguments.size() != 1
-        || !calls.stream().allMatch(call -> List.of("min", "max").contains(call.function()))) {
-      return Optional.empty();
-    }
-    // The output of a plan with one table has no aliases.
-    if (arguments.get(0) instanceof Expression.Column column) {
-      return Optional.of(Quoting.identifier(column.name()));
-    }
-    return arguments.get(0) instanceof Expression.Parameter column
-        ? Optional.of(column.name())
-        : Optional.empty();
+        && new Fold(node).computed().isEmpty();
   }
 }

@@ -120,11 +120,12 @@ public record Subplan(PlanNode top, PlanNode user) {
     return condition.equals(result);
   }
 
-  private Stream<String> mentions() {
+  /** The conditions and outputs of its user that have any subplan. */
+  public Stream<String> mentions() {
     return Stream.concat(
             user.conditions(Qual.FILTER, Qual.JOIN_FILTER).stream(),
             ExpressionList.OUTPUT.of(user).stream())
-        .filter(text -> text.contains("SubPlan"));
+        .filter(text -> text.contains("Plan "));
   }
 
   private String title() {

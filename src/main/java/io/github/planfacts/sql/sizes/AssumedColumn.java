@@ -10,7 +10,6 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.OptionalDouble;
-import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.math.NumberUtils;
@@ -33,24 +32,8 @@ record AssumedColumn(
     OptionalDouble parentRows,
     List<Predicates.Share> shares) {
 
-  static final double ROWS_A_VALUE = 10;
-  private static final double TENANTS = 100;
-  private static final double CATEGORIES = 5;
-  private static final double LEADING_VALUES = 1_000;
-  private static final double RARE = 0.0001;
-  private static final double DAYS = 3_650;
   private static final int BUCKETS = 100;
   private static final int WIDTH = 24;
-
-  private static final Pattern OF_A_TENANT =
-      Pattern.compile("(?i)(tenant|org|organi[sz]ation|realm|company|workspace)(_?id)?_?");
-  private static final Pattern OF_A_REFERENCE = Pattern.compile(".*(_id_?|[a-z]Id|_key|_uuid)");
-  private static final Pattern OF_A_CATEGORY =
-      Pattern.compile(
-          "(?i)(.*_)?(status|state|d?type|kind|category|role|level|priority|channel|gender|currency|country|language|locale)_?");
-  private static final Pattern OF_AN_IDENTITY =
-      Pattern.compile(
-          "(?i).*(mail|name|login|title|slug|sku|code|ref|reference|number|token|hash|key|phone|url|path)_?");
 
   /** These are in order by bytes, and in every language. */
   private static final List<String> ALPHABET = List.of("0", "5", "a", "e", "j", "o", "t", "zzzz");
@@ -66,15 +49,6 @@ record AssumedColumn(
     return (isKey() && column.isInteger()) || table.hasBlockRanges(column)
         ? withValues(plain).inOrder()
         : withValues(plain);
-  }
-
-  /** Whether a key of a document has a name such as {@code email} or {@code customer_id}. */
-  static boolean namesAThing(String key) {
-    return !OF_A_TENANT.matcher(key).matches()
-        && !OF_A_CATEGORY.matcher(key.replaceFirst("(?i)_?(code|id|key|name)$", "")).matches()
-        && (key.equals("id")
-            || OF_AN_IDENTITY.matcher(key).matches()
-            || OF_A_REFERENCE.matcher(key).matches());
   }
 
   /** Adds to statistics without values those that the test schema itself suggests. */
@@ -93,7 +67,7 @@ record AssumedColumn(
       return ColumnStatistics.Elements.NONE;
     }
     // These are the least and the greatest frequency, and in an array that of null.
-    List<Double> frequencies = List.of(2 * RARE, 2 * RARE, 0.0);
+    List<Double> frequencies = List.of(2 * Guess.ELEMENT.figure(), 2 * Guess.ELEMENT.figure(), 0.0);
     return new ColumnStatistics.Elements(
         "{}", frequencies.subList(0, column.type().equals("tsvector") ? 2 : 3), List.of());
   }
@@ -125,7 +99,7 @@ record AssumedColumn(
                 .count()
             > 2;
     if (isShuffled
-        && sample.distinct() >= CATEGORIES
+        && sample.distinct() >= Guess.CATEGORY.figure()
         && (column.isTime() ? spansMonths : column.type().matches("int[248]|numeric"))) {
       Comparator<String> order =
           column.isTime()
@@ -142,39 +116,69 @@ record AssumedColumn(
   }
 
   private boolean isKey() {
-    return table.isUnique(column) || column.name().matches("(?i)id_?");
+    return table.isUnique(column) || Guess.KEY.fits(column.name());
+  }
+
+  /** Which guess gives the number of its values. */
+  Guess guess() {
+    String name = column.name();
+    if (distinctOfPartition().isPresent()) {
+      return Guess.CHOICE;
+    } else if (table.isUnique(column) || (isKey() && parentRows.isEmpty())) {
+      return Guess.KEY;
+    } else if (column.category() == 'B' || column.choices() > 0) {
+      return Guess.CHOICE;
+    } else if (Guess.TENANT.fits(name)) {
+      return Guess.TENANT;
+    } else if (parentRows.isPresent() || Guess.REFERENCE.fits(name)) {
+      return Guess.REFERENCE;
+    } else if (column.isTime()) {
+      return Guess.TIME;
+    } else if (sample.repeatsFewValues() && (Guess.CATEGORY.fits(name) || !repeatsByAccident())) {
+      return Guess.AS_IN_THE_FIXTURE;
+    } else if (Guess.CATEGORY.fits(name) && !sample.neverRepeats()) {
+      return Guess.CATEGORY;
+    } else if (column.declared().matches("character( varying)?\\([123]\\)")) {
+      return Guess.SHORT_CODE;
+    } else if (table.leadsOtherKeys(column) && !(column.isInteger() && sample.neverRepeats())) {
+      return Guess.LEADING_KEY;
+    } else if (column.category() == 'A' || column.type().matches("jsonb|tsvector")) {
+      return Guess.ELEMENT;
+    }
+    return Guess.IDENTITY.fits(name) ? Guess.IDENTITY : Guess.ANY_OTHER;
   }
 
   private double distinct() {
-    OptionalDouble ofBound = distinctOfPartition();
-    if (ofBound.isPresent()) {
-      return ofBound.getAsDouble();
-    } else if (table.isUnique(column) || (isKey() && parentRows.isEmpty())) {
-      return rowsInAll;
-    } else if (column.category() == 'B' || column.choices() > 0) {
-      return Math.max(2, column.choices());
-    } else if (OF_A_TENANT.matcher(column.name()).matches()) {
-      return Math.min(TENANTS, parentRows.orElse(TENANTS));
-    } else if (parentRows.isPresent() || OF_A_REFERENCE.matcher(column.name()).matches()) {
-      return Math.min(
-          parentRows.orElse(rowsInAll), Math.max(ROWS_A_VALUE, rowsInAll / ROWS_A_VALUE));
-    } else if (column.isTime()) {
-      return column.type().equals("date") ? DAYS : rowsInAll / ROWS_A_VALUE;
-    } else if (sample.repeatsFewValues() && !isRepeatedByFixtures()) {
-      return (double) sample.distinct();
-    } else if (OF_A_CATEGORY.matcher(column.name()).matches() && !sample.neverRepeats()) {
-      return CATEGORIES;
-    } else if (table.leadsOtherKeys(column) && !(column.isInteger() && sample.neverRepeats())) {
-      return LEADING_VALUES;
-    }
-    return rowsInAll < AssumedRows.LARGE / 100 ? rowsInAll : rowsInAll / ROWS_A_VALUE;
+    Guess guess = guess();
+    double ofAnyOther = rowsInAll / Guess.ANY_OTHER.figure();
+    return switch (guess) {
+      case KEY -> rowsInAll;
+      case CHOICE -> distinctOfPartition().orElse(Math.max(guess.figure(), column.choices()));
+      case TENANT, REFERENCE ->
+          Math.min(
+              parentRows.orElse(rowsInAll), Math.max(guess.figure(), rowsInAll / guess.figure()));
+      case TIME -> column.type().equals("date") ? guess.figure() : ofAnyOther;
+      case AS_IN_THE_FIXTURE -> (double) sample.distinct();
+      case CATEGORY, SHORT_CODE -> guess.figure();
+      case LEADING_KEY -> Math.rint(Math.pow(guess.figure(), 1.0 / table.leadingKeysWith(column)));
+      default -> rowsInAll < AssumedRows.LARGE / 100 ? rowsInAll : ofAnyOther;
+    };
   }
 
-  /** A test's builder often gives every row the same name, which says nothing of production. */
-  private boolean isRepeatedByFixtures() {
-    return !table.leadsOtherKeys(column)
-        && !OF_A_CATEGORY.matcher(column.name()).matches()
-        && (sample.distinct() == 1 || OF_AN_IDENTITY.matcher(column.name()).matches());
+  /**
+   * A test's builder gives its rows one name, or two tenants, which says nothing of production. A
+   * state is a word or a small number, and is seldom part of a key.
+   */
+  private boolean repeatsByAccident() {
+    boolean isLikeAnId =
+        column.type().matches("int8|uuid")
+            || (column.category() == 'S'
+                && sample.values().stream().allMatch(value -> value.matches("(?s).*\\d.*")));
+    return isLikeAnId
+        || (!table.leadsOtherKeys(column)
+            && (table.isInAUniqueKey(column)
+                || sample.distinct() == 1
+                || Guess.IDENTITY.fits(column.name())));
   }
 
   private OptionalDouble distinctOfPartition() {

@@ -11,26 +11,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** How many rows a table is taken to have in production, where no file says. */
 public final class AssumedRows {
-  static final double LARGE = 1_000_000;
+  static final double LARGE = Guess.LARGE_TABLE.figure();
   private static final double FEWEST_OF_A_PARTITION = 10_000;
-  private static final double FEWEST_OF_A_LOOKUP = 10;
+
   static final int MOST_OF_A_LOOKUP = 1_000;
 
   /** Migrations also make a first user or two. */
   private static final int FEWEST_MIGRATED = 3;
 
   private static final int MOST_COLUMNS_OF_A_LOOKUP = 5;
-
-  private static final Pattern NAME_OF_A_LOOKUP =
-      Pattern.compile(
-          "(?i)(.*_)?(countr(y|ies)|currenc(y|ies)|languages?|locales?|time_?zones?|continents?|nations?|regions?|status(es)?|types?|kinds?|categor(y|ies)|roles?|priorit(y|ies)|specialt(y|ies))");
 
   private static final String HISTORIES =
       "SELECT oid::regclass FROM pg_class WHERE relname IN ('flyway_schema_history', 'databasechangelog') AND relkind = 'r'";
@@ -86,15 +81,22 @@ public final class AssumedRows {
     return rows;
   }
 
+  /** This is empty for a table that was declared small. */
+  Optional<Guess> guess(TestTable.Outline table) throws SQLException {
+    return Optional.of(of(table) < LARGE ? Guess.LOOKUP_TABLE : Guess.LARGE_TABLE)
+        .filter(any -> !small.contains(table.oid()));
+  }
+
   private Optional<Double> ifLookup(TestTable.Outline table) throws SQLException {
     boolean isDeclared = small.contains(table.oid());
-    boolean isNamedSo = NAME_OF_A_LOOKUP.matcher(table.name().name()).matches();
+
     // A table such as user_roles has a row for each user.
     boolean isPlain = !table.refersToOthers() || !table.name().name().contains("_");
+    boolean looksSo =
+        table.hasSmallintKey() || (isPlain && Guess.LOOKUP_TABLE.fits(table.name().name()));
     boolean mayBeMigrated = !table.refersToOthers() && table.columns() <= MOST_COLUMNS_OF_A_LOOKUP;
     if (!isDeclared
-        && !(table.isReadable()
-            && ((isNamedSo && isPlain) || (mayBeMigrated && !histories().isEmpty())))) {
+        && !(table.isReadable() && (looksSo || (mayBeMigrated && !histories().isEmpty())))) {
       return Optional.empty();
     }
     String lastMigration =
@@ -111,9 +113,9 @@ public final class AssumedRows {
                 .formatted(lastMigration, table.name().quoted()));
     boolean isLookup =
         content.rows() <= MOST_OF_A_LOOKUP
-            && ((isNamedSo && isPlain)
+            && (looksSo
                 || (content.isOlderThanLastMigration() && content.rows() >= FEWEST_MIGRATED));
-    return Optional.of(Math.max(FEWEST_OF_A_LOOKUP, content.rows()))
+    return Optional.of(Math.max(Guess.LOOKUP_TABLE.figure(), content.rows()))
         .filter(any -> isDeclared || isLookup);
   }
 

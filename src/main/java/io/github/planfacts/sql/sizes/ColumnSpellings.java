@@ -55,8 +55,9 @@ record ColumnSpellings(TestTable table, List<Layout.Column> statistics) {
 
   private OptionalDouble matches(PlanNode scan) {
     return scan.clauses(Qual.FILTER).stream()
+        .filter(clause -> clause.unwrapped().isPresent() || isGuessed(clause.tree()))
+        .flatMap(clause -> clause.unwrapped().orElse(clause).conjuncts().stream())
         .map(Clause::tree)
-        .filter(this::isGuessed)
         .mapToDouble(this::matches)
         .filter(Double::isFinite)
         .min();
@@ -116,8 +117,8 @@ record ColumnSpellings(TestTable table, List<Layout.Column> statistics) {
       return LAST_WORD
               .matcher(constants(key))
               .results()
-              .anyMatch(word -> AssumedColumn.namesAThing(word.group(1)))
-          ? AssumedColumn.ROWS_A_VALUE
+              .anyMatch(word -> Guess.namesAThing(word.group(1)))
+          ? Guess.IDENTITY.figure()
           : UNKNOWN;
     }
     return KEEPS_VALUES_APART.matcher(name).matches()

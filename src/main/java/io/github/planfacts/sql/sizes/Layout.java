@@ -5,15 +5,25 @@ import io.github.planfacts.server.sizes.ColumnStatistics;
 import io.github.planfacts.server.sizes.RelationSize;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * All that a trial writes for one statement.
  *
  * @param sizes that of each table and index by its oid
+ * @param guesses for each table whose size was guessed, by the name of its root
  * @param notes sentences on what was assumed or left out
  */
-record Layout(Map<Long, RelationSize> sizes, List<Column> columns, List<String> notes) {
-  /** A column's statistics, for a relation of so many rows. */
+record Layout(
+    Map<Long, RelationSize> sizes,
+    List<Column> columns,
+    Map<Name, Guess> guesses,
+    List<String> notes) {
+  /**
+   * A column's statistics, for a relation of so many rows.
+   *
+   * @param guess is empty if a file has told them
+   */
   record Column(
       long oid,
       Name relation,
@@ -21,9 +31,15 @@ record Layout(Map<Long, RelationSize> sizes, List<Column> columns, List<String> 
       String name,
       boolean withChildren,
       double rows,
-      ColumnStatistics statistics) {
+      ColumnStatistics statistics,
+      Optional<Guess> guess,
+      RowsAtHand.Sample sample) {
     Column with(ColumnStatistics other) {
-      return new Column(oid, relation, number, name, withChildren, rows, other);
+      return new Column(oid, relation, number, name, withChildren, rows, other, guess, sample);
+    }
+
+    double values() {
+      return statistics.distinctAmong(rows);
     }
   }
 }

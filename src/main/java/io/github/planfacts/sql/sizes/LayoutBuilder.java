@@ -1,6 +1,7 @@
 package io.github.planfacts.sql.sizes;
 
 import io.github.planfacts.base.text.Text;
+import io.github.planfacts.plan.catalog.DataShape;
 import io.github.planfacts.plan.catalog.Name;
 import io.github.planfacts.server.sizes.ColumnStatistics;
 import io.github.planfacts.server.sizes.RelationSize;
@@ -24,15 +25,18 @@ final class LayoutBuilder {
       "The file has no statistics for %s, so they are assumed.";
 
   private final Optional<SizeFile> file;
+  private final DataShape shape;
   private final AssumedRows assumedRows;
   private final RowsAtHand atHand;
 
   private final Map<Long, RelationSize> sizes = new HashMap<>();
   private final List<Layout.Column> columns = new ArrayList<>();
+  private final Map<Name, Guess> guesses = new HashMap<>();
   private final Map<String, Set<String>> namesByNote = new LinkedHashMap<>();
 
-  LayoutBuilder(Optional<SizeFile> file, AssumedRows assumedRows, RowsAtHand atHand) {
-    this.file = file;
+  LayoutBuilder(SizeSource source, AssumedRows assumedRows, RowsAtHand atHand) {
+    this.file = source.file();
+    this.shape = source.shape().orElse(new DataShape(List.of(), false));
     this.assumedRows = assumedRows;
     this.atHand = atHand;
   }
@@ -50,7 +54,7 @@ final class LayoutBuilder {
                         + (names.size() > NAMES_SHOWN
                             ? " and " + (names.size() - NAMES_SHOWN) + " more"
                             : ""))));
-    return new Layout(sizes, columns, notes);
+    return new Layout(sizes, columns, guesses, notes);
   }
 
   private void add(TestTable table) throws SQLException {
@@ -58,6 +62,7 @@ final class LayoutBuilder {
     double rows =
         told.filter(size -> size.rows() >= 0).isPresent() ? told.get().rows() : untoldRows(table);
     if (told.isEmpty()) {
+      assumedRows.guess(table.root()).ifPresent(guess -> guesses.put(table.root().name(), guess));
       String kind =
           assumedRows.of(table.root()) < AssumedRows.LARGE
               ? "small"
@@ -95,16 +100,20 @@ final class LayoutBuilder {
     Optional<ColumnStatistics> told =
         told(new SizeFile.Column(table.name(), column.name(), withChildren));
     ColumnStatistics statistics;
+    Optional<Guess> guess = Optional.empty();
     if (told.isPresent()) {
       statistics =
           told.get().hasValues() ? told.get() : assumed(table, column, rows).withValues(told.get());
     } else {
-      statistics = assumed(table, column, Math.max(1, rows)).statistics();
+      AssumedColumn assumed = assumed(table, column, Math.max(1, rows));
+      statistics = assumed.statistics();
+      guess = Optional.of(assumed.guess());
       // ANALYZE leaves no statistics for an empty table, and autovacuum none for a parent.
       if (told(table.name()).isPresent() && rows > 0 && !withChildren) {
         note(NO_STATISTICS, table.name() + "." + column.name());
       }
     }
+    Optional<DataShape.Kind> kind = shape.of(table.root().name(), column.name());
     if (rows > 0) {
       columns.add(
           new Layout.Column(
@@ -114,21 +123,46 @@ final class LayoutBuilder {
               column.name(),
               withChildren,
               rows,
-              SpatialStatistics.addTo(statistics, column, rows)));
+              SpatialStatistics.addTo(
+                  kind.isPresent() ? reshaped(statistics, kind.get()) : statistics, column, rows),
+              guess.filter(any -> kind.isEmpty()),
+              told.filter(ColumnStatistics::hasValues).isPresent()
+                  ? RowsAtHand.Sample.NONE
+                  : atHand.of(table, column)));
     }
+  }
+
+  /**
+   * No comparison passes a null, so nulls make any searched value or range rare, whichever it is.
+   */
+  private static ColumnStatistics reshaped(ColumnStatistics likeliest, DataShape.Kind kind) {
+    double rare = Guess.RARE.figure();
+    return switch (kind) {
+      case RARE -> ColumnStatistics.of(1 - rare, likeliest.width(), 1);
+      case RARELY_NULL -> ColumnStatistics.of(rare, likeliest.width(), likeliest.distinct());
+      case RARELY_FALSE ->
+          ColumnStatistics.of(0, likeliest.width(), 2).withCommonValue("t", 1 - rare);
+      case CROWDED -> ColumnStatistics.of(0, likeliest.width(), Guess.CROWDED.figure());
+      case FEW_GROUPS -> ColumnStatistics.of(0, likeliest.width(), Guess.FEW_GROUPS.figure());
+      case DEPENDENT -> ColumnStatistics.of(0, likeliest.width(), 1);
+      default -> likeliest;
+    };
+  }
+
+  /** The share of a table's rows that one of its indexes holds, if that is not left to a guess. */
+  private OptionalDouble shareHeld(TestTable table, TestTable.Index index, double rows) {
+    return shape.has(DataShape.Kind.NONE_LEFT, table.root().name()) && !index.predicate().isEmpty()
+        ? OptionalDouble.of(0.5)
+        : told(index.name()).filter(size -> size.rows() >= 0).stream()
+            .mapToDouble(size -> Math.min(1, size.rows() / rows))
+            .findFirst();
   }
 
   private AssumedColumn assumed(TestTable table, TestTable.Column column, double rows)
       throws SQLException {
     List<Predicates.Share> shares =
         table.indexes().stream()
-            .flatMap(
-                index ->
-                    Predicates.shares(
-                        index.predicate(),
-                        told(index.name()).filter(size -> size.rows() >= 0).stream()
-                            .mapToDouble(size -> Math.min(1, size.rows() / rows))
-                            .findFirst()))
+            .flatMap(index -> Predicates.shares(index.predicate(), shareHeld(table, index, rows)))
             .filter(share -> share.column().equals(column.name()))
             .toList();
     return new AssumedColumn(
@@ -158,7 +192,9 @@ final class LayoutBuilder {
     if (told.isEmpty() && told(table.name()).isPresent()) {
       note("The file lacks the index %s, so its size is assumed.", index.name());
     }
-    double entries = Math.ceil(rows * Predicates.passing(index.predicate()));
+    double entries =
+        Math.ceil(
+            rows * shareHeld(table, index, rows).orElse(Predicates.passing(index.predicate())));
     sizes.put(index.oid(), told.orElse(RelationSize.ofRows(entries)));
   }
 
@@ -191,7 +227,9 @@ final class LayoutBuilder {
             expression.name(),
             false,
             rows,
-            SpatialStatistics.addTo(statistics, expression, rows)));
+            SpatialStatistics.addTo(statistics, expression, rows),
+            Optional.empty(),
+            RowsAtHand.Sample.NONE));
   }
 
   private Optional<RelationSize> told(Name name) {

@@ -7,20 +7,10 @@ import io.github.planfacts.server.script.ScriptStatement;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Reads from a partial index's predicate how common a value is. */
 final class Predicates {
-  /** An index is made partial because few rows pass its predicate. */
-  private static final double RARE = 0.01;
-
-  /** But most rows are not deleted. */
-  private static final double USUAL = 0.9;
-
-  private static final Pattern OF_DELETION =
-      Pattern.compile("(?i).*(delet|remov|archiv|discard|revok|activ|enabl).*");
-
   private Predicates() {}
 
   /** That a column has one value in a share of the rows. The value is empty for a null. */
@@ -31,10 +21,13 @@ final class Predicates {
     return clauses(predicate).stream().mapToDouble(Predicates::passing).min().orElse(1);
   }
 
+  /**
+   * An index is made partial because few rows pass its predicate. But most rows are not deleted.
+   */
   private static double passing(Clause clause) {
     boolean isOfLiveRows =
-        clause.tree().columns().anyMatch(OF_DELETION.asMatchPredicate()) && !clause.isNotNullTest();
-    return isOfLiveRows ? USUAL : RARE;
+        clause.tree().columns().anyMatch(Guess.LIVE_ROWS::fits) && !clause.isNotNullTest();
+    return (isOfLiveRows ? Guess.LIVE_ROWS : Guess.PARTIAL_INDEX).figure();
   }
 
   /** What each test tells. A share that is known counts only for a predicate of one test. */

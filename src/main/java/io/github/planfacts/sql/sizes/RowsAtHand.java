@@ -5,6 +5,7 @@ import io.github.planfacts.base.text.Quoting;
 import io.github.planfacts.plan.json.Json;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +37,16 @@ final class RowsAtHand {
 
     boolean neverRepeats() {
       return values.size() >= FEWEST_ROWS && distinct() == values.size();
+    }
+
+    /** Whether most of the rows have one value, and it is another than this. */
+    boolean mostlyDiffersFrom(String value) {
+      return repeatsFewValues()
+          && values.stream()
+              .anyMatch(
+                  other ->
+                      !other.equals(value)
+                          && 2 * Collections.frequency(values, other) > values.size());
     }
 
     OptionalDouble nulls() {

@@ -1,5 +1,6 @@
 package io.github.planfacts.sql.sizes;
 
+import io.github.planfacts.plan.catalog.DataShape;
 import io.github.planfacts.server.sizes.SizeFile;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +15,7 @@ import java.util.stream.Stream;
  * @param remark a sentence that goes with every plan
  * @param told the notes that the console has had, which it is given only once
  * @param gaps on a copy of the schema, a definition that it lacks for each oid of a table
+ * @param shape how the data differ from the likeliest guess
  */
 public record SizeSource(
     Optional<SizeFile> file,
@@ -22,7 +24,10 @@ public record SizeSource(
     RealData.Policy realData,
     Optional<String> remark,
     Set<String> told,
-    Map<String, String> gaps) {
+    Map<String, String> gaps,
+    Optional<DataShape> shape) {
+
+  public static final String ASSUMED = "assumed sizes";
 
   public static SizeSource of(Optional<SizeFile> file, boolean allowsRealData) {
     return new SizeSource(
@@ -32,7 +37,8 @@ public record SizeSource(
         allowsRealData ? RealData.Policy.ALLOW : RealData.Policy.REFUSE,
         Optional.empty(),
         ConcurrentHashMap.newKeySet(),
-        Map.of());
+        Map.of(),
+        Optional.empty());
   }
 
   public SizeSource declaring(List<String> moreSmall, List<String> moreLarge) {
@@ -43,11 +49,29 @@ public record SizeSource(
         realData,
         remark,
         told,
-        gaps);
+        gaps,
+        shape);
+  }
+
+  public SizeSource inShape(DataShape other) {
+    List<String> grown =
+        other.premises().stream()
+            .filter(premise -> premise.kind() == DataShape.Kind.LARGE)
+            .map(premise -> premise.table().quoted())
+            .toList();
+    return new SizeSource(
+        file,
+        small,
+        joined(large, List.of(), grown),
+        realData,
+        remark,
+        told,
+        gaps,
+        Optional.of(other));
   }
 
   public SizeSource allowingRealData() {
-    return new SizeSource(file, small, large, RealData.Policy.ALLOW, remark, told, gaps);
+    return new SizeSource(file, small, large, RealData.Policy.ALLOW, remark, told, gaps, shape);
   }
 
   /**
@@ -56,18 +80,18 @@ public record SizeSource(
   public SizeSource copyingRealData() {
     return realData == RealData.Policy.ALLOW
         ? this
-        : new SizeSource(file, small, large, RealData.Policy.COPY, remark, told, gaps);
+        : new SizeSource(file, small, large, RealData.Policy.COPY, remark, told, gaps, shape);
   }
 
   /** For a copy of the schema, which is ours however much its first rows weigh. */
   public SizeSource onCopy(String why, Map<String, String> itsGaps) {
     return new SizeSource(
-        file, small, large, RealData.Policy.ALLOW, Optional.of(why), told, itsGaps);
+        file, small, large, RealData.Policy.ALLOW, Optional.of(why), told, itsGaps, shape);
   }
 
   /** The words that follow "at". */
   public String label() {
-    return file.map(known -> "the sizes in " + known).orElse("assumed sizes");
+    return file.map(known -> "the sizes in " + known).orElse(ASSUMED);
   }
 
   private static List<String> joined(List<String> first, List<String> less, List<String> more) {

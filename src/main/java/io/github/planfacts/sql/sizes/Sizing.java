@@ -57,6 +57,7 @@ public final class Sizing {
   private final List<TestTable> tables;
   private final List<String> notes = new ArrayList<>();
   private List<Layout.Column> columns = List.of();
+  private Map<Name, Guess> guesses = Map.of();
 
   /** Reads the tables from the catalog, and changes nothing yet. */
   public Sizing(
@@ -127,9 +128,9 @@ public final class Sizing {
 
   /** Writes the statistics, and returns the tables and their indexes at the sizes to give them. */
   public List<FakedRelation> write() throws SQLException {
-    Layout layout =
-        new LayoutBuilder(source.file(), assumedRows, new RowsAtHand(connection)).of(tables);
+    Layout layout = new LayoutBuilder(source, assumedRows, new RowsAtHand(connection)).of(tables);
     notes.addAll(layout.notes());
+    guesses = layout.guesses();
     StatisticsWriter writer = new StatisticsWriter(connection);
     columns =
         source.file().isEmpty() || writer.canRead(layout.columns())
@@ -161,16 +162,20 @@ public final class Sizing {
 
   /** Gives a plan that was made at this size the words that say so. */
   public Plan labelled(Plan plan, Sql sql, Replanner replanner) throws SQLException {
+    Tokens statement = Tokens.of(sql.text());
+    AssumedPlan assumed = new AssumedPlan(plan, statement, tables, columns, guesses);
     PlanOrigin.Sized sized =
         new PlanOrigin.Sized(
             source.file().isEmpty(),
-            notesOn(plan, replanner),
-            ColumnSpellings.matchesIn(plan, tables, columns),
-            offsetsIn(Tokens.of(sql.text())));
+            notesOn(assumed, replanner),
+            assumed.matches(source.shape()),
+            offsetsIn(statement),
+            assumed);
     return plan.from(plan.origin().orElseThrow().at(source.label(), sized));
   }
 
-  private List<String> notesOn(Plan plan, Replanner replanner) throws SQLException {
+  private List<String> notesOn(AssumedPlan assumed, Replanner replanner) throws SQLException {
+    Plan plan = assumed.plan();
     Set<Name> sized = tables.stream().map(TestTable::name).collect(Collectors.toSet());
     Optional<Name> unsized =
         StatementTables.scannedBy(plan).filter(name -> !sized.contains(name)).findFirst();
@@ -184,6 +189,7 @@ public final class Sizing {
     if (source.file().isPresent()) {
       all.addAll(
           new SkewedColumns(connection, source.file().get(), columns).notesOn(plan, replanner));
+      all.addAll(new OtherShapes(assumed).unsettledRanges());
     }
     String guessed = source.file().isEmpty() ? guessedIn(plan) : "";
     if (!guessed.isEmpty()) {

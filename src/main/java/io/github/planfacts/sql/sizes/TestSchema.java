@@ -18,7 +18,9 @@ final class TestSchema {
         EXISTS (SELECT FROM pg_constraint WHERE conrelid = %1$s.oid AND contype = 'f' OFFSET 0) OR EXISTS (
           SELECT FROM pg_attribute named WHERE named.attrelid = %1$s.oid AND named.attname ~ '_id$' AND NOT EXISTS (
             SELECT FROM pg_constraint WHERE conrelid = named.attrelid AND contype = 'p' AND conkey = ARRAY[named.attnum] OFFSET 0) OFFSET 0),
-        %1$s.relispopulated)
+        %1$s.relispopulated,
+        EXISTS (SELECT FROM pg_constraint, LATERAL (SELECT atttypid FROM pg_attribute WHERE attrelid = conrelid AND attnum = conkey[1] OFFSET 0) AS key
+          WHERE conrelid = %1$s.oid AND contype = 'p' AND cardinality(conkey) = 1 AND atttypid = 'int2'::regtype OFFSET 0))
       """;
 
   private static final String COLUMNS =

@@ -28,7 +28,13 @@ record TestTable(
     List<Index> indexes) {
 
   /** What is needed to tell whether a table is a lookup table. */
-  record Outline(long oid, Name name, int columns, boolean refersToOthers, boolean isReadable) {}
+  record Outline(
+      long oid,
+      Name name,
+      int columns,
+      boolean refersToOthers,
+      boolean isReadable,
+      boolean hasSmallintKey) {}
 
   /** The values of a column that a partition takes, as in {@code FOR VALUES IN (1, 2)}. */
   record Bound(String column, String values) {}
@@ -117,10 +123,30 @@ record TestTable(
                     && index.numbers().subList(0, index.keys()).equals(List.of(column.number())));
   }
 
+  boolean isInAUniqueKey(Column column) {
+    return indexes.stream()
+        .anyMatch(
+            index ->
+                index.unique()
+                    && index.numbers().subList(0, index.keys()).contains(column.number()));
+  }
+
   /** Whether an index has further keys after it, which suggests that it does not narrow enough. */
   boolean leadsOtherKeys(Column column) {
     return indexes.stream()
         .anyMatch(index -> index.numbers().subList(0, index.keys() - 1).contains(column.number()));
+  }
+
+  /** How many keys stand before the last in a unique index that has the column among them, or 1. */
+  int leadingKeysWith(Column column) {
+    return indexes.stream()
+        .filter(
+            index ->
+                index.unique()
+                    && index.numbers().subList(0, index.keys() - 1).contains(column.number()))
+        .mapToInt(index -> index.keys() - 1)
+        .min()
+        .orElse(1);
   }
 
   /** Whether it has a BRIN index, which is only made where the rows lie in order. */

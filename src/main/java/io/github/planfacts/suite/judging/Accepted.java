@@ -1,5 +1,6 @@
 package io.github.planfacts.suite.judging;
 
+import io.github.planfacts.audit.rules.Cause;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -7,6 +8,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -17,7 +19,8 @@ import java.util.stream.Stream;
 record Accepted(NavigableMap<Entry, String> entries, NavigableMap<Entry, String> firstFormat) {
   /**
    * Gives each entry of format 1 the outline of its finding. One that fits several might hide a new
-   * problem behind an old one, so it stays as it is unless the user is accepting them all.
+   * problem behind an old one, so it stays as it is unless the user is accepting them all. An entry
+   * also follows its finding to a more exact cause.
    */
   Accepted migrated(List<Observation> observations, boolean acceptsAll) {
     Accepted next = copy();
@@ -29,7 +32,28 @@ record Accepted(NavigableMap<Entry, String> entries, NavigableMap<Entry, String>
                 meant.forEach(entry -> next.entries.merge(entry, reason, Accepted::joined));
               }
             });
+    Set<Entry> met = observations.stream().map(Observation::entry).collect(Collectors.toSet());
+    for (Entry entry : met) {
+      formerNames(entry)
+          .filter(
+              old ->
+                  next.entries.containsKey(old)
+                      && !met.contains(old)
+                      && !next.entries.containsKey(entry))
+          .findFirst()
+          .ifPresent(old -> next.entries.put(entry, next.entries.remove(old)));
+    }
     return next;
+  }
+
+  /** The entry under each cause that an earlier release may have named for the same waste. */
+  private static Stream<Entry> formerNames(Entry entry) {
+    Stream<Cause> causes =
+        entry.cause().equals(Cause.ORDER_BY_LIMIT.label())
+            ? Stream.of(Cause.PARTIAL_INDEX_MISMATCH, Cause.UNEXPLAINED)
+            : Stream.of(Cause.UNEXPLAINED);
+    return causes.map(
+        cause -> new Entry(cause.label(), entry.table(), entry.statement(), entry.method()));
   }
 
   /** Whether an entry that a migration has left fits some findings. */
@@ -85,9 +109,10 @@ record Accepted(NavigableMap<Entry, String> entries, NavigableMap<Entry, String>
       Entry old =
           new Entry(
               entry.cause(), entry.table(), FirstOutline.of(next.statement()), entry.method());
-      if (firstFormat.containsKey(old)) {
-        meant.computeIfAbsent(old, any -> new HashSet<>()).add(entry);
-      }
+      Stream.concat(Stream.of(old), formerNames(old))
+          .filter(firstFormat::containsKey)
+          .findFirst()
+          .ifPresent(stored -> meant.computeIfAbsent(stored, any -> new HashSet<>()).add(entry));
     }
     return meant;
   }

@@ -50,10 +50,12 @@ record Masking(boolean showsValues) {
   /** The rules count rows, times and partitions, and group the digits. */
   private static final Pattern IN_PROSE =
       Pattern.compile(
-          "(?<= )(?:\\d{1,3}+(?:,\\d{3})++(?![,\\d])|[\\d.]++(?= (?:rows?|times|partitions|of)\\b))|"
+          "(?<= )(?:\\d{1,3}+(?:,\\d{3})++(?![,\\d])|[\\d.]++(?= (?:rows?|groups|times|partitions|of)\\b))|"
               + NUMBER);
 
-  private static final Pattern ONLY_FIGURES = Pattern.compile("(Tried|Sizes|Stopped|Replaces) .*");
+  private static final Pattern ONLY_FIGURES =
+      Pattern.compile(
+          "(Tried|Sizes|Stopped|Replaces|Guesses|Risk) .*|Query (?!.*FILTER \\(WHERE).*");
   private static final Pattern COUNTER =
       Pattern.compile("(Rows Removed|Subplans|Heap|Workers)\\b.*");
   private static final String OUR_EXAMPLE = "{\"key\": \"value\"}";
@@ -72,12 +74,12 @@ record Masking(boolean showsValues) {
         item.fix()
             .map(tried -> item.text().replace(tried.replace("\n", indent), "\0"))
             .orElse(item.text());
-    // The second line has the statement with its binds. The first already says what is assumed.
-    List<String> lines = text.lines().filter(line -> !line.startsWith("Sizes    Assumed")).toList();
+    // The second line has the statement with its binds.
+    List<String> lines = text.lines().toList();
     return new Observation.Evidence(
         lines.get(0),
         lines.stream()
-            .dropWhile(line -> !line.matches("(?s)(Inside|Cause) {3}.*"))
+            .dropWhile(line -> !line.matches("(?s)(Inside|Risk|Cause) {3}.*"))
             .map(
                 line ->
                     ONLY_FIGURES.matcher(line).matches()
@@ -87,14 +89,19 @@ record Masking(boolean showsValues) {
             .replace("\0", fix.replace("\n", indent)),
         fix,
         plan(item.before(), sql, shown),
-        item.after().map(plan -> plan(plan, sql, shown)).orElse(""));
+        item.after().map(plan -> plan(plan, sql, shown)).orElse(""),
+        item.gain(),
+        item.partitioned());
   }
 
   private String plan(Plan plan, Sql sql, String shown) {
     List<String> lines = new ArrayList<>();
     for (PlanNode node : plan.nodes()) {
       List<String> own = PlanText.lines(node);
-      lines.add(own.get(0));
+      double cost = node.estimate().totalCost();
+      lines.add(
+          own.get(0)
+              + (Double.isNaN(cost) ? "" : "  (cost: " + Text.grouped(Math.rint(cost)) + ")"));
       own.stream()
           .skip(1)
           .map(

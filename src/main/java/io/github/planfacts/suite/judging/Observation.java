@@ -2,6 +2,7 @@ package io.github.planfacts.suite.judging;
 
 import io.github.planfacts.suite.recording.Site;
 import io.github.planfacts.suite.recording.Usage;
+import java.util.List;
 
 /**
  * What is wrong with one statement.
@@ -17,9 +18,17 @@ public record Observation(
    * @param headline a sentence that says what the statement does
    * @param details labelled lines: the cause, the fix and its proof
    * @param fix SQL that was tried and helped
+   * @param gain how many times cheaper that made the statement, or 0
+   * @param partitioned the SQL names of the partitioned tables that it may touch
    */
   public record Evidence(
-      String headline, String details, String fix, String planBefore, String planAfter) {}
+      String headline,
+      String details,
+      String fix,
+      String planBefore,
+      String planAfter,
+      double gain,
+      List<String> partitioned) {}
 
   public Site site() {
     return usage.sites().get(0);

@@ -15,6 +15,7 @@ import java.util.stream.Stream;
  */
 record Part(
     List<Observation> observations,
+    List<Observation> risks,
     List<Unjudged> unjudged,
     Collection<String> judged,
     long executions,
@@ -23,6 +24,10 @@ record Part(
     TestsRun tests) {
   static List<Observation> observationsOf(List<Part> parts) {
     return parts.stream().flatMap(part -> part.observations.stream()).toList();
+  }
+
+  static List<Observation> risksOf(List<Part> parts) {
+    return parts.stream().flatMap(part -> part.risks.stream()).toList();
   }
 
   /** What accepted.txt would have to list. */

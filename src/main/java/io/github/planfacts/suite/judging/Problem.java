@@ -8,12 +8,12 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.apache.commons.lang3.StringUtils;
 
 /**
- * One finding of a suite: all the statements that one fix serves, or one statement without a fix.
+ * One finding or risk of a suite: all the statements that one fix serves, or one statement without
+ * a fix.
  *
  * @param lead the observation whose evidence is shown, and whose fix serves them all
  * @param members all of them, those that are not accepted first
@@ -21,9 +21,6 @@ import java.util.stream.Collectors;
  */
 public record Problem(Observation lead, List<Observation> members, boolean isNew, String reason) {
   public static final String N_PLUS_ONE = "n-plus-one";
-
-  private static final Pattern PLAIN_INDEX =
-      Pattern.compile("(CREATE INDEX ON [^(\\n]+ \\([^()\\n]+)\\);");
 
   /** The new ones come first, and the worst first among those. */
   static List<Problem> among(List<Observation> observations, Map<Entry, String> accepted) {
@@ -33,9 +30,10 @@ public record Problem(Observation lead, List<Observation> members, boolean isNew
             distinct.merge(List.of(next.entry(), next.evidence().fix()), next, Observation::plus));
     List<String> fixes =
         distinct.values().stream().map(next -> next.evidence().fix()).distinct().toList();
+    Map<String, String> widest = new HashMap<>();
     Map<Object, List<Observation>> groups = new HashMap<>();
     for (Observation next : distinct.values()) {
-      String fix = widest(next.evidence().fix(), fixes);
+      String fix = widest.computeIfAbsent(next.evidence().fix(), own -> widest(own, fixes));
       groups
           .computeIfAbsent(fix.isEmpty() ? next.entry() : fix, any -> new ArrayList<>())
           .add(next);
@@ -49,15 +47,21 @@ public record Problem(Observation lead, List<Observation> members, boolean isNew
         .toList();
   }
 
-  /** A B-tree that begins with the keys of another serves that one's statements too. */
+  /** The longest of the fixes that make every index of this one, or a wider one. */
   private static String widest(String fix, List<String> fixes) {
-    Matcher index = PLAIN_INDEX.matcher(fix);
-    if (!index.matches() || fix.contains(" USING ")) {
-      return fix;
-    }
+    List<FixStatement> indexes =
+        FixStatement.in(fix).stream().filter(FixStatement::makesAnIndex).toList();
     return fixes.stream()
-        .filter(other -> other.startsWith(index.group(1) + ", "))
-        .filter(other -> PLAIN_INDEX.matcher(other).matches())
+        .filter(
+            other ->
+                !indexes.isEmpty()
+                    && other.contains(StringUtils.substringBefore(indexes.get(0).sql(), " (")))
+        .filter(
+            other ->
+                indexes.stream()
+                    .allMatch(
+                        index ->
+                            FixStatement.in(other).stream().anyMatch(wider -> wider.serves(index))))
         .max(Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder()))
         .orElse(fix);
   }

@@ -1,6 +1,7 @@
 package io.github.planfacts.suite.judging;
 
 import io.github.planfacts.audit.judging.AuditResult;
+import io.github.planfacts.audit.judging.Request;
 import io.github.planfacts.audit.judging.StatementAudit;
 import io.github.planfacts.audit.rules.Cause;
 import io.github.planfacts.base.config.Configuration;
@@ -140,7 +141,7 @@ final class SampleJudge {
                     SampleBinds.withSelectivePatterns(sql)
                         .under(sql.conditions().withSizes(source)))
             .orElse(sql),
-        StatementAudit.LIMIT);
+        Request.RECORDED);
   }
 
   private static boolean hasAnUnseenRole(Session session, Sample sample) {

@@ -17,6 +17,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The audit of all the tests of this JVM, from the first statement to the build's verdict. */
 public final class SuiteAudit {
@@ -177,7 +178,10 @@ public final class SuiteAudit {
     Accepted stored = acceptedFile.read();
     Accepted accepted = stored.migrated(observations, false);
     SuiteResult draft = SuiteResult.of(judge.sizes(), parts, accepted, List.of());
-    List<Entry> unseen = accepted.unseen(observations, draft.unjudged());
+    List<Entry> unseen =
+        accepted.unseen(
+            Stream.concat(observations.stream(), Part.risksOf(parts).stream()).toList(),
+            draft.unjudged());
     List<Entry> stale =
         !unseen.isEmpty() && draft.doubt().isEmpty() && isWhole.getAsBoolean() ? unseen : List.of();
     if (!mode.equals("accept") || draft.doubt().isPresent()) {

@@ -174,10 +174,12 @@ final class SuiteJudge {
     open.forEach(next -> reasons.putIfAbsent(next.sample.statement(), next.reason));
 
     List<Observation> observations = new ArrayList<>();
+    List<Observation> risks = new ArrayList<>();
     List<Unjudged> unjudged = new ArrayList<>();
     Set<String> judged = new HashSet<>();
     for (RecordedStatement statement : statements) {
       observations.addAll(verdicts.observations(statement));
+      risks.addAll(verdicts.risks(statement));
       Optional.ofNullable(reasons.get(statement))
           .or(() -> verdicts.obstacle(statement))
           .ifPresentOrElse(
@@ -187,6 +189,7 @@ final class SuiteJudge {
     recorder.unseen().forEach((unseen, site) -> unjudged.add(Unjudged.of(unseen, site)));
     return new Part(
         observations,
+        risks,
         unjudged,
         judged,
         statements.stream().mapToLong(statement -> statement.usage().times()).sum(),

@@ -10,12 +10,14 @@ import java.util.TreeMap;
  * The audit of a whole run.
  *
  * @param sizes what the statements were judged at, in words
+ * @param risks the waste on other plausible data, which fails nothing
  * @param stale the accepted entries that a whole run no longer finds
  * @param faults a sentence for each failure of the audit itself
  */
 public record SuiteResult(
     String sizes,
     List<Problem> problems,
+    List<Problem> risks,
     List<Unjudged> unjudged,
     List<Entry> stale,
     long judged,
@@ -30,6 +32,7 @@ public record SuiteResult(
     return new SuiteResult(
         sizes,
         Problem.among(Part.observationsOf(parts), accepted.entries()),
+        Problem.among(Part.risksOf(parts), accepted.entries()),
         List.copyOf(unjudged.values()),
         stale,
         parts.stream().flatMap(part -> part.judged().stream()).distinct().count(),
@@ -40,6 +43,10 @@ public record SuiteResult(
 
   public List<Problem> newProblems() {
     return problems.stream().filter(Problem::isNew).toList();
+  }
+
+  public List<Problem> newRisks() {
+    return risks.stream().filter(Problem::isNew).toList();
   }
 
   public List<Unjudged> newUnjudged() {

@@ -13,12 +13,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The verdicts that have come back, by statement, with their values masked. */
 final class Verdicts {
   private final Masking masking;
   private final Function<RecordedStatement, Optional<String>> firstTable;
   private final Map<RecordedStatement, Map<Entry, Found>> found = new HashMap<>();
+  private final Map<RecordedStatement, Map<Entry, Found>> risks = new HashMap<>();
   private final Map<RecordedStatement, String> blindSpots = new HashMap<>();
 
   /** The shapes are those of the binds that it was found with. */
@@ -31,8 +34,23 @@ final class Verdicts {
   }
 
   void add(Sample sample, AuditResult verdict) {
-    Map<Entry, Found> known = found.computeIfAbsent(sample.statement(), any -> new HashMap<>(0));
-    for (AuditResult.Item item : verdict.findings()) {
+    add(
+        sample,
+        verdict.findings(),
+        found.computeIfAbsent(sample.statement(), any -> new HashMap<>(0)));
+    if (!verdict.risks().isEmpty()) {
+      add(
+          sample,
+          verdict.risks(),
+          risks.computeIfAbsent(sample.statement(), any -> new HashMap<>()));
+    }
+    if (!verdict.blindSpots().isEmpty()) {
+      blindSpots.put(sample.statement(), String.join(" ", verdict.blindSpots()));
+    }
+  }
+
+  private void add(Sample sample, List<AuditResult.Item> items, Map<Entry, Found> known) {
+    for (AuditResult.Item item : items) {
       Entry entry = new Entry(item.cause(), item.table(), Outline.of(sample.sql()), "");
       Found before = known.get(entry);
       Set<String> shapes = before == null ? new HashSet<>() : before.shapes;
@@ -47,9 +65,6 @@ final class Verdicts {
                 shapes));
       }
     }
-    if (!verdict.blindSpots().isEmpty()) {
-      blindSpots.put(sample.statement(), String.join(" ", verdict.blindSpots()));
-    }
   }
 
   /** Why the statement does not count as judged, if it does not. */
@@ -63,20 +78,31 @@ final class Verdicts {
   }
 
   List<Observation> observations(RecordedStatement statement) {
-    List<Observation> all = new ArrayList<>();
-    found
-        .getOrDefault(statement, Map.of())
-        .forEach(
-            (entry, next) ->
-                all.add(
-                    new Observation(
-                        entry,
-                        next.statement,
-                        next.evidence,
-                        next.weight,
-                        statement.usage(next.shapes))));
+    List<Observation> all =
+        observations(statement, found).collect(Collectors.toCollection(ArrayList::new));
     statement.repetitions().forEach(repetition -> all.add(nPlusOne(statement, repetition)));
     return all;
+  }
+
+  /** A table has none if other values have given the statement a finding on it. */
+  List<Observation> risks(RecordedStatement statement) {
+    List<String> tables = observations(statement, found).map(next -> next.entry().table()).toList();
+    return observations(statement, risks)
+        .filter(risk -> !tables.contains(risk.entry().table()))
+        .toList();
+  }
+
+  private static Stream<Observation> observations(
+      RecordedStatement statement, Map<RecordedStatement, Map<Entry, Found>> all) {
+    return all.getOrDefault(statement, Map.of()).entrySet().stream()
+        .map(
+            next ->
+                new Observation(
+                    next.getKey(),
+                    next.getValue().statement,
+                    next.getValue().evidence,
+                    next.getValue().weight,
+                    statement.usage(next.getValue().shapes)));
   }
 
   private Observation nPlusOne(
@@ -90,7 +116,8 @@ final class Verdicts {
         Cause    n-plus-one: it is run again for each row or key%s, so the round trips grow with the data.
         Rewrite  Fetch them at once: by a join, an entity graph or batch fetching, or with = ANY (?). This was not tried."""
             .formatted(
-                repetition.usage().sites().contains(loop)
+                repetition.usage().sites().stream()
+                        .anyMatch(site -> site.source().equals(loop.source()))
                     ? ""
                     : ", by the loop at " + loop.source());
     return new Observation(
@@ -103,7 +130,9 @@ final class Verdicts {
             details,
             "",
             "",
-            ""),
+            "",
+            0,
+            List.of()),
         repetition.most(),
         repetition.usage());
   }

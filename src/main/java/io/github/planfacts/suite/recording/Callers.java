@@ -28,6 +28,7 @@ final class Callers {
   private final Set<String> testRoots = ConcurrentHashMap.newKeySet();
   private final Map<Class<?>, CodeKind> kinds = new ConcurrentHashMap<>();
   private final Map<Class<?>, Optional<LoopLines>> loops = new ConcurrentHashMap<>();
+  private final Choosers choosers = new Choosers();
   private final Map<Long, Caller> known = new ConcurrentHashMap<>();
 
   private record Frame(CodeKind kind, StackWalker.StackFrame frame) {
@@ -46,6 +47,11 @@ final class Callers {
   }
 
   Caller current() {
+    return ofStatement("");
+  }
+
+  /** The first statement of a stack decides which of its lines chose the SQL. */
+  Caller ofStatement(String text) {
     List<Frame> frames = walker.walk(this::telling);
     long key = hash(frames);
     Caller caller = known.get(key);
@@ -53,7 +59,7 @@ final class Callers {
       if (known.size() >= MOST_STACKS) {
         known.clear();
       }
-      caller = resolve(frames);
+      caller = resolve(frames, text);
       known.put(key, caller);
     }
     return caller;
@@ -89,25 +95,54 @@ final class Callers {
     return kind != null ? kind : kinds.computeIfAbsent(type, any -> CodeKind.of(type, testRoots));
   }
 
-  private Caller resolve(List<Frame> frames) {
+  private Caller resolve(List<Frame> frames, String text) {
     List<Frame> inner = frames.stream().takeWhile(next -> next.kind != CodeKind.TEST).toList();
     List<Frame> outer = frames.subList(inner.size(), frames.size());
     List<Frame> own = inner.stream().filter(Frame::isOwn).toList();
     boolean isRequest = has(inner, CodeKind.WEB);
     boolean isForATest = !outer.isEmpty() || has(frames, CodeKind.RUNNER);
-    Optional<Site> site = ownSite(own, isRequest || !isForATest).or(() -> librarySite(inner));
-    if (has(frames, CodeKind.MIGRATION) || (site.isEmpty() && isForATest && !isRequest)) {
-      return Caller.NOT_THE_APPLICATION;
+    boolean inheritedCounts = isRequest || !isForATest;
+    Optional<Site> innermost = ownSite(own, inheritedCounts).or(() -> librarySite(inner));
+    if (has(frames, CodeKind.MIGRATION) || (innermost.isEmpty() && isForATest && !isRequest)) {
+      return Caller.notTheApplication(has(inner, CodeKind.FLUSH));
     }
+    List<Frame> chosen = text.isEmpty() ? own : fromTheChooser(own, text);
+    Optional<Site> site =
+        own.isEmpty()
+            ? choosers
+                .spelling(stackOf(inner, CodeKind.LIBRARY), text)
+                .map(frame -> SourceFiles.at(frame, ""))
+            : ownSite(chosen, inheritedCounts);
     return new Caller(
         true,
-        site.orElse(Site.UNKNOWN),
-        callers(own),
+        site.or(() -> innermost).orElse(Site.UNKNOWN),
+        innermost.map(Site::method).orElse(""),
+        callers(chosen),
         hash(withoutRecursion(own)),
         !outer.isEmpty() ? hash(outer) : own.isEmpty() ? 0 : own.get(own.size() - 1).hash(),
         entrance(inner, outer),
         loop(inner),
-        isRequest || !own.isEmpty());
+        isRequest || !own.isEmpty(),
+        has(inner, CodeKind.FLUSH));
+  }
+
+  /** Without the frames of helpers that only run the statement. A repository makes its own SQL. */
+  private List<Frame> fromTheChooser(List<Frame> own, String text) {
+    List<StackWalker.StackFrame> lines =
+        stackOf(
+            own.stream().takeWhile(next -> next.kind != CodeKind.PROXY).toList(),
+            CodeKind.APPLICATION);
+    int helpers =
+        choosers
+            .spelling(lines, text)
+            .or(() -> Choosers.outsideHelpers(lines))
+            .map(lines::indexOf)
+            .orElse(0);
+    return own.subList(helpers, own.size());
+  }
+
+  private static List<StackWalker.StackFrame> stackOf(List<Frame> frames, CodeKind kind) {
+    return frames.stream().filter(next -> next.kind == kind).map(Frame::frame).toList();
   }
 
   /** A test that calls an inherited method, such as {@code deleteAll}, only tends its fixtures. */
@@ -132,7 +167,7 @@ final class Callers {
         .map(declaring -> SourceFiles.declaring(declaring, method));
   }
 
-  /** The innermost line may be a helper's, which all statements share, so these tell them apart. */
+  /** Several callers may share the line, so these tell them apart. */
   private static String callers(List<Frame> own) {
     return own.stream()
         .filter(next -> next.kind == CodeKind.APPLICATION)
@@ -190,7 +225,7 @@ final class Callers {
 
   private Optional<Boolean> isInLoop(StackWalker.StackFrame frame) {
     return loops
-        .computeIfAbsent(frame.getDeclaringClass(), LoopLines::of)
+        .computeIfAbsent(frame.getDeclaringClass(), type -> ClassFile.read(type, LoopLines::read))
         .filter(any -> frame.getLineNumber() > 0)
         .map(
             lines ->

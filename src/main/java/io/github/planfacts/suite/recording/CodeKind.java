@@ -27,6 +27,8 @@ enum CodeKind {
   ITERATION,
   /** A task of a parallel stream. */
   PARALLEL,
+  /** Hibernate, as it sends the writes that were queued before. */
+  FLUSH,
   /** It only passes on the statements of its caller. */
   PLUMBING,
   /** Any other dependency, which may have statements of its own, as a scheduler has. */
@@ -102,6 +104,9 @@ enum CodeKind {
     }
     if (MIGRATIONS.matcher(name).matches()) {
       return MIGRATION;
+    }
+    if (name.equals("org.hibernate.event.internal.AbstractFlushingEventListener")) {
+      return FLUSH;
     }
     if (SERVLETS.matcher(name).matches()) {
       return WEB;

@@ -1,15 +1,11 @@
 package io.github.planfacts.suite.recording;
 
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.ByteBuffer;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +21,6 @@ import org.objectweb.asm.Opcodes;
  * Where it has not, a call that only shares a line with a loop is told apart.
  */
 final class LoopLines {
-  private static final int VERSION_OFFSET = 4;
 
   private final Map<String, BitSet> byMethod = new HashMap<>();
   private final Set<Invocation> besideLoops = new HashSet<>();
@@ -34,21 +29,9 @@ final class LoopLines {
 
   private LoopLines() {}
 
-  /** It is empty if the class file cannot be read. */
-  static Optional<LoopLines> of(Class<?> type) {
-    try (InputStream bytes =
-        type.getResourceAsStream("/" + type.getName().replace('.', '/') + ".class")) {
-      return bytes == null ? Optional.empty() : Optional.of(read(bytes.readAllBytes()));
-    } catch (IOException | RuntimeException unreadable) {
-      return Optional.empty();
-    }
-  }
-
   static LoopLines read(byte[] classFile) {
-    // ASM refuses a version that it does not know, although jumps and lines look the same in all.
-    byte[] known = ByteBuffer.wrap(classFile.clone()).putInt(VERSION_OFFSET, Opcodes.V17).array();
     LoopLines loops = new LoopLines();
-    OffsetReader reader = new OffsetReader(known);
+    OffsetReader reader = new OffsetReader(ClassFile.ofKnownVersion(classFile));
     reader.accept(
         new ClassVisitor(Opcodes.ASM9) {
           @Override

@@ -22,6 +22,11 @@ public record Site(String method, String path, int line, String repository) {
           .thenComparingInt(Site::line)
           .thenComparing(Site::repository);
 
+  /** The same line under another method's name, unless that is an empty string. */
+  Site in(String other) {
+    return other.isEmpty() ? this : new Site(other, path, line, repository);
+  }
+
   /** Such as {@code OwnerController.java:131}. */
   public String source() {
     return path.substring(path.lastIndexOf('/') + 1) + (line > 0 ? ":" + line : "");

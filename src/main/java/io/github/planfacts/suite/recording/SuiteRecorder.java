@@ -34,6 +34,7 @@ public final class SuiteRecorder {
   private final Map<List<Object>, RecordedStatement> statements = new ConcurrentHashMap<>();
   private final Queue<Sample> waiting = new ConcurrentLinkedQueue<>();
   private final Map<Thread, Call> calls = Collections.synchronizedMap(new WeakHashMap<>());
+  private final Map<Thread, QueuedWrites> writes = Collections.synchronizedMap(new WeakHashMap<>());
   private final Map<BaseConnection, SessionState> sessions =
       Collections.synchronizedMap(new WeakHashMap<>());
   private final Map<Login, Integer> openConnections = new ConcurrentHashMap<>();
@@ -92,6 +93,15 @@ public final class SuiteRecorder {
   public void cannotSee(String what, String reason) {
     Site site = callers.current().site();
     unseen.putIfAbsent(new Unseen(what, site.method(), reason), site);
+  }
+
+  /** Notes that the calling code has an entity deleted or saved, which a later flush will write. */
+  public void queuesAWrite(boolean deletes) {
+    ownWrites().queued(tests.current(), callers.current(), deletes);
+  }
+
+  private QueuedWrites ownWrites() {
+    return writes.computeIfAbsent(Thread.currentThread(), any -> new QueuedWrites());
   }
 
   public Map<Unseen, Site> unseen() {
@@ -170,12 +180,13 @@ public final class SuiteRecorder {
   }
 
   private void note(Execution execution, StatementShape shape) {
-    Caller caller = callers.current();
+    String text = execution.sent.text();
+    RunningTests.Test test = tests.current();
+    Caller caller = ownWrites().ownerOf(text, test, callers.ofStatement(text), execution.unit);
     if (!caller.isApplication()) {
       others.increment();
       return;
     }
-    String text = execution.sent.text();
     Collection<RecordedBind> binds = execution.sent.binds();
     Map<String, String> settings = execution.state.settings(execution.physical);
     boolean isSuperuser = AutoExplain.isSuperuser(execution.physical);
@@ -189,7 +200,6 @@ public final class SuiteRecorder {
       statement =
           statements.computeIfAbsent(key, any -> new RecordedStatement(text, shape.pattern()));
     }
-    RunningTests.Test test = tests.current();
     Call call = calls.computeIfAbsent(Thread.currentThread(), any -> new Call());
     Optional<Call.Repeat> repeat =
         call.note(
@@ -201,7 +211,11 @@ public final class SuiteRecorder {
     Site site = call.site(caller);
     if (repeat.isPresent()) {
       statement.addRepeat(
-          site, caller.callers(), caller.loop().orElse(site), test.name(), repeat.get());
+          site,
+          caller.callers(),
+          caller.loop().orElse(site.in(caller.innermost())),
+          test.name(),
+          repeat.get());
     }
     String ofBinds = shape.values().shape(binds);
     boolean hasNewShape = statement.add(site, caller.callers(), test.name(), ofBinds);

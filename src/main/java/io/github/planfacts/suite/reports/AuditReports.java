@@ -2,9 +2,6 @@ package io.github.planfacts.suite.reports;
 
 import io.github.planfacts.base.text.Csv;
 import io.github.planfacts.base.text.Text;
-import io.github.planfacts.sql.Sql;
-import io.github.planfacts.sql.statement.PatternShape;
-import io.github.planfacts.sql.statement.SqlText;
 import io.github.planfacts.suite.judging.Observation;
 import io.github.planfacts.suite.judging.Problem;
 import io.github.planfacts.suite.judging.Reports;
@@ -14,10 +11,8 @@ import io.github.planfacts.suite.recording.Site;
 import io.github.planfacts.suite.recording.Usage;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -36,11 +31,18 @@ public final class AuditReports implements Reports {
   @Override
   public Map<String, Function<SuiteResult, String>> files() {
     return Map.of(
-        "audit.csv", AuditReports::csv,
-        "audit.sql", AuditReports::sql,
-        "audit.sarif", result -> SarifReport.of(result, results),
-        "audit.md", MarkdownReport::of,
-        "audit.html", HtmlReport::of);
+        "audit.csv",
+        result -> csv(result.problems()),
+        "risks.csv",
+        result -> csv(result.risks()),
+        "audit.sql",
+        SqlReport::of,
+        "audit.sarif",
+        result -> SarifReport.of(result, results),
+        "audit.md",
+        MarkdownReport::of,
+        "audit.html",
+        HtmlReport::of);
   }
 
   @Override
@@ -55,6 +57,10 @@ public final class AuditReports implements Reports {
     }
     lines.addAll(
         first(problems.stream().skip(MOST_IN_FULL).map(Wording::brief).toList(), MOST_IN_BRIEF));
+    lines.addAll(
+        first(
+            result.newRisks().stream().map(risk -> "Risk: " + Wording.risk(risk)).toList(),
+            MOST_IN_BRIEF));
     lines.addAll(first(notJudged(result.newUnjudged()), MOST_IN_FULL));
     lines.addAll(
         first(
@@ -105,11 +111,11 @@ public final class AuditReports implements Reports {
             .toList();
   }
 
-  private static String csv(SuiteResult result) {
+  private static String csv(List<Problem> problems) {
     StringBuilder csv =
         new StringBuilder(
             "cause,table,status,source,statement,fix,method,statements,executions,sources,tests,reason,callers\n");
-    for (Problem problem : result.problems()) {
+    for (Problem problem : problems) {
       Observation first = problem.first();
       Usage usage = problem.usage();
       csv.append(
@@ -131,36 +137,5 @@ public final class AuditReports implements Reports {
               String.join("; ", Wording.callers(problem))));
     }
     return csv.toString();
-  }
-
-  private static String sql(SuiteResult result) {
-    StringBuilder sql =
-        new StringBuilder(
-            """
-            -- The fixes that the audit tried, worst first. Read each before it goes into a migration.
-            -- CREATE INDEX blocks writes to its table, unless you add CONCURRENTLY.
-            """);
-    Set<String> written = new HashSet<>();
-    for (Problem problem : result.problems()) {
-      List<String> statements =
-          SqlText.split(Sql.of(problem.fix())).stream()
-              .map(part -> part.text().strip().replaceFirst(";$", ""))
-              .filter(next -> !next.isEmpty() && (next.startsWith("ANALYZE") || written.add(next)))
-              .toList();
-      if (!statements.isEmpty()) {
-        // On one line, so that no name can end the comment.
-        sql.append("\n-- " + problem.status() + ": " + Wording.where(problem) + "\n");
-        statements.forEach(statement -> sql.append(runnable(statement)).append(";\n"));
-      }
-    }
-    return sql.toString();
-  }
-
-  /** An index that is made with a hidden value's shape would serve nothing. */
-  private static String runnable(String statement) {
-    return statement.contains(PatternShape.PLAIN)
-        ? "-- Fill in the hidden value, or see it with -Dplanfacts.values=show:\n-- "
-            + Text.brief(statement, Integer.MAX_VALUE)
-        : statement;
   }
 }

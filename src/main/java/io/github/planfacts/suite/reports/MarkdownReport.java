@@ -27,6 +27,7 @@ final class MarkdownReport {
       page.append(block(Wording.full(problem, 500)));
     }
     page.append(list("More new findings", fresh.stream().skip(MOST_ITEMS).map(Wording::brief)));
+    page.append(list("Risks", result.newRisks().stream().map(Wording::risk)));
     page.append(
         list("Not judged", result.unjudged().stream().map(next -> Wording.unjudged(next, 200))));
     page.append(

@@ -20,7 +20,7 @@ final class Wording {
 
   static String summary(SuiteResult result) {
     int fresh = result.newProblems().size();
-    return "Audit: %s, %s accepted. Judged %s at %s%s."
+    return "Audit: %s, %s accepted. Judged %s at %s%s.%s"
         .formatted(
             Text.counted(fresh, "new finding"),
             Text.grouped(result.problems().size() - fresh),
@@ -30,7 +30,26 @@ final class Wording {
                 ? ""
                 : ", and could not judge "
                     + Text.grouped(result.unjudged().size())
-                    + acceptedAmong(result));
+                    + acceptedAmong(result),
+            result.newRisks().isEmpty()
+                ? ""
+                : " It also lists "
+                    + Text.counted(result.newRisks().size(), "risk")
+                    + ", which cannot fail the build.");
+  }
+
+  /**
+   * Such as {@code missing-index on public.job, at Jobs.java:12, if under 1% of job has this
+   * state}.
+   */
+  static String risk(Problem risk) {
+    return where(risk) + ", " + condition(risk);
+  }
+
+  static String condition(Problem risk) {
+    return "if "
+        + StringUtils.removeEnd(
+            StringUtils.substringAfter(risk.first().evidence().headline(), ", if "), ".");
   }
 
   private static String acceptedAmong(SuiteResult result) {

@@ -18,7 +18,13 @@ class ReportsTest {
         new Entry("missing-index", table, statement, ""),
         statement,
         new Observation.Evidence(
-            "The statement reads " + table, "Cause    " + table, fix, table, ""),
+            "The statement reads " + table,
+            "Cause    " + table,
+            fix,
+            table,
+            "",
+            543,
+            List.of("parts")),
         1,
         new Usage(
             1,
@@ -31,6 +37,7 @@ class ReportsTest {
         new SuiteResult(
             "assumed sizes",
             Problem.among(List.of(all), accepted),
+            List.of(),
             List.of(),
             List.of(),
             1,

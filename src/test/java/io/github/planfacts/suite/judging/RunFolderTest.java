@@ -25,10 +25,12 @@ class RunFolderTest {
                 new Usage.Origin(new Site("A.b", "A.java", 3, "Books.find"), "B.java:7"),
                 new Usage.Origin(new Site("", "", 0, ""), "")),
             List.of("ATest.b"));
-    Observation.Evidence evidence = new Observation.Evidence("head", ODD, "fix", "before", "after");
+    Observation.Evidence evidence =
+        new Observation.Evidence("head", ODD, "fix", "before", "after", 1.5, List.of("public.t"));
     Part part =
         new Part(
             List.of(new Observation(entry, ODD, evidence, weight, usage)),
+            List.of(new Observation(entry, "risk", evidence, weight, usage)),
             List.of(
                 new Unjudged(entry, "new", "why", usage, null),
                 new Unjudged(entry, "accepted", "why", usage, "")),

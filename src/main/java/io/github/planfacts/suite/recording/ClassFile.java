@@ -1,0 +1,30 @@
+package io.github.planfacts.suite.recording;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.util.Optional;
+import java.util.function.Function;
+import org.objectweb.asm.Opcodes;
+
+/** The bytecode of a class on the stack. */
+final class ClassFile {
+  private static final int VERSION_OFFSET = 4;
+
+  private ClassFile() {}
+
+  /** It is empty if the class file cannot be read. */
+  static <T> Optional<T> read(Class<?> type, Function<byte[], T> reader) {
+    try (InputStream bytes =
+        type.getResourceAsStream("/" + type.getName().replace('.', '/') + ".class")) {
+      return bytes == null ? Optional.empty() : Optional.of(reader.apply(bytes.readAllBytes()));
+    } catch (IOException | RuntimeException unreadable) {
+      return Optional.empty();
+    }
+  }
+
+  /** ASM refuses a version that it does not know, although code looks the same in all. */
+  static byte[] ofKnownVersion(byte[] classFile) {
+    return ByteBuffer.wrap(classFile.clone()).putInt(VERSION_OFFSET, Opcodes.V17).array();
+  }
+}
