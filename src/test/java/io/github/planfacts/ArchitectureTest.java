@@ -226,7 +226,7 @@ class ArchitectureTest {
   @CsvSource({
     "org.testcontainers.., ContainerHost",
     "com.github.dockerjava.., ContainerHost",
-    "org.springframework.., Spring(Hook|DataSources)",
+    "org.springframework.., Spring(Hook|DataSources|Hibernate)",
     "org.flywaydb.., FlywayUrls",
     "picocli.., (Main|OutOption|\\w+Command)",
     "io.qameta.allure.., AllureReport"

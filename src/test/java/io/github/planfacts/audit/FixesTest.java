@@ -144,15 +144,15 @@ class FixesTest extends OnShop {
 
   @ParameterizedTest
   @CsvSource(
-      delimiter = '|',
+      delimiter = ';',
       quoteCharacter = '`',
       textBlock =
           """
-          payload | text          | 'short' || g                     | payload = 'short7'
-          inhalt  | text          | '{"n":' || g || '}'              | inhalt = 'x'
-          inhalt  | text          | repeat(md5(g::text), 4)          | lower(inhalt) = 'x'
-          wert    | varchar(4000) | 'short' || g                     | wert = 'short7' AND half = 1
-          body    | text          | 'short' || g                     | body LIKE 'short777%'
+          payload ; text          ; 'short' || g                     ; payload = 'short7'
+          inhalt  ; text          ; '{"n":' || g || '}'              ; inhalt = 'x'
+          inhalt  ; text          ; repeat(md5(g::text), 4)          ; lower(inhalt) = 'x'
+          wert    ; varchar(4000) ; 'short' || g                     ; wert = 'short7' AND half = 1
+          body    ; text          ; 'short' || g                     ; body LIKE 'short777%'
           """)
   void aFixTakesALongValueLater(String column, String type, String value, String condition) {
     execute(

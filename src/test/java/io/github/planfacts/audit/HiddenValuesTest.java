@@ -37,8 +37,8 @@ class HiddenValuesTest extends OnShopRuns {
         .contains("pass ~~ '%…%'::text)", "otp = …)", "SQLSTATE 42704", "1,000,000 rows");
     assertThat(shop.file("audit.sql"))
         .content(UTF_8)
-        .contains("\nCREATE INDEX ON public.logins (otp);")
-        .contains("\n-- CREATE INDEX ON public.logins ((body ->> '…'::text));");
+        .contains("\nCREATE INDEX CONCURRENTLY ON public.logins (otp);")
+        .contains("\n-- CREATE INDEX CONCURRENTLY ON public.logins ((body ->> '…'::text));");
   }
 
   @Test

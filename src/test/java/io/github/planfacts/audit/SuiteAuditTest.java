@@ -63,14 +63,16 @@ class SuiteAuditTest extends OnOneShopRun {
   }
 
   @Test
-  void aStatementThatAHelperRunsNamesTheLinesThatCallIt() throws IOException {
+  void aStatementThatAHelperRunsIsToldAtTheLineThatChoseIt() throws IOException {
+    assertThat(row("statement", "customers WHERE id").toMap())
+        .containsEntry("source", ShopRuns.lineOf("customer"))
+        .containsEntry("callers", ShopRuns.lineOf("loop"));
     assertThat(shop.file("audit.md"))
         .content()
-        .contains(
-            "Called   from %s, from %s\n"
-                .formatted(ShopRuns.lineOf("customer"), ShopRuns.lineOf("loop")));
-    assertThat(row("statement", "customers WHERE id").get("callers"))
-        .startsWith(ShopRuns.lineOf("customer"));
+        .contains("Called   from " + ShopRuns.lineOf("loop"));
+    assertThat(shop.file("audit.sarif"))
+        .content()
+        .contains("\"startLine\" : " + ShopRuns.lineOf("customer").replace("Shop.java:", ""));
   }
 
   @Test

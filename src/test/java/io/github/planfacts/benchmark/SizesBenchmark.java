@@ -3,9 +3,12 @@ package io.github.planfacts.benchmark;
 import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.server.Database;
 import io.github.planfacts.server.Dataset;
+import io.github.planfacts.sql.Action;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sizes;
 import io.github.planfacts.sql.Sql;
+import io.github.planfacts.sql.sizes.SizingSeries;
+import io.github.planfacts.sql.trial.Conditions;
 import io.github.planfacts.support.TestServer;
 import java.sql.Connection;
 import java.util.List;
@@ -34,15 +37,28 @@ class SizesBenchmark {
               .toList();
       try (PgSession db = GuardBenchmark.sessionOn(raw)) {
         Sizes sizes = Sizes.assumed();
-        GuardBenchmark.compare(
-            "100 statements at assumed sizes, on 500 tables, against their raw EXPLAINs",
-            1,
-            () -> statements.forEach(text -> db.explain(Sql.of(text).at(sizes))),
+        Action rawExplains =
             () -> {
               for (String text : statements) {
                 Jdbc.text(raw, "EXPLAIN (FORMAT JSON, VERBOSE, SETTINGS) " + text);
               }
+            };
+        GuardBenchmark.compare(
+            "100 statements at assumed sizes, on 500 tables, against their raw EXPLAINs",
+            1,
+            () -> statements.forEach(text -> db.explain(Sql.of(text).at(sizes))),
+            rawExplains,
+            10);
+        GuardBenchmark.compare(
+            "The same in one series, as the audit plans them",
+            1,
+            () -> {
+              try (SizingSeries series = new SizingSeries()) {
+                Conditions shared = Conditions.NONE.withSizes(sizes.source().in(series));
+                statements.forEach(text -> db.explain(Sql.of(text).under(shared)));
+              }
             },
+            rawExplains,
             10);
       }
     }

@@ -13,13 +13,13 @@ import io.github.planfacts.measure.Timing;
 import io.github.planfacts.measure.Variant;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
+import io.github.planfacts.support.Browser;
 import io.github.planfacts.support.ChildJvm;
 import io.github.planfacts.support.RunTests;
 import io.github.planfacts.support.Shell;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -130,32 +130,7 @@ class ReportCheck {
 
   /** The page's markup once its scripts have run, without those. */
   private static String page(String name, String route) throws IOException {
-    Path screenshots = Files.createDirectories(Path.of("target/screenshots").toAbsolutePath());
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                "chromium",
-                "--headless",
-                "--disable-gpu",
-                "--disable-quic",
-                "--no-first-run",
-                "--disable-background-networking",
-                "--disable-component-update",
-                "--disable-sync",
-                "--user-data-dir=" + Files.createTempDirectory(folder, "profile"),
-                "--window-size=1280,800",
-                "--virtual-time-budget=5000",
-                "--screenshot=" + screenshots.resolve(name + ".png"),
-                "--dump-dom",
-                folder.resolve("report/index.html").toUri() + "#" + route));
-    if (System.getProperty("user.name").equals("root")) {
-      command.add("--no-sandbox"); // It will not start as root otherwise.
-    }
-    return Shell.run(new ProcessBuilder(command)).replaceAll("(?s)<script.*?</script>", "");
-  }
-
-  private static String words(String page) {
-    return page.replaceAll("<[^>]*+>", " ").replaceAll("\\s+", " ");
+    return Browser.page(folder.resolve("report/index.html").toUri() + "#" + route, name, folder);
   }
 
   private static String data(String name) throws IOException {
@@ -168,7 +143,7 @@ class ReportCheck {
 
   @Test
   void theFirstPageTellsWhatHoldsOnEachServerAndSortsTheRest() throws IOException {
-    assertThat(words(page("overview", "")))
+    assertThat(Browser.words(page("overview", "")))
         .contains("PostgreSQL plan facts (16.14, 18.6)", "A subject")
         .containsPattern("Failed: .*\"falseOn16")
         .contains(
@@ -190,7 +165,7 @@ class ReportCheck {
 
   @Test
   void aFalseClaimSaysSoRightAfterTheClaim() throws IOException {
-    assertThat(words(story("falseOn16", "failed", "")))
+    assertThat(Browser.words(story("falseOn16", "failed", "")))
         .containsPattern("An index serves [^.]*\\.title[^.]*\\. False\\. Expecting actual: 160014");
   }
 
@@ -198,7 +173,7 @@ class ReportCheck {
   void aStoryHasItsClaimSourceFiguresChartAndSql() throws IOException {
     String page = story("holds", "passed", "");
 
-    assertThat(words(page))
+    assertThat(Browser.words(page))
         .contains("An index serves &lt;img", "Source: A. Author", "Holds. Speed-up: ")
         .containsPattern("holds lookup: rows .*1 rows 77 rows")
         .contains("statements.sql", "lookup: Seq Scan on t");
@@ -209,7 +184,7 @@ class ReportCheck {
   void historyCarriesOver() throws IOException {
     assertThat(data("widgets/history-trend.json"))
         .containsPattern("\"total\":15.*\"total\":10.*\"total\":5");
-    assertThat(words(story("falseButOnlyReported", "failed", "history")))
+    assertThat(Browser.words(story("falseButOnlyReported", "failed", "history")))
         .containsPattern("Success rate +0%");
   }
 }

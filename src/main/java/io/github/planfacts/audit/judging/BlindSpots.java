@@ -21,6 +21,9 @@ import org.postgresql.core.BaseConnection;
 record BlindSpots(BaseConnection connection, Sql sql) {
   /** Where the statement is only planned. The place is such as "at a size". */
   Optional<String> ofCodeThatIsNotRun(Plan plan, String place) throws SQLException {
+    if (!UserCode.mayBeBehind(sql.text(), plan)) {
+      return Optional.empty();
+    }
     return Questions.ofCatalog(connection, sql, () -> UserCode.behind(connection, sql.text(), plan))
         .stream()
         .findFirst()

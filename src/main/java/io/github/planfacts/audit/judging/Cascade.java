@@ -28,7 +28,9 @@ record Cascade(Change cause, Key key, Optional<Change> effect) {
       SELECT ARRAY[nspname, relname], confdeltype, confupdtype,
         format('SELECT 1 FROM ONLY "%s" WHERE $1 OPERATOR(pg_catalog.=) %s', relname, columns), filter, names,
         ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = confrelid AND attnum = ANY (confkey)),
-        EXISTS (SELECT FROM pg_index WHERE indrelid = conrelid AND indisvalid AND indpred IS NULL AND (indkey::int2[])[0:cardinality(conkey) - 1] @> conkey)
+        EXISTS (SELECT FROM pg_index WHERE indrelid = conrelid AND indisvalid AND indpred IS NULL AND (indkey::int2[])[0:cardinality(conkey) - 1] @> conkey
+          AND (SELECT relam = 403 FROM pg_class WHERE oid = indexrelid)
+          AND NOT EXISTS (SELECT FROM pg_attribute WHERE attrelid = conrelid AND attnum = ANY (conkey) AND attcollation <> ALL (indcollation::oid[])))
       FROM pg_constraint JOIN pg_class c ON c.oid = conrelid JOIN pg_namespace n ON n.oid = relnamespace,
         LATERAL (SELECT string_agg(quote_ident(attname), ', '), array_agg(attname::text),
             string_agg(format(CASE WHEN confdeltype IN ('a', 'r') THEN '%1$s = %2$I AND %2$I BETWEEN %1$s AND %1$s' ELSE '%s = %I' END,

@@ -15,6 +15,7 @@ import io.github.planfacts.report.run.EvidenceListener;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.sql.explain.Explainer;
 import io.github.planfacts.sql.explain.GenericPlan;
+import io.github.planfacts.sql.explain.GenericPlanChoice;
 import io.github.planfacts.sql.sizes.SizeSource;
 import io.github.planfacts.sql.statement.Statements;
 import io.github.planfacts.sql.trial.KeptSequences;
@@ -68,6 +69,34 @@ final class Executor {
   static boolean wasStopped(SQLException e) {
     return !(e instanceof TriedFix.Failure)
         && List.of("57014", "55P03").contains(String.valueOf(e.getSQLState()));
+  }
+
+  /**
+   * A statement's plan for its binds, and whether the server may come to run its generic plan
+   * instead.
+   */
+  record Custom(Execution execution, boolean mayBeReplaced) {}
+
+  /** Without rows, one trial tells both. */
+  Custom custom(Sql sql, Duration limit) throws SQLException {
+    boolean hasBinds = !sql.binds().isEmpty();
+    if (hasRows) {
+      Execution execution = run(sql, limit);
+      return new Custom(
+          execution,
+          hasBinds
+              && GenericPlanChoice.mayReplace(connection, sql, execution.plan(), Questions.LIMITS));
+    }
+    Custom own =
+        Trial.ofPlan(
+            connection,
+            sql,
+            trial -> {
+              Execution planned = estimated(trial, sql, Execution.Basis.ESTIMATED);
+              return new Custom(
+                  planned, hasBinds && GenericPlanChoice.mayReplace(trial, sql, planned.plan()));
+            });
+    return new Custom(new ImpliedWork(connection, sql).addTo(own.execution), own.mayBeReplaced);
   }
 
   Execution run(Sql sql, Duration limit) throws SQLException {

@@ -36,6 +36,9 @@ record ImpliedWork(BaseConnection connection, Sql sql) {
             : Subtransaction.run(connection, () -> Cascade.of(connection, changes));
     Execution all = own;
     for (Cascade cascade : cascades.subList(0, Math.min(MOST_KEYS, cascades.size()))) {
+      if (cascade.key().isIndexed() && cascade.effect().isEmpty()) {
+        continue; // It looks for one row, through an index.
+      }
       double calls = rows.getOrDefault(cascade.cause(), 1.0);
       Execution check = planned(cascade.key(), calls);
       all = all.plus(cascade.key().serversText(), check);

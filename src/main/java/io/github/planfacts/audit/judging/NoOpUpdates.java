@@ -88,7 +88,7 @@ record NoOpUpdates(BaseConnection connection, Sql sql) {
                 target,
                 new Waste.SameValues(same, assignments.guard()),
                 done,
-                new Cost(0, writing * same / rows),
+                new Cost(same, writing * same / rows),
                 rows - same,
                 1,
                 Optional.empty()));

@@ -5,8 +5,9 @@ import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.catalog.PlanOrigin;
 import io.github.planfacts.plan.catalog.TableContent;
 import io.github.planfacts.sql.Sql;
-import io.github.planfacts.sql.explain.GenericPlanChoice;
 import io.github.planfacts.sql.session.Session;
+import io.github.planfacts.sql.sizes.SizeSource;
+import io.github.planfacts.sql.sizes.SizingSeries;
 import io.github.planfacts.sql.statement.StatementKind;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -84,7 +85,19 @@ public final class StatementAudit {
                 placed,
                 connection ->
                     new StatementAudit(connection, request, content.hasRows(), sequences)
-                        .ofBothPlans(placed, content)));
+                        .inASeries(placed, content)));
+  }
+
+  /**
+   * Its many trials at a size share their files, unless they do so with other statements already.
+   */
+  private Examined inASeries(Sql sql, TableContent content) throws SQLException {
+    Optional<SizeSource> alone = sql.conditions().sizes().filter(sizes -> sizes.series().isEmpty());
+    try (SizingSeries series = new SizingSeries()) {
+      return ofBothPlans(
+          alone.map(sizes -> sql.under(sql.conditions().withSizes(sizes.in(series)))).orElse(sql),
+          content);
+    }
   }
 
   /** Judges an execution that cannot be repeated, so nothing is tried. */
@@ -100,7 +113,8 @@ public final class StatementAudit {
         content == TableContent.STAND_IN
             ? Optional.of("a stand-in has no rows to index")
             : Optional.empty();
-    Execution custom = executor.run(sql, limit);
+    Executor.Custom first = executor.custom(sql, limit);
+    Execution custom = first.execution();
     sql.conditions()
         .sizes()
         .ifPresent(sizes -> Session.tellOnce(sizes, PlanOrigin.notesOf(custom.plan())));
@@ -108,8 +122,7 @@ public final class StatementAudit {
         judge(sql, custom, false, obstacle)
             .blindTo(BlindSpots.ofForeignTables(custom.plan()))
             .blindTo(BlindSpots.ofTemporaryTables(custom.plan()).filter(any -> !content.hasRows()));
-    if (!sql.binds().isEmpty()
-        && GenericPlanChoice.mayReplace(connection, sql, custom.plan(), Questions.LIMITS)) {
+    if (first.mayBeReplaced()) {
       Sql generic = sql.withGenericPlan();
       result = result.plus(judge(generic, executor.run(generic, limit), true, obstacle));
     }

@@ -233,7 +233,6 @@ record IndexCandidates(TableScan scan) {
                     method.isEmpty()
                         && predicate.isEmpty()
                         && index.isBtree()
-                        && !index.isPartial()
                         && !index.definition().unique()
                         && !index.definition().includes())
             .filter(index -> startsWith(keys, index.definition().keyDefinitions()))

@@ -1,7 +1,6 @@
 package io.github.planfacts.audit.rules;
 
 import io.github.planfacts.audit.waste.Criterion;
-import io.github.planfacts.audit.waste.Key;
 import io.github.planfacts.audit.waste.TableScan;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.catalog.TableFacts;
@@ -25,7 +24,7 @@ final class PartialIndexMismatchRule implements Rule {
                     index.isPartial()
                         && scan.usedIndex().filter(index::equals).isEmpty()
                         && !isSpelledOut(index, scan)
-                        && !isForOtherRows(index, scan))
+                        && (hasTheSearchedKey(index, scan) || !isForOtherRows(index, scan)))
             .toList();
     // An index with the right key says more than one whose predicate has the right column.
     return unproved.stream()
@@ -76,10 +75,15 @@ final class PartialIndexMismatchRule implements Rule {
                         test -> test.left().equals(own.left()) && !test.tree().equals(own.tree())));
   }
 
+  private static boolean hasTheSearchedKey(TableFacts.Index index, TableScan scan) {
+    return scan.decisive().stream()
+        .flatMap(test -> test.key().stream())
+        .anyMatch(key -> scan.canSearch(index, key) && scan.indexOn(key).isEmpty());
+  }
+
   private static boolean hasTheKey(TableFacts.Index index, TableScan scan) {
-    List<Key> keys = scan.decisive().stream().flatMap(test -> test.key().stream()).toList();
     List<String> order = scan.orderKeys();
-    return keys.stream().anyMatch(key -> scan.canSearch(index, key) && scan.indexOn(key).isEmpty())
+    return hasTheSearchedKey(index, scan)
         || (!order.isEmpty()
             && order.get(0).replaceFirst(" DESC$", "").equals(index.definition().keys().get(0)));
   }

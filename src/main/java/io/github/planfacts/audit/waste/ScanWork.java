@@ -6,6 +6,7 @@ import io.github.planfacts.plan.flow.RowFlow;
 import io.github.planfacts.plan.nodes.Counter;
 import io.github.planfacts.plan.nodes.NodeKind;
 import io.github.planfacts.plan.nodes.PlanTree;
+import io.github.planfacts.plan.nodes.Qual;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -36,7 +37,10 @@ public record ScanWork(
 
   static ScanWork of(TableRead read, RowFlow flow, Rereads rereads) {
     double compared = read.sum(rereads::rows);
-    double needed = Math.max(read.sum(flow.needed()::of), read.sum(rereads::needed));
+    double needed =
+        Math.max(
+            read.sum(scan -> isOnlyGuarded(scan, flow) ? flow.read(scan) : flow.needed().of(scan)),
+            read.sum(rereads::needed));
     double loops = read.sum(flow::loops);
     double fruitfulProbes =
         read.sum(
@@ -66,6 +70,19 @@ public record ScanWork(
         new Cost(
             read.sum(scan -> idle.applyAsDouble(scan) * flow.read(scan)),
             read.sum(scan -> idle.applyAsDouble(scan) * flow.buffers(scan))));
+  }
+
+  /** A change has to look at a row to tell that it holds the new value already. */
+  private static boolean isOnlyGuarded(PlanNode scan, RowFlow flow) {
+    return scan.has(Qual.FILTER)
+        && flow.plan().modifiesTable()
+        && scan.clauses(Qual.FILTER).stream()
+            .flatMap(
+                test ->
+                    test.operator().equals("OR")
+                        ? test.tree().children().stream()
+                        : Stream.of(test.tree()))
+            .allMatch(test -> test.operators().findFirst().orElse("").equals("IS DISTINCT FROM"));
   }
 
   /**

@@ -14,6 +14,7 @@ import io.github.planfacts.plan.catalog.PlanOrigin;
 import io.github.planfacts.plan.expression.Clause;
 import io.github.planfacts.plan.expression.Expression;
 import io.github.planfacts.plan.nodes.Counter;
+import io.github.planfacts.plan.nodes.ExpressionList;
 import io.github.planfacts.plan.nodes.JoinType;
 import io.github.planfacts.plan.nodes.NodeKind;
 import io.github.planfacts.plan.nodes.PlanTree;
@@ -199,7 +200,7 @@ public final class NeededRows {
             .map(NeededRows::withoutAlias)
             .toList();
     List<Clause> filter = window.parent().map(above -> above.clauses(FILTER)).orElse(List.of());
-    return window.text("Window").filter(text -> text.contains("PARTITION BY")).isPresent()
+    return ExpressionList.WINDOW.of(window).stream().anyMatch(text -> text.contains("PARTITION BY"))
         && !filter.isEmpty()
         && filter.stream().allMatch(test -> test.tree().columns().allMatch(plain::contains));
   }

@@ -8,7 +8,9 @@ public enum ExpressionList {
   /** Only a verbose plan has it. */
   OUTPUT("Output"),
   SORT_KEY("Sort Key"),
-  GROUP_KEY("Group Key");
+  GROUP_KEY("Group Key"),
+  /** A window's definition, which a plan has from 18. */
+  WINDOW("Window");
 
   private final String key;
 
@@ -19,7 +21,7 @@ public enum ExpressionList {
   public List<String> of(PlanNode node) {
     return node.properties().get(key) instanceof List<?> list
         ? list.stream().map(String::valueOf).toList()
-        : List.of();
+        : node.text(key).stream().toList();
   }
 
   /** The SQL of all the node's conditions, keys, outputs and calls. */

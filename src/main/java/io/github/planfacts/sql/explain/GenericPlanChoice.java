@@ -52,17 +52,25 @@ public final class GenericPlanChoice {
     if (SingleTrip.suits(connection, sql) && isSameUnbound(connection, sql, custom, limits)) {
       return false;
     }
-    Sql forced = sql.withGenericPlan();
+    return Trial.ofPlan(
+        connection,
+        sql,
+        trial -> {
+          Jdbc.execute(connection, limits);
+          return mayReplace(trial, sql, custom);
+        });
+  }
+
+  /** The same inside a trial of the statement. */
+  public static boolean mayReplace(Trial trial, Sql sql, Plan custom) throws SQLException {
     Plan generic =
-        Trial.ofPlan(
-            connection,
-            forced,
-            trial -> {
-              Jdbc.execute(connection, limits);
-              return Explainer.bare(trial, GenericPlan.explainable(trial, forced));
+        Subtransaction.run(
+            trial.connection(),
+            () -> {
+              Jdbc.execute(trial.connection(), "SET LOCAL plan_cache_mode = force_generic_plan");
+              return Explainer.bare(trial, GenericPlan.explainable(trial, sql));
             });
-    return !outline(generic).equals(outline(custom))
-        && Trial.ofPlan(connection, sql, trial -> isPossible(trial, sql, generic));
+    return !outline(generic).equals(outline(custom)) && isPossible(trial, sql, generic);
   }
 
   /** A null may be no value for a bind, such as one of a domain that forbids it. */

@@ -16,6 +16,7 @@ import java.util.stream.Stream;
  * @param told the notes that the console has had, which it is given only once
  * @param gaps on a copy of the schema, a definition that it lacks for each oid of a table
  * @param shape how the data differ from the likeliest guess
+ * @param series what its trials share with others, if anything
  */
 public record SizeSource(
     Optional<SizeFile> file,
@@ -25,7 +26,8 @@ public record SizeSource(
     Optional<String> remark,
     Set<String> told,
     Map<String, String> gaps,
-    Optional<DataShape> shape) {
+    Optional<DataShape> shape,
+    Optional<SizingSeries> series) {
 
   public static final String ASSUMED = "assumed sizes";
 
@@ -38,6 +40,7 @@ public record SizeSource(
         Optional.empty(),
         ConcurrentHashMap.newKeySet(),
         Map.of(),
+        Optional.empty(),
         Optional.empty());
   }
 
@@ -50,7 +53,8 @@ public record SizeSource(
         remark,
         told,
         gaps,
-        shape);
+        shape,
+        series);
   }
 
   public SizeSource inShape(DataShape other) {
@@ -67,11 +71,18 @@ public record SizeSource(
         remark,
         told,
         gaps,
-        Optional.of(other));
+        Optional.of(other),
+        series);
+  }
+
+  public SizeSource in(SizingSeries shared) {
+    return new SizeSource(
+        file, small, large, realData, remark, told, gaps, shape, Optional.of(shared));
   }
 
   public SizeSource allowingRealData() {
-    return new SizeSource(file, small, large, RealData.Policy.ALLOW, remark, told, gaps, shape);
+    return new SizeSource(
+        file, small, large, RealData.Policy.ALLOW, remark, told, gaps, shape, series);
   }
 
   /**
@@ -80,13 +91,14 @@ public record SizeSource(
   public SizeSource copyingRealData() {
     return realData == RealData.Policy.ALLOW
         ? this
-        : new SizeSource(file, small, large, RealData.Policy.COPY, remark, told, gaps, shape);
+        : new SizeSource(
+            file, small, large, RealData.Policy.COPY, remark, told, gaps, shape, series);
   }
 
   /** For a copy of the schema, which is ours however much its first rows weigh. */
   public SizeSource onCopy(String why, Map<String, String> itsGaps) {
     return new SizeSource(
-        file, small, large, RealData.Policy.ALLOW, Optional.of(why), told, itsGaps, shape);
+        file, small, large, RealData.Policy.ALLOW, Optional.of(why), told, itsGaps, shape, series);
   }
 
   /** The words that follow "at". */

@@ -25,6 +25,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
 
 /** One statement's tables at a size, inside a trial. All of it takes a superuser. */
@@ -54,15 +55,22 @@ public final class Sizing {
   private final BaseConnection connection;
   private final SizeSource source;
   private final AssumedRows assumedRows;
+  private final RowsAtHand atHand;
   private final List<TestTable> tables;
-  private final List<String> notes = new ArrayList<>();
+  private final Set<String> notes = new LinkedHashSet<>();
   private List<Layout.Column> columns = List.of();
   private Map<Name, Guess> guesses = Map.of();
+  private @Nullable List<FakedRelation> relations;
 
   /** Reads the tables from the catalog, and changes nothing yet. */
-  public Sizing(
-      BaseConnection connection, SizeSource source, AssumedRows assumedRows, List<Long> oids)
+  Sizing(
+      BaseConnection connection,
+      SizeSource source,
+      AssumedRows assumedRows,
+      RowsAtHand atHand,
+      List<Long> oids)
       throws SQLException {
+    this.atHand = atHand;
     this.assumedRows = assumedRows;
     this.connection = connection;
     this.source = source;
@@ -128,20 +136,30 @@ public final class Sizing {
 
   /** Writes the statistics, and returns the tables and their indexes at the sizes to give them. */
   public List<FakedRelation> write() throws SQLException {
-    Layout layout = new LayoutBuilder(source, assumedRows, new RowsAtHand(connection)).of(tables);
-    notes.addAll(layout.notes());
-    guesses = layout.guesses();
     StatisticsWriter writer = new StatisticsWriter(connection);
+    if (relations != null) {
+      write(writer);
+      return relations;
+    }
+    Layout layout = new LayoutBuilder(source, assumedRows, atHand).of(tables);
     columns =
         source.file().isEmpty() || writer.canRead(layout.columns())
             ? layout.columns()
             : readable(layout.columns(), writer);
+    guesses = layout.guesses();
+    write(writer);
+    relations =
+        FakedRelation.read(connection, tables.stream().map(TestTable::oid).toList()).stream()
+            .flatMap(
+                relation -> Stream.ofNullable(layout.sizes().get(relation.oid())).map(relation::at))
+            .toList();
+    notes.addAll(layout.notes());
+    return relations;
+  }
+
+  private void write(StatisticsWriter writer) throws SQLException {
     SearchOperators.takeForRare(connection, tables, columns);
     writer.write(tables, columns);
-    return FakedRelation.read(connection, tables.stream().map(TestTable::oid).toList()).stream()
-        .flatMap(
-            relation -> Stream.ofNullable(layout.sizes().get(relation.oid())).map(relation::at))
-        .toList();
   }
 
   private List<Layout.Column> readable(List<Layout.Column> all, StatisticsWriter writer)

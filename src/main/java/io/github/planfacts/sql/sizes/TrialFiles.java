@@ -9,6 +9,7 @@ import io.github.planfacts.server.sizes.SparseFiles;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -19,10 +20,10 @@ import java.util.regex.Pattern;
 import org.postgresql.core.BaseConnection;
 
 /**
- * Sparse files that stand for large tables and indexes during one trial. They belong to no
- * relation, so the real files are never touched.
+ * Sparse files that stand for large tables and indexes during a trial, or a series of them. They
+ * belong to no relation, so the real files are never touched.
  *
- * <p>They are removed when the trial ends. If the session's process dies first, a watcher in the
+ * <p>They are removed when that ends. If the session's process dies first, a watcher in the
  * server's shell removes them. If that dies too, the next trial does.
  */
 public final class TrialFiles implements AutoCloseable {
@@ -75,7 +76,9 @@ public final class TrialFiles implements AutoCloseable {
   private final int block;
   private final String mark;
   private final Map<Integer, SparseFile> bySerial = new HashMap<>();
-  private boolean made;
+  private final Set<String> made = new HashSet<>();
+  private boolean isWatched;
+  private boolean needsRemoval;
 
   private record State(int pid, List<String> names, List<Integer> pids, long started) {}
 
@@ -110,6 +113,11 @@ public final class TrialFiles implements AutoCloseable {
             .formatted(block, state.pid(), state.started(), System.nanoTime() >>> 1);
   }
 
+  /** Whether it has made so many files that a further statement's might not fit. */
+  boolean isHalfFull() {
+    return 2 * bySerial.size() > MOST_FILES;
+  }
+
   /** Whether it is safe to plan with an index of this method while its table has another file. */
   static boolean knows(String method) {
     return TAKE_A_FILE.contains(method) || KEEP_THEIR_FILE.contains(method);
@@ -134,7 +142,10 @@ public final class TrialFiles implements AutoCloseable {
         byPath.put("global/" + number, file.get());
       }
     }
-    make(byPath);
+    byPath.keySet().removeAll(made);
+    if (!byPath.isEmpty()) {
+      make(byPath);
+    }
     FakedRelation.write(
         connection, relations, relation -> numbers.getOrDefault(relation.oid(), 0L));
     prove(relations);
@@ -179,15 +190,19 @@ public final class TrialFiles implements AutoCloseable {
   private void make(Map<String, SparseFile> byPath) throws SQLException {
     String path = "global/" + mark;
     SparseFiles files = new SparseFiles(connection);
-    files.write(new byte[0], List.of(path));
-    files.run(WATCH.formatted(path, state.pid(), removal(mark)));
-    leftovers().forEach(removal -> files.run(removal + ";"));
+    if (!isWatched) {
+      files.write(new byte[0], List.of(path));
+      files.run(WATCH.formatted(path, state.pid(), removal(mark)));
+      leftovers().forEach(removal -> files.run(removal + ";"));
+    }
     if (!files.add(byPath, path)) {
       throw new SetupException(
           "A plan at a size needs the module pageinspect on a server with data checksums. Install PostgreSQL's contrib.");
     }
-    made = true;
+    needsRemoval = true;
     files.send();
+    isWatched = true;
+    made.addAll(byPath.keySet());
   }
 
   private void prove(List<FakedRelation> relations) throws SQLException {
@@ -226,7 +241,7 @@ public final class TrialFiles implements AutoCloseable {
 
   @Override
   public void close() throws SQLException {
-    if (made) {
+    if (needsRemoval) {
       Jdbc.execute(
           connection,
           "COPY (SELECT WHERE false) TO PROGRAM " + Quoting.literal("exec " + removal(mark)));

@@ -107,11 +107,11 @@ public record Conditions(
 
   /** Whether they change the database, so that a commit would do harm. */
   boolean write() {
-    return fakesSizes()
-        || fix.isPresent()
-        || !dropped.isEmpty()
-        || !hidden.isEmpty()
-        || !analyzed.isEmpty();
+    return fakesSizes() || changeIndexes() || !analyzed.isEmpty();
+  }
+
+  boolean changeIndexes() {
+    return fix.isPresent() || !dropped.isEmpty() || !hidden.isEmpty();
   }
 
   /** Those that there are, under the words that a statement's description has for them. */

@@ -11,6 +11,7 @@ import io.github.planfacts.sql.sizes.AssumedRows;
 import io.github.planfacts.sql.sizes.SchemaCopy;
 import io.github.planfacts.sql.sizes.SizeSource;
 import io.github.planfacts.sql.sizes.Sizing;
+import io.github.planfacts.sql.sizes.SizingSeries;
 import io.github.planfacts.sql.sizes.StatementTables;
 import io.github.planfacts.sql.sizes.TrialFiles;
 import java.sql.SQLException;
@@ -57,9 +58,11 @@ final class FakedTables {
 
   void begin(Trial trial) throws SQLException {
     List<Growing> growing = growing();
+    Optional<SizingSeries> shared = sql.conditions().sizes().flatMap(SizeSource::series);
+    SizingSeries series = shared.orElseGet(SizingSeries::new);
     Jdbc.Call<List<FakedRelation>> sized;
     if (sql.conditions().sizes().isPresent()) {
-      sized = atSize(sql.conditions().sizes().get());
+      sized = atSize(sql.conditions().sizes().get(), series);
     } else {
       List<Long> tables =
           growing.stream().flatMap(table -> table.oids().stream()).distinct().toList();
@@ -70,8 +73,10 @@ final class FakedTables {
         () -> {
           ban.disarm();
           List<FakedRelation> relations = grown(sized.call(), growing);
-          TrialFiles files = new TrialFiles(connection);
-          trial.beforeRollback(files::close);
+          TrialFiles files = series.filesOn(connection);
+          if (shared.isEmpty()) {
+            trial.beforeRollback(files::close);
+          }
           // Once this is rolled back, the tables have their own files again, whatever failed.
           trial.beforeRollback(new Subtransaction(connection)::close);
           files.giveTo(relations, sql.conditions().sizes().isEmpty());
@@ -80,14 +85,18 @@ final class FakedTables {
   }
 
   /** Looks names up in the statement's own role, and leaves the rest to the login role. */
-  private Jdbc.Call<List<FakedRelation>> atSize(SizeSource source) throws SQLException {
+  private Jdbc.Call<List<FakedRelation>> atSize(SizeSource source, SizingSeries series)
+      throws SQLException {
     ban.begin();
     List<Long> tables = StatementTables.of(connection, sql);
     ban.end();
     SchemaCopy.requireWhole(connection, source.gaps());
     AssumedRows assumed = AssumedRows.declaredBy(source, connection);
     return () -> {
-      sizing = Optional.of(new Sizing(connection, source, assumed, locked(tables)));
+      sizing =
+          Optional.of(
+              series.sizing(
+                  connection, source, assumed, locked(tables), sql.conditions().changeIndexes()));
       return sizing.get().write();
     };
   }

@@ -26,7 +26,7 @@ public final class SpringHook implements ContextCustomizerFactory {
     public void customizeContext(
         ConfigurableApplicationContext context, MergedContextConfiguration configuration) {
       context.addApplicationListener(
-          new HibernateEvents(audit.recorder(), context.getBeanFactory()));
+          new SpringHibernate(audit.recorder(), context.getBeanFactory()));
       // As a bean without an order it comes after the binding of a pool's properties.
       if (context.getBeanFactory() instanceof BeanDefinitionRegistry registry) {
         RootBeanDefinition definition =

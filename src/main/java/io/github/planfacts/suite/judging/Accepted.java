@@ -49,7 +49,7 @@ record Accepted(NavigableMap<Entry, String> entries, NavigableMap<Entry, String>
   /** The entry under each cause that an earlier release may have named for the same waste. */
   private static Stream<Entry> formerNames(Entry entry) {
     Stream<Cause> causes =
-        entry.cause().equals(Cause.ORDER_BY_LIMIT.label())
+        List.of(Cause.ORDER_BY_LIMIT.label(), Cause.MISSING_INDEX.label()).contains(entry.cause())
             ? Stream.of(Cause.PARTIAL_INDEX_MISMATCH, Cause.UNEXPLAINED)
             : Stream.of(Cause.UNEXPLAINED);
     return causes.map(

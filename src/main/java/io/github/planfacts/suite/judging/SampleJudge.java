@@ -16,6 +16,7 @@ import io.github.planfacts.sql.explain.AutoExplain;
 import io.github.planfacts.sql.explain.Explainer;
 import io.github.planfacts.sql.session.Session;
 import io.github.planfacts.sql.sizes.SizeSource;
+import io.github.planfacts.sql.sizes.SizingSeries;
 import io.github.planfacts.sql.statement.InnerQuery;
 import io.github.planfacts.sql.statement.SampleBinds;
 import io.github.planfacts.sql.statement.SqlText;
@@ -85,7 +86,7 @@ final class SampleJudge {
     return Optional.ofNullable(tables.get(statement));
   }
 
-  AuditResult judge(Session session, Sample sample) {
+  AuditResult judge(Session session, SizingSeries series, Sample sample) {
     if (sample.novelty() != Sample.Novelty.SHAPE && !valuesMatter(session, sample)) {
       return AuditResult.none();
     }
@@ -111,17 +112,19 @@ final class SampleJudge {
     StatementText.firstTable(StatementText.shown(sql.text()))
         .flatMap(written -> answer(session, sql, IDENTITY, written))
         .ifPresent(table -> tables.put(sample.statement(), table));
-    AuditResult verdict = examine(session, sql, probe, sample.isPlainInsert());
+    AuditResult verdict = examine(session, series, sql, probe, sample.isPlainInsert());
     if (verdict.findings().stream()
         .anyMatch(item -> item.cause().equals(Cause.DEEP_OFFSET.label()))) {
       // Whoever accepts the offset has not accepted that the first page is slow as well.
-      verdict = verdict.plus(examine(session, SampleBinds.withoutOffsets(sql), probe, false));
+      verdict =
+          verdict.plus(examine(session, series, SampleBinds.withoutOffsets(sql), probe, false));
     }
     plans.add(probe.shape());
     return verdict;
   }
 
-  private AuditResult examine(Session session, Sql sql, Plan probe, boolean isPlainInsert) {
+  private AuditResult examine(
+      Session session, SizingSeries series, Sql sql, Plan probe, boolean isPlainInsert) {
     if (isPlainInsert
         ? PlainWork.isInsert(session, probe)
         : PlainWork.isKeyLookup(session, sql, probe)) {
@@ -139,7 +142,7 @@ final class SampleJudge {
         at.map(
                 source ->
                     SampleBinds.withSelectivePatterns(sql)
-                        .under(sql.conditions().withSizes(source)))
+                        .under(sql.conditions().withSizes(source.in(series))))
             .orElse(sql),
         Request.RECORDED);
   }

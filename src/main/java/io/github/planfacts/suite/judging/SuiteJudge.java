@@ -3,6 +3,7 @@ package io.github.planfacts.suite.judging;
 import io.github.planfacts.base.config.Configuration;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.sql.session.Session;
+import io.github.planfacts.sql.sizes.SizingSeries;
 import io.github.planfacts.suite.recording.Login;
 import io.github.planfacts.suite.recording.RecordedDatabase;
 import io.github.planfacts.suite.recording.RecordedStatement;
@@ -116,8 +117,10 @@ final class SuiteJudge {
         misfits.computeIfAbsent(database.login(), any -> judge.misfit(session));
         // A statement's other values would fail in the same way.
         Map<RecordedStatement, Throwable> failed = new HashMap<>();
-        while (!samples.isEmpty() && !connection.isClosed()) {
-          judge(session, samples.remove(), failed, recorder);
+        try (SizingSeries series = new SizingSeries()) {
+          while (!samples.isEmpty() && !connection.isClosed()) {
+            judge(session, series, samples.remove(), failed, recorder);
+          }
         }
         connection.setReadOnly(readOnly);
         connection.setAutoCommit(autoCommit);
@@ -129,6 +132,7 @@ final class SuiteJudge {
 
   private void judge(
       Session session,
+      SizingSeries series,
       Open next,
       Map<RecordedStatement, Throwable> failed,
       SuiteRecorder recorder) {
@@ -139,7 +143,7 @@ final class SuiteJudge {
       return;
     }
     try {
-      verdicts.add(sample, judge.judge(session, sample));
+      verdicts.add(sample, judge.judge(session, series, sample));
       open.remove(next);
       recorder.release(sample);
     } catch (RuntimeException | LinkageError | StackOverflowError e) {

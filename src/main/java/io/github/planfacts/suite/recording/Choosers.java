@@ -10,6 +10,9 @@ import java.util.regex.Pattern;
 
 /** Finds among the lines of a stack the one that chose a statement's SQL. */
 final class Choosers {
+  /** Each frame takes the reading of a class file. */
+  private static final int MOST_HELPERS = 12;
+
   private static final Pattern HELPER =
       Pattern.compile(
           ".*\\.(Jdbc|Sql|Db|Query)\\w*(Runner|Helper|Template|Utils?|Executor|Support)(\\$.*)?");
@@ -25,6 +28,7 @@ final class Choosers {
                 .map(known -> known.longestPiece(frame.getMethodName(), statement))
                 .orElse(0);
     return frames.stream()
+        .limit(MOST_HELPERS + 1L)
         .filter(frame -> frames.size() > 1 && spelled.applyAsInt(frame) > 0)
         .min(Comparator.comparingInt(frame -> -spelled.applyAsInt(frame)));
   }

@@ -54,6 +54,8 @@ public record Login(String url, Map<String, String> properties, List<String> set
   /** Opens a connection that no pool knows of. Its set-up may make settings, and nothing else. */
   Connection connect() throws SQLException {
     Properties all = new Properties();
+    // The audit asks the catalog the same long questions again and again.
+    all.put("prepareThreshold", "1");
     all.putAll(properties);
     Connection connection = Objects.requireNonNull(new org.postgresql.Driver().connect(url, all));
     try {

@@ -8,6 +8,7 @@ import io.github.planfacts.suite.reports.AuditReports;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 
 class ReportsTest {
@@ -59,7 +60,7 @@ class ReportsTest {
     assertThat(file("audit.csv", Map.of(), odd)).contains(",'=cmd,");
     assertThat(file("audit.sarif", Map.of(), odd)).contains("\\\\[x\\\\](y)", "a%20b/A.java");
     assertThat(file("audit.sql", Map.of(), odd).lines().filter(line -> !line.matches("--.*|")))
-        .containsExactly("CREATE INDEX ON t (a);");
+        .containsExactly("CREATE INDEX CONCURRENTLY ON t (a);");
   }
 
   @Test
@@ -87,7 +88,8 @@ class ReportsTest {
             observation("t", "b", "CREATE INDEX ON t (b);", 3));
 
     assertThat(sql.lines().filter(line -> line.startsWith("CREATE")))
-        .containsExactlyInAnyOrder("CREATE INDEX ON t (a, b);", "CREATE INDEX ON t (b);");
+        .containsExactlyInAnyOrder(
+            "CREATE INDEX CONCURRENTLY ON t (a, b);", "CREATE INDEX CONCURRENTLY ON t (b);");
   }
 
   @Test
@@ -99,5 +101,45 @@ class ReportsTest {
         .singleElement()
         .asString()
         .startsWith("missing-index,t,new,A.java:2,added,");
+  }
+
+  @Test
+  void aPrefixIsLeftOutOfAFixOfSeveralStatementsAndOfAnExpression() {
+    String sql =
+        file(
+            "audit.sql",
+            Map.of(),
+            observation("t", "join", "CREATE INDEX ON t (a);\nCREATE INDEX ON u (c);", 1),
+            observation("t", "ab", "CREATE INDEX ON t (a, b DESC);", 2),
+            observation("t", "lower", "CREATE INDEX ON t (lower(d));", 3),
+            observation("t", "lowerAndE", "CREATE INDEX ON t (lower(d), e);", 4),
+            observation("t", "partial", "CREATE INDEX ON u (c, f) WHERE f > 0;", 5));
+
+    assertThat(
+            sql.lines()
+                .filter(line -> line.startsWith("CREATE"))
+                .map(line -> line.split(" ON ", -1)[1]))
+        .containsExactlyInAnyOrder(
+            "u (c);", "t (a, b DESC);", "t (lower(d), e);", "u (c, f) WHERE f > 0;");
+  }
+
+  @Test
+  void anIndexThatWouldBlockAPartitionedTableIsLeftToTheReader() {
+    assertThat(
+            file("audit.sql", Map.of(), observation("parts", "a", "CREATE INDEX ON parts (a);", 1)))
+        .endsWith("and then as it stands:\n-- CREATE INDEX ON parts (a);\n");
+  }
+
+  @Test
+  void anEntryFollowsItsFindingToAMoreExactCauseAndToNoOtherStatement() {
+    Accepted stored =
+        new Accepted(
+            new TreeMap<>(Map.of(new Entry("unexplained", "t", "a", ""), "Rare.")),
+            new TreeMap<>());
+    Observation same = observation("t", "a", "", 1);
+
+    assertThat(stored.migrated(List.of(same), false).entries())
+        .isEqualTo(Map.of(same.entry(), "Rare."));
+    assertThat(stored.migrated(List.of(observation("t", "b", "", 1)), false)).isEqualTo(stored);
   }
 }

@@ -13,7 +13,7 @@ import org.springframework.context.event.ContextRefreshedEvent;
  * Tells the recorder who deletes and saves entities. It goes by reflection, since Hibernate 5, 6
  * and 7 have the same names for this but not the same types.
  */
-record HibernateEvents(SuiteRecorder recorder, ConfigurableListableBeanFactory beans)
+record SpringHibernate(SuiteRecorder recorder, ConfigurableListableBeanFactory beans)
     implements ApplicationListener<ContextRefreshedEvent> {
   @Override
   public void onApplicationEvent(ContextRefreshedEvent event) {
