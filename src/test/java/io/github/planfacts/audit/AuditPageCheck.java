@@ -53,7 +53,7 @@ class AuditPageCheck extends OnOneShopRun {
 
     assertThat(Browser.words(page.substring(page.indexOf("<h1>"))))
         .startsWith(
-            " Audit of the SQL There are 2 new findings, in 3 statements. The audit could not judge 1 statement. A check fails. Start with finding 1. The audit judged 6 of 7 distinct statements at assumed sizes.")
+            " Audit of the SQL There are 2 new findings, in 3 statements. The audit could not judge 1 statement. With planfacts.audit=check, the build fails. Start with finding 1. The audit also lists 2 risks. The audit judged 6 of 7 distinct statements at assumed sizes.")
         .containsSubsequence(
             "Assumed sizes are a guess",
             "An accepted finding is listed",

@@ -197,4 +197,37 @@ class FixesTest extends OnShop {
         "order-by-limit",
         "SELECT * FROM $t WHERE state = 'done' AND at < '2021-01-01' ORDER BY k LIMIT 5");
   }
+
+  @Test
+  void theLatestRowByASubqueryIsFoundThoughItHasItsIndex() {
+    execute("CREATE INDEX ON $t (grp, at DESC)");
+
+    assertFinds(
+        "correlated-subquery",
+        "SELECT * FROM $t i WHERE id = (SELECT id FROM $t WHERE grp = i.grp ORDER BY at DESC LIMIT 1)");
+  }
+
+  @Test
+  void jumpsPassOverTheNullsThatAMaxDoesAndAreNotShownForSeveralRowsOfAGroup() {
+    execute("UPDATE $t SET at = NULL WHERE id < 100");
+    String text = findings("SELECT grp, max(at) FROM $t GROUP BY grp").get(0).toString();
+
+    assertThat(
+            db.number(
+                "SELECT count(at) FROM ("
+                    + text.substring(text.indexOf("WITH RECURSIVE"))
+                    + ") AS latest"))
+        .isEqualTo(20);
+    assertThat(findings("SELECT grp, min(at), max(at) FROM $t GROUP BY grp").get(0).toString())
+        .doesNotContain("RECURSIVE");
+  }
+
+  @Test
+  void oneValueThatIsTooLongForABtreeLeadsToAHashIndex() {
+    execute(
+        "CREATE TABLE log AS SELECT 'x' || g AS wert FROM generate_series(1, 20000) g; INSERT INTO log SELECT string_agg(md5(g::text), '') FROM generate_series(1, 200) g; ANALYZE log");
+
+    assertThat(findings("SELECT * FROM log WHERE wert = 'x7'").get(0).fix())
+        .contains("CREATE INDEX ON public.log USING hash (wert);");
+  }
 }

@@ -234,6 +234,14 @@ class BuildComparisonTest {
   }
 
   @Test
+  void aResultThatVariesOnlyOnTheCandidateDiffers() {
+    assertThat(
+            compare("erratic", "SELECT random() * (current_setting('my.rows')::int - 20000)")
+                .resultDifference())
+        .isPresent();
+  }
+
+  @Test
   void theTextNamesTheCoreAndSaysThatNoFunctionDiffers() {
     assumeTrue(Stream.of("/usr/bin/taskset", "/usr/bin/nm").map(Path::of).allMatch(Files::exists));
 

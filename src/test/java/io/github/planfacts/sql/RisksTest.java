@@ -4,6 +4,7 @@ import static io.github.planfacts.assertions.PlanAssertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.planfacts.audit.Audit;
+import io.github.planfacts.audit.Finding;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -65,7 +66,7 @@ class RisksTest extends OnSmallShop {
       textBlock =
           """
           SELECT * FROM {job} WHERE {status} = 'open'                               | under 1% of job has this status
-          SELECT * FROM {job} WHERE {status} <> 'closed' ORDER BY id LIMIT 10       | under 1% of job has this status
+          SELECT * FROM {job} WHERE {status} <> 'closed' ORDER BY id LIMIT 10       | under 1% of job has any other status
           SELECT * FROM {job} WHERE NOT {done}                                      | under 1% of job passes NOT done
           SELECT * FROM {job} WHERE {sent_at} IS NULL                               | under 1% of job passes sent_at IS NULL
           DELETE FROM {job} WHERE {heartbeat} < now() - interval '5 minutes'        | under 1% of job is in this range of heartbeat
@@ -185,5 +186,18 @@ class RisksTest extends OnSmallShop {
         .containsExactly(
             "CREATE INDEX ON public.job (status, firm);",
             "CREATE INDEX ON public.job (heartbeat) WHERE sent_at IS NULL;");
+  }
+
+  @Test
+  void twoCollectionsThatAreJoinedOnlyToBeFoldedAreAFindingOnWholeTables() {
+    db.execute(
+        "CREATE TABLE items (order_id bigint REFERENCES orders); CREATE TABLE notes (LIKE items); CREATE INDEX ON items (order_id); CREATE INDEX ON notes (order_id)");
+    String joined =
+        " FROM orders o LEFT JOIN items i ON i.order_id = o.id LEFT JOIN notes n ON n.order_id = o.id";
+
+    assertThat(Audit.of(db).findings(assumed("SELECT count(DISTINCT o.id)" + joined)))
+        .extracting(Finding::cause)
+        .containsExactly("join-fan-out");
+    assertThat(Audit.of(db).findings(assumed("SELECT count(*)" + joined))).isEmpty();
   }
 }

@@ -118,7 +118,15 @@ record Assignments(Sql unchanged, String guard, boolean isGuarded) {
                         + " IS DISTINCT FROM ("
                         + tokens.text(item.from + 2, item.to)
                         + ")")
-            .collect(Collectors.joining(" OR ", where < end ? "AND (" : "WHERE (", ")"));
+            .collect(
+                Collectors.joining(
+                    " OR ",
+                    where == end
+                        ? "WHERE ("
+                        : next(tokens, where, "or") < end
+                            ? "WHERE (its conditions, in brackets) AND ("
+                            : "AND (",
+                    ")"));
     boolean isGuarded =
         items.stream()
             .anyMatch(

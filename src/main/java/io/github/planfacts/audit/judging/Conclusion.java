@@ -3,6 +3,7 @@ package io.github.planfacts.audit.judging;
 import io.github.planfacts.audit.rules.Cause;
 import io.github.planfacts.audit.rules.Diagnosis;
 import io.github.planfacts.audit.waste.Waste;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -11,6 +12,7 @@ import java.util.Optional;
  * @param fix the attempt that helped
  * @param obstacle why no candidate could be tried
  * @param isSequel whether {@code before} ran with the fixes of earlier findings
+ * @param hadIndexesInVain whether indexes were tried, and none helped
  */
 record Conclusion(
     Waste waste,
@@ -18,10 +20,15 @@ record Conclusion(
     Execution before,
     Optional<Attempt.Made> fix,
     Optional<String> obstacle,
-    boolean isSequel) {
+    boolean isSequel,
+    boolean hadIndexesInVain) {
+  Conclusion afterIndexesInVain() {
+    return new Conclusion(waste, diagnosis, before, fix, obstacle, isSequel, true);
+  }
+
   boolean hasTheReasonOf(Conclusion other) {
     return diagnosis.cause() == other.diagnosis.cause()
-        && (diagnosis.cause() == Cause.AGGREGATE_BEFORE_FILTER
-            || diagnosis.cause() == Cause.LATEST_PER_GROUP);
+        && List.of(Cause.AGGREGATE_BEFORE_FILTER, Cause.LATEST_PER_GROUP, Cause.COUNT_FOR_EXISTENCE)
+            .contains(diagnosis.cause());
   }
 }

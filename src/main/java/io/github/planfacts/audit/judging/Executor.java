@@ -3,7 +3,6 @@ package io.github.planfacts.audit.judging;
 import io.github.planfacts.audit.rules.WasteFinder;
 import io.github.planfacts.audit.waste.Cost;
 import io.github.planfacts.audit.waste.DatabaseQuestions;
-import io.github.planfacts.audit.waste.FilterShares;
 import io.github.planfacts.audit.waste.ServerQuestions;
 import io.github.planfacts.audit.waste.Thresholds;
 import io.github.planfacts.audit.waste.Waste;
@@ -123,26 +122,8 @@ final class Executor {
     }
   }
 
-  /**
-   * Adds what the rules need: which columns are long, and which of the scan's tests throw its rows
-   * away.
-   */
-  Waste examined(Waste found, Sql sql, Execution of, Duration limit) throws SQLException {
-    Waste waste =
-        found.with(found.scan().withLongColumns(new LongValues(connection, sql).in(found.scan())));
-    if (waste.scan().discarding().size() < 2) {
-      return waste;
-    }
-    Jdbc.Call<Waste> question =
-        () -> {
-          Jdbc.execute(connection, limits(limit));
-          return new FilterShares(database, hasRows && of.basis() == Execution.Basis.MEASURED)
-              .addTo(waste);
-        };
-    return sql.conditions().sizes().isPresent()
-        ? Trial.ofPlan(connection, sql, trial -> question.call())
-        : Trial.ofExecution(
-            connection, Questions.underConditionsOf(sql), EvidenceListener.NONE, trial -> question);
+  WasteDetails detailsOf(Sql sql, Duration limit) {
+    return new WasteDetails(connection, hasRows, sql, limit);
   }
 
   private Execution counted(Sql sql, Duration limit) throws SQLException {

@@ -37,7 +37,13 @@ record FindingText(
             nested ->
                 lines.add("Inside   " + Text.brief(Passwords.masked(nested.statement()), 300)));
     if (isRisk()) {
-      lines.add("Risk     This holds only if " + condition() + ". To tell, run in production:");
+      lines.add(
+          "Risk     This holds only if "
+              + condition()
+              + ". To tell, run this in production"
+              + (premises().stream().anyMatch(premise -> premise.query().contains("FILTER (WHERE"))
+                  ? ", with the statement's own values:"
+                  : ":"));
       premises().stream()
           .map(premise -> Text.brief(Passwords.masked(premise.query()), 2_000))
           .distinct()
@@ -73,6 +79,9 @@ record FindingText(
                         + ", which the new index makes redundant.");
               }
             });
+    if (conclusion.hadIndexesInVain()) {
+      lines.add("Tried    No index that was tried ended the waste.");
+    }
     diagnosis
         .advice()
         .ifPresent(

@@ -106,7 +106,7 @@ final class Judge {
    */
   private Optional<Conclusion> conclude(Waste waste, List<Part> parts) throws SQLException {
     boolean anIndexFailed = false;
-    boolean isPlain = isMostOfTheWork(waste) && Rules.isPlain(waste);
+    boolean isPlain = earlier.isEmpty() && isMostOfTheWork(waste) && Rules.isPlain(waste);
     Optional<Conclusion> unproved = Optional.empty();
     for (Diagnosis diagnosis : prover.diagnoses(waste)) {
       List<Attempt> attempts = prover.attempt(diagnosis.candidates(), waste.table());
@@ -136,7 +136,7 @@ final class Judge {
         parts.add(new Part(waste, diagnosis, ending.orElse(inVain.get(0)).candidate()));
       }
       if (anIndexFailed && unproved.isEmpty() && diagnosis.advice().isPresent()) {
-        unproved = Optional.of(bare);
+        unproved = Optional.of(bare.afterIndexesInVain());
       }
     }
     return isPlain ? unproved : Optional.empty();
@@ -164,6 +164,6 @@ final class Judge {
 
   private Conclusion conclusion(
       Waste waste, Diagnosis diagnosis, Optional<Attempt.Made> fix, Optional<String> obstacle) {
-    return new Conclusion(waste, diagnosis, execution, fix, obstacle, !earlier.isEmpty());
+    return new Conclusion(waste, diagnosis, execution, fix, obstacle, !earlier.isEmpty(), false);
   }
 }

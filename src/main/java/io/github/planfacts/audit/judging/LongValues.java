@@ -25,13 +25,16 @@ record LongValues(BaseConnection connection, Sql sql) {
   private static final Pattern MAY_BE_LONG =
       Pattern.compile("text|character varying|citext|bytea|jsonb|.*\\[]");
 
-  /** A limit below this keeps a text short enough, unless it has a great many wide letters. */
-  private static final int SAFE_LIMIT = 2_000;
+  /** A character takes up to four bytes. */
+  private static final int SAFE_LIMIT = 675;
+
+  /** Such a limit was chosen for long texts. */
+  private static final int TELLING_LIMIT = 1_000;
 
   private static final String LIMIT =
       "SELECT CASE WHEN atttypmod > 0 THEN atttypmod ELSE typtypmod END FROM pg_attribute JOIN pg_type t ON t.oid = atttypid WHERE attrelid = ?::oid AND attname = ?";
   private static final String HOLDS_DOCUMENTS =
-      "SELECT EXISTS (SELECT FROM (SELECT %s::text FROM %s LIMIT 1000) AS first(value) WHERE octet_length(value) >= ? OR value ~ '^\\s*[{<[]')";
+      "SELECT EXISTS (SELECT FROM (SELECT %s::text FROM %s LIMIT 1000) AS first(value) WHERE octet_length(value) >= ? OR value ~ '^\\s*[{<[]|(\\S+\\s+){4}')";
 
   /**
    * It goes by each column's type, its name, the searched value, the export and the rows at hand.
@@ -53,11 +56,12 @@ record LongValues(BaseConnection connection, Sql sql) {
       throws SQLException {
     TableFacts table = scan.table();
     long limit = Jdbc.number(connection, LIMIT, table.rootOid(), name);
-    if (limit > 0) {
-      return limit > SAFE_LIMIT;
+    if (limit > 0 && limit <= SAFE_LIMIT) {
+      return false;
     }
     double suspect = Guess.LONG_TEXT.figure();
-    return Guess.LONG_TEXT.fits(name)
+    return limit >= TELLING_LIMIT
+        || Guess.LONG_TEXT.fits(name)
         || column.type().equals("jsonb")
         || scan.criteria().stream()
             .filter(

@@ -70,7 +70,7 @@ final class Prover {
   }
 
   List<Diagnosis> diagnoses(Waste waste) throws SQLException {
-    return Rules.diagnose(executor.examined(waste, sql, before, limit));
+    return Rules.diagnose(executor.detailsOf(sql, limit).addTo(waste, before));
   }
 
   /** Tries them in order, until one helps and leaves no waste on the table. */

@@ -15,6 +15,7 @@ import io.github.planfacts.plan.flow.Fold;
 import io.github.planfacts.plan.flow.Yield;
 import io.github.planfacts.plan.nodes.ExpressionList;
 import io.github.planfacts.plan.nodes.PlanTree;
+import io.github.planfacts.plan.nodes.Qual;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -43,7 +44,10 @@ final class FirstOfEachGroupRule implements Rule {
                     .filter(surplus.work().flow().needed()::readsGroupsInVain)
                     .findFirst()
                     .map(Fold::new)
-                    .filter(fold -> !isOnlyJoined(fold, waste.scan(), surplus))
+                    .filter(
+                        fold ->
+                            !isOnlyJoined(fold, waste.scan(), surplus)
+                                && !isAReport(fold, waste.scan()))
                     .map(fold -> diagnosis(fold, waste.scan(), surplus)));
   }
 
@@ -53,6 +57,39 @@ final class FirstOfEachGroupRule implements Rule {
         && !fold.testsExistence()
         && PlanTree.subtree(fold.node()).stream().anyMatch(PlanNode::isJoin)
         && (isDistinct(fold, surplus) || order(fold, scan, false).size() < 2);
+  }
+
+  /**
+   * Nobody indexes a measure for its greatest value in each group, as one does a time or a number
+   * in a series.
+   */
+  private static boolean isAReport(Fold fold, TableScan scan) {
+    return fold.takesExtremes()
+        && fold.aggregates().stream()
+            .flatMap(
+                call ->
+                    Stream.concat(
+                        call.columns(),
+                        call.outerColumns()
+                            .flatMap(name -> ExpressionParser.parse(name).columns())))
+            .anyMatch(
+                name ->
+                    scan.validIndexes()
+                            .noneMatch(
+                                index ->
+                                    scan.position(index, new Key(new Expression.Column(name), ""))
+                                        >= 0)
+                        && Optional.ofNullable(scan.table().columns().get(name))
+                            .filter(column -> column.type().matches("date|timestamp.*"))
+                            .isEmpty());
+  }
+
+  /** The query that is shown gives one row of each group, by one order. */
+  private static boolean takesOneRow(Fold fold) {
+    return fold.takesFirstNumbers()
+        ? fold.node().conditions(Qual.RUN_CONDITION).stream()
+            .allMatch(test -> test.matches("\\(row_number\\(.* <= 1\\)"))
+        : fold.aggregates().size() <= 1;
   }
 
   private static boolean isDistinct(Fold fold, Waste.Surplus surplus) {
@@ -68,7 +105,7 @@ final class FirstOfEachGroupRule implements Rule {
               Cause.COUNT_FOR_EXISTENCE,
               rows + " rows are counted to tell whether there is one",
               "Ask with EXISTS, which stops at the first row")
-          .showing("EXISTS (SELECT FROM %s WHERE %s)".formatted(table, scan.ownConditions()));
+          .showing("EXISTS (SELECT FROM (the same tables) WHERE (the same conditions))");
     }
     Tokens statement = Tokens.of(surplus.statement());
     boolean isDistinct = isDistinct(fold, surplus);
@@ -97,17 +134,22 @@ final class FirstOfEachGroupRule implements Rule {
                 .formatted(rows, keys.isEmpty() ? "group" : columns),
             (isDistinct
                     ? "Jump from one value to the next through an index. That leaves out a null"
-                    : "Take the first rows of each parent in a LATERAL subquery with ORDER BY and LIMIT, or jump from one group to the next through an index")
+                    : "Take the first rows of each parent in a LATERAL subquery with ORDER BY and LIMIT, or jump from one group to the next through an index. A jump leaves out the group of nulls")
                 + (hasIndex || keys.isEmpty()
                     ? ""
                     : ". It needs an index on (" + String.join(", ", sorted) + ")"));
-    return keys.isEmpty()
+    // A max passes over nulls, which a descending order has first.
+    String notNull =
+        fold.takesExtremes() && keys.size() < sorted.size()
+            ? " AND " + IndexCandidates.undirected(sorted.get(keys.size())) + " IS NOT NULL"
+            : "";
+    return keys.isEmpty() || !takesOneRow(fold)
         ? words
         : words.showing(
             JUMPS.formatted(
                 isDistinct ? columns : "*",
                 table,
-                scan.ownConditions(),
+                scan.ownConditions() + notNull,
                 String.join(", ", sorted),
                 columns,
                 keys.stream().map(key -> "hop." + key).collect(Collectors.joining(", "))));

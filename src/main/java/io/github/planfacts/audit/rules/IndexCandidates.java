@@ -38,14 +38,31 @@ record IndexCandidates(TableScan scan) {
     for (Criterion test : tests) {
       test.key().ifPresent(key -> shapes.addAll(shapes(key.sql(), test.pinsItsKey())));
     }
-    // A hash index holds only a code of each value, so it takes any length.
-    Stream<Candidate> hashed =
+    // A hash index takes a value of any length. One may be too long for a B-tree unexpectedly.
+    Map<Boolean, List<Candidate>> hashed =
         tests.stream()
             .filter(test -> test.kind() == Criterion.Kind.EQUALITY)
             .flatMap(test -> test.key().stream())
-            .filter(key -> isLong(key.sql()))
-            .flatMap(key -> using("hash", key.sql()).stream());
-    return Stream.concat(hashed, btrees(shapes).stream()).toList();
+            .filter(
+                key ->
+                    isLong(key.sql())
+                        || (!scan.isAssumed()
+                            && key.isColumn()
+                            && scan.column(key)
+                                .filter(column -> column.type().equals("text"))
+                                .isPresent()
+                            && scan.indexOn(key).isEmpty()))
+            .collect(
+                Collectors.partitioningBy(
+                    key -> isLong(key.sql()),
+                    Collectors.flatMapping(
+                        key -> using("hash", key.sql()).stream(), Collectors.toList())));
+    return Stream.of(
+            hashed.getOrDefault(true, List.of()),
+            btrees(shapes),
+            hashed.getOrDefault(false, List.of()))
+        .flatMap(List::stream)
+        .toList();
   }
 
   /** Whether the key is a long column, or another spelling of one. */
@@ -93,9 +110,11 @@ record IndexCandidates(TableScan scan) {
     List<String> others =
         scan.criteria().stream()
             .filter(other -> !tests.contains(other) && other.suitsBtree() && other.isOnColumn())
+            .sorted(Comparator.comparing(other -> scan.isAssumed() && !other.pinsItsKey()))
             .flatMap(other -> other.key().stream())
             .map(Key::sql)
-            .limit(1)
+            .distinct()
+            .limit(scan.isAssumed() ? MOST_PINNED_KEYS : 1)
             .toList();
     List<String> own =
         tests.stream()

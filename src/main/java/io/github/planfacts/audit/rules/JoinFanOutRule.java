@@ -42,8 +42,10 @@ final class JoinFanOutRule implements Rule {
                     : "No column of %s is returned, so leave out a LEFT JOIN of it, and write EXISTS for any other join"
                         .formatted(unused))
             .showing(
-                (unused.isEmpty() ? "(SELECT (the aggregate) " : "WHERE EXISTS (SELECT ")
-                    + subquery
-                    + ")"));
+                unused.isEmpty()
+                    ? "(SELECT (the aggregate) " + subquery + ")"
+                    : FanOut.isOptional(waste.scan().node())
+                        ? "The same statement without LEFT JOIN " + waste.scan().table().rootSql()
+                        : "WHERE EXISTS (SELECT " + subquery + ")"));
   }
 }

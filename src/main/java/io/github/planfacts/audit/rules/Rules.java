@@ -68,7 +68,16 @@ public final class Rules {
 
   /** Whether a diagnosis of this cause is still right after an index was tried in vain. */
   public static boolean survivesFailedIndex(Cause cause, Waste waste) {
-    return BEYOND_AN_INDEX.contains(cause) || UnexplainedRule.outOfReach(waste).isPresent();
+    boolean repeatsItself =
+        cause == Cause.CORRELATED_SUBQUERY
+            && waste
+                .surplus()
+                .flatMap(Waste.Surplus::repetition)
+                .filter(runs -> runs.repeats() > 1)
+                .isPresent();
+    return BEYOND_AN_INDEX.contains(cause)
+        || repeatsItself
+        || UnexplainedRule.outOfReach(waste).isPresent();
   }
 
   /**

@@ -2,6 +2,7 @@ package io.github.planfacts.audit.waste;
 
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.catalog.Identifiers;
+import io.github.planfacts.plan.catalog.PlanOrigin;
 import io.github.planfacts.plan.expression.Expression;
 import io.github.planfacts.plan.flow.Fold;
 import io.github.planfacts.plan.flow.NeededRows;
@@ -12,6 +13,7 @@ import io.github.planfacts.plan.nodes.JoinType;
 import io.github.planfacts.plan.nodes.NodeKind;
 import io.github.planfacts.plan.nodes.PlanTree;
 import io.github.planfacts.plan.nodes.Qual;
+import io.github.planfacts.sql.sizes.Guess;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -75,16 +77,19 @@ public record FanOut(PlanNode fold, double joined, double needed, List<PlanNode>
    * only by far fewer rows.
    */
   private static boolean canBeSpared(PlanNode scan, double copies, RowFlow flow) {
-    boolean isOptional =
-        PlanTree.upFrom(scan).stream()
-            .filter(PlanNode::isJoin)
-            .limit(1)
-            .map(JoinType::of)
-            .anyMatch(type -> type == JoinType.LEFT || type == JoinType.RIGHT);
     return flow.loops(scan) > 1
         || (!scan.has(Qual.INDEX_COND, Qual.RECHECK_COND)
             && 2 * flow.rows(scan) >= flow.read(scan)
-            && (isOptional || copies >= NeededRows.PLAIN_WASTE));
+            && (isOptional(scan) || copies >= NeededRows.PLAIN_WASTE));
+  }
+
+  /** Whether an outer join brings the scan's rows in, so that they drop no parent. */
+  public static boolean isOptional(PlanNode scan) {
+    return PlanTree.upFrom(scan).stream()
+        .filter(PlanNode::isJoin)
+        .limit(1)
+        .map(JoinType::of)
+        .anyMatch(type -> type == JoinType.LEFT || type == JoinType.RIGHT);
   }
 
   /** How many times a node gives each combination of these tables' rows. */
@@ -111,25 +116,38 @@ public record FanOut(PlanNode fold, double joined, double needed, List<PlanNode>
             copies(other, partners, flow));
   }
 
-  /** The planner may expect one row of a join for each parent, and ten of its inner side. */
+  /**
+   * Tables of one assumed size make the planner expect one child for each parent, though a search
+   * finds ten. A loop shows that on its inner side, and two outer joins that fold again suggest it.
+   */
   private static double rows(PlanNode node, RowFlow flow) {
-    return joinBelow(node)
-        .filter(
-            join ->
-                !flow.isMeasured()
-                    && join.is(NodeKind.NESTED_LOOP)
-                    && join.clauses(Qual.JOIN_FILTER, Qual.FILTER).stream()
-                        .allMatch(test -> test.operator().equals("="))
-                    && !JoinType.stopsAtFirstMatch(join))
-        .map(
-            join ->
-                rows(join.inputs().get(0), flow)
-                    * PlanTree.drivingScan(join.inputs().get(1))
-                        .filter(scan -> scan.index().isPresent() || scan.has(Qual.RECHECK_COND))
-                        .map(scan -> scan.estimate().rows())
-                        .orElse(0.0))
-        .map(each -> Math.max(each, flow.rows(node)))
-        .orElse(flow.rows(node));
+    PlanNode join = joinBelow(node).filter(any -> !flow.isMeasured()).orElse(null);
+    if (join == null
+        || !join.clauses(Qual.JOIN_FILTER, Qual.FILTER).stream()
+            .allMatch(test -> test.operator().equals("="))) {
+      return flow.rows(node);
+    }
+    double expected = 0;
+    if (join.is(NodeKind.NESTED_LOOP) && !JoinType.stopsAtFirstMatch(join)) {
+      expected =
+          rows(join.inputs().get(0), flow)
+              * PlanTree.drivingScan(join.inputs().get(1))
+                  .filter(scan -> scan.has(Qual.INDEX_COND, Qual.RECHECK_COND))
+                  .map(scan -> scan.estimate().rows())
+                  .orElse(0.0);
+    } else if (addsACollection(join)
+        && PlanOrigin.isAssumed(flow.plan())
+        && flow.plan().nodes().stream().filter(FanOut::addsACollection).count() > 1) {
+      expected =
+          Guess.REFERENCE.figure()
+              * rows(join.inputs().get(JoinType.of(join) == JoinType.LEFT ? 0 : 1), flow);
+    }
+    return Math.max(expected, flow.rows(node));
+  }
+
+  private static boolean addsACollection(PlanNode node) {
+    return JoinType.of(node) == JoinType.RIGHT
+        || (JoinType.of(node) == JoinType.LEFT && !JoinType.stopsAtFirstMatch(node));
   }
 
   private static Optional<PlanNode> joinBelow(PlanNode node) {

@@ -28,8 +28,7 @@ public final class PlanWork {
     this.flow = RowFlow.of(plan);
     this.statement = statement;
     this.times = times;
-    this.isAssumed =
-        plan.origin().flatMap(PlanOrigin::sized).filter(PlanOrigin.Sized::isAssumed).isPresent();
+    this.isAssumed = PlanOrigin.isAssumed(plan);
     this.rereads = new Rereads(flow);
   }
 

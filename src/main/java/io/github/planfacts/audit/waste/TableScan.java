@@ -5,6 +5,7 @@ import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.catalog.TableFacts;
 import io.github.planfacts.plan.expression.Expression;
 import io.github.planfacts.plan.expression.ExpressionParser;
+import io.github.planfacts.plan.flow.Yield;
 import io.github.planfacts.plan.nodes.ExpressionList;
 import io.github.planfacts.plan.nodes.NodeKind;
 import io.github.planfacts.plan.nodes.PlanTree;
@@ -78,7 +79,9 @@ public record TableScan(
     return Stream.of(
             node.conditions(Qual.values()),
             ExpressionList.SORT_KEY.of(node),
-            node.is(NodeKind.AGGREGATE) ? ExpressionList.OUTPUT.of(node) : List.<String>of())
+            node.is(NodeKind.AGGREGATE) || Yield.of(node) == Yield.DISTINCT
+                ? ExpressionList.OUTPUT.of(node)
+                : List.<String>of())
         .flatMap(List::stream);
   }
 

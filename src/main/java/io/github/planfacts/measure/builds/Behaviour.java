@@ -25,7 +25,10 @@ import java.util.stream.Stream;
  */
 public record Behaviour(
     Running running, Rows rows, Optional<PerServer<Plan>> plans, List<String> warnings) {
-  /** A parallel sum of floats, for example, differs now and then. So a difference has to repeat. */
+  /**
+   * A parallel sum of floats, for example, differs now and then. So the candidate alone has to
+   * differ in half of so many runs.
+   */
   private static final int LOOKS_AT_A_DIFFERENCE = 8;
 
   /**
@@ -92,13 +95,18 @@ public record Behaviour(
       Optional<PerServer<Result>> known,
       EvidenceListener listener) {
     Supplier<PerServer<Result>> run = () -> placed.map(each -> each.result(running, listener));
-    Rows rows = Rows.of(known.orElseGet(run));
-    for (int look = 1; look < LOOKS_AT_A_DIFFERENCE && rows.difference().isPresent(); look++) {
-      if (!Rows.of(run.get()).equals(rows)) {
-        return Rows.VARYING;
+    Rows first = Rows.of(known.orElseGet(run));
+    int differing = 1;
+    for (int look = 1; look < LOOKS_AT_A_DIFFERENCE && first.difference().isPresent(); look++) {
+      Rows again = Rows.of(run.get());
+      if (again.vary()) {
+        return again;
       }
+      differing += again.difference().isPresent() ? 1 : 0;
     }
-    return rows;
+    return first.difference().isEmpty() || 2 * differing >= LOOKS_AT_A_DIFFERENCE
+        ? first
+        : Rows.VARYING;
   }
 
   private static Optional<PerServer<Plan>> plans(

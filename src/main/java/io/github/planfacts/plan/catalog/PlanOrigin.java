@@ -51,6 +51,10 @@ public record PlanOrigin(
     List<DataShape> otherShapes();
   }
 
+  public static boolean isAssumed(Plan plan) {
+    return plan.origin().flatMap(PlanOrigin::sized).filter(Sized::isAssumed).isPresent();
+  }
+
   public static Optional<Assumptions> assumptionsOf(Plan plan) {
     return plan.origin().flatMap(PlanOrigin::sized).map(Sized::assumptions);
   }

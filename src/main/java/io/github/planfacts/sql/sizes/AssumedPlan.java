@@ -6,9 +6,6 @@ import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.catalog.DataShape;
 import io.github.planfacts.plan.catalog.Name;
 import io.github.planfacts.plan.catalog.PlanOrigin;
-import io.github.planfacts.plan.expression.Clause;
-import io.github.planfacts.plan.expression.ExpressionParser;
-import io.github.planfacts.plan.flow.Fold;
 import io.github.planfacts.plan.nodes.ExpressionList;
 import io.github.planfacts.plan.nodes.NodeKind;
 import io.github.planfacts.plan.nodes.PlanTree;
@@ -36,63 +33,6 @@ final class AssumedPlan implements PlanOrigin.Assumptions {
   private final List<Layout.Column> columns;
   private final Map<Name, Guess> guesses;
 
-  /** A scan with its table, and the statistics of that one's columns by their names. */
-  record Scan(PlanNode node, TestTable table, Map<String, Layout.Column> columns) {
-    Name root() {
-      return table.root().name();
-    }
-
-    /** Its columns in an expression of any node. Above partitions they have the root's alias. */
-    Stream<Layout.Column> columnsIn(String expression) {
-      return Stream.concat(
-              node.alias().stream(),
-              node
-                  .alias()
-                  .map(alias -> alias.replaceFirst("_\\d+$", ""))
-                  .filter(any -> table.parent().isPresent())
-                  .stream())
-          .flatMap(alias -> ExpressionParser.clauses(expression, Optional.of(alias)).stream())
-          .flatMap(clause -> clause.tree().columns())
-          .distinct()
-          .flatMap(name -> Stream.ofNullable(columns.get(name)));
-    }
-
-    Optional<TestTable.Index> index() {
-      return table.indexes().stream()
-          .filter(
-              index ->
-                  PlanTree.withBitmaps(node).stream()
-                      .anyMatch(next -> next.index().equals(Optional.of(index.name().name()))))
-          .findFirst();
-    }
-
-    /** The columns that make the groups of a fold above. Unsorted rows come in an index's order. */
-    Stream<Layout.Column> groupedBy(Fold fold) {
-      List<String> pinned =
-          node.scanClauses().stream()
-              .filter(Clause::isEquality)
-              .flatMap(clause -> clause.tree().columns())
-              .toList();
-      return fold.keys().isEmpty()
-          ? index().stream()
-              .flatMap(index -> index.numbers().stream())
-              .flatMap(
-                  number -> columns.values().stream().filter(column -> column.number() == number))
-              .filter(column -> !pinned.contains(column.name()))
-              .limit(1)
-          : fold.keys().stream().flatMap(this::columnsIn);
-    }
-
-    /** The nearest node above that keeps only the first rows of each group. */
-    Optional<Fold> fold() {
-      return PlanTree.upFrom(node).stream()
-          .skip(1)
-          .map(Fold::new)
-          .filter(Fold::takesFirstOfEach)
-          .findFirst();
-    }
-  }
-
   AssumedPlan(
       Plan plan,
       Tokens statement,
@@ -115,15 +55,15 @@ final class AssumedPlan implements PlanOrigin.Assumptions {
   }
 
   /** This is empty if a file or the user has told the table's size. */
-  Optional<Guess> guessAt(Scan scan) {
+  Optional<Guess> guessAt(SizedScan scan) {
     return Optional.ofNullable(guesses.get(scan.root()));
   }
 
-  List<Scan> scans() {
+  List<SizedScan> scans() {
     return scans(MOST_SCANS);
   }
 
-  private List<Scan> scans(int most) {
+  private List<SizedScan> scans(int most) {
     Map<Name, TestTable> named =
         tables.stream().collect(Collectors.toMap(TestTable::name, table -> table));
     Map<Long, Map<String, Layout.Column>> byTable =
@@ -139,7 +79,8 @@ final class AssumedPlan implements PlanOrigin.Assumptions {
                 Stream.ofNullable(named.get(Name.of(node)))
                     .map(
                         table ->
-                            new Scan(node, table, byTable.getOrDefault(table.oid(), Map.of()))))
+                            new SizedScan(
+                                node, table, byTable.getOrDefault(table.oid(), Map.of()))))
         .toList();
   }
 
@@ -147,7 +88,8 @@ final class AssumedPlan implements PlanOrigin.Assumptions {
   Map<PlanNode, Double> matches(Optional<DataShape> shape) {
     Map<PlanNode, Double> matches = new HashMap<>(ColumnSpellings.matchesIn(plan, tables, columns));
     boolean hasWindow = statement.has("partition", "by");
-    for (Scan scan : hasWindow || shape.isPresent() ? scans(Integer.MAX_VALUE) : List.<Scan>of()) {
+    for (SizedScan scan :
+        hasWindow || shape.isPresent() ? scans(Integer.MAX_VALUE) : List.<SizedScan>of()) {
       scan.fold()
           .filter(fold -> hasWindow && fold.takesFirstNumbers())
           .ifPresent(
@@ -160,11 +102,13 @@ final class AssumedPlan implements PlanOrigin.Assumptions {
                   other ->
                       other.has(DataShape.Kind.RARELY_PASSED, scan.root())
                           || (other.has(DataShape.Kind.NONE_LEFT, scan.root())
-                              && scan.node.is(NodeKind.SEQ_SCAN)))
+                              && scan.node().is(NodeKind.SEQ_SCAN)))
               .isPresent();
-      if (keepsFew && scan.node.has(Qual.FILTER)) {
+      if (keepsFew && scan.node().has(Qual.FILTER)) {
         matches.merge(
-            scan.node, Math.max(1, Guess.RARE.figure() * scan.node.estimate().rows()), Math::min);
+            scan.node(),
+            Math.max(1, Guess.RARE.figure() * scan.node().estimate().rows()),
+            Math::min);
       }
     }
     return matches;
@@ -173,10 +117,10 @@ final class AssumedPlan implements PlanOrigin.Assumptions {
   @Override
   public List<String> guesses() {
     Set<String> sentences = new LinkedHashSet<>();
-    for (Scan scan : scans()) {
+    for (SizedScan scan : scans()) {
       guessAt(scan).ifPresent(guess -> sentences.add(guess.about(scan.root(), 1, 1)));
       Stream.concat(
-              PlanTree.upFrom(scan.node).stream()
+              PlanTree.upFrom(scan.node()).stream()
                   .flatMap(
                       node ->
                           Stream.concat(
@@ -189,11 +133,11 @@ final class AssumedPlan implements PlanOrigin.Assumptions {
     return sentences.stream().limit(MOST_GUESSES).toList();
   }
 
-  private static Optional<String> sentence(Scan scan, Layout.Column column) {
+  private static Optional<String> sentence(SizedScan scan, Layout.Column column) {
     String subject = scan.root() + "." + column.name();
     double nulls = column.statistics().nulls();
     Optional<Guess> ofAnIndex =
-        scan.table.indexes().stream()
+        scan.table().indexes().stream()
             .flatMap(index -> Predicates.shares(index.predicate(), OptionalDouble.empty()))
             .filter(share -> share.column().equals(column.name()))
             .findFirst()
@@ -214,5 +158,15 @@ final class AssumedPlan implements PlanOrigin.Assumptions {
   @Override
   public List<DataShape> otherShapes() {
     return new OtherShapes(this).all();
+  }
+
+  /** The numbers that follow OFFSET. */
+  List<Long> offsets() {
+    return statement
+        .positions()
+        .filter(
+            at -> statement.is(at - 1, "offset") && statement.get(at).text().matches("\\d{1,15}"))
+        .mapToObj(at -> Long.valueOf(statement.get(at).text()))
+        .toList();
   }
 }

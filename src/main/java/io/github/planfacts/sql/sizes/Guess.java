@@ -54,7 +54,7 @@ public enum Guess {
   /** The figure is the length in bytes from which one value suggests far longer ones. */
   LONG_TEXT(
       120,
-      "(?i)(.*_)?(payload|body|contents?|text|message|description|document|json|xml|html|serialized\\w*|comment|trace|ur[li])_?",
+      "(?i)(.*_)?(payload|body|contents?|text|message|description|document|json|xml|html|serialized\\w*|comment|(stack_?)?trace|stack|exception|ur[li])_?",
       ""),
   /** In another shape of data, this share of the rows passes a test. */
   RARE(0.0002, "", ""),

@@ -180,14 +180,14 @@ public final class Sizing {
 
   /** Gives a plan that was made at this size the words that say so. */
   public Plan labelled(Plan plan, Sql sql, Replanner replanner) throws SQLException {
-    Tokens statement = Tokens.of(sql.text());
-    AssumedPlan assumed = new AssumedPlan(plan, statement, tables, columns, guesses);
+
+    AssumedPlan assumed = new AssumedPlan(plan, Tokens.of(sql.text()), tables, columns, guesses);
     PlanOrigin.Sized sized =
         new PlanOrigin.Sized(
             source.file().isEmpty(),
             notesOn(assumed, replanner),
             assumed.matches(source.shape()),
-            offsetsIn(statement),
+            assumed.offsets(),
             assumed);
     return plan.from(plan.origin().orElseThrow().at(source.label(), sized));
   }
@@ -207,7 +207,7 @@ public final class Sizing {
     if (source.file().isPresent()) {
       all.addAll(
           new SkewedColumns(connection, source.file().get(), columns).notesOn(plan, replanner));
-      all.addAll(new OtherShapes(assumed).unsettledRanges());
+      all.addAll(new RareRows(assumed).unsettledRanges());
     }
     String guessed = source.file().isEmpty() ? guessedIn(plan) : "";
     if (!guessed.isEmpty()) {
@@ -296,13 +296,5 @@ public final class Sizing {
   private static boolean startsWithWildcard(Tokens like) {
     Token pattern = like.get(like.find(0, Set.of("~~")) + 1);
     return pattern.is(Token.Kind.STRING) && pattern.value().matches("(?s)[%_].*");
-  }
-
-  /** The numbers that follow OFFSET. */
-  private static List<Long> offsetsIn(Tokens sql) {
-    return sql.positions()
-        .filter(at -> sql.is(at - 1, "offset") && sql.get(at).text().matches("\\d{1,15}"))
-        .mapToObj(at -> Long.valueOf(sql.get(at).text()))
-        .toList();
   }
 }

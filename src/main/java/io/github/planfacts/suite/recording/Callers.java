@@ -135,7 +135,7 @@ final class Callers {
     int helpers =
         choosers
             .spelling(lines, text)
-            .or(() -> Choosers.outsideHelpers(lines))
+            .or(() -> choosers.outsideHelpers(lines))
             .map(lines::indexOf)
             .orElse(0);
     return own.subList(helpers, own.size());

@@ -1,5 +1,6 @@
 package io.github.planfacts.suite.recording;
 
+import java.lang.StackWalker.StackFrame;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -15,16 +16,15 @@ final class Choosers {
 
   private static final Pattern HELPER =
       Pattern.compile(
-          ".*\\.(Jdbc|Sql|Db|Query)\\w*(Runner|Helper|Template|Utils?|Executor|Support)(\\$.*)?");
+          ".*\\.(Db|Sql|Jdbc|Database|(Jdbc|Sql|Db|Query)\\w*(Runner|Helper|Template|Utils?|Executor|Support))(\\$.*)?");
 
   private final Map<Class<?>, Optional<SqlInCode>> code = new ConcurrentHashMap<>();
 
   /** The frame whose method spells out most of the statement. */
-  Optional<StackWalker.StackFrame> spelling(List<StackWalker.StackFrame> frames, String statement) {
-    ToIntFunction<StackWalker.StackFrame> spelled =
+  Optional<StackFrame> spelling(List<StackFrame> frames, String statement) {
+    ToIntFunction<StackFrame> spelled =
         frame ->
-            code.computeIfAbsent(
-                    frame.getDeclaringClass(), type -> ClassFile.read(type, SqlInCode::read))
+            codeOf(frame)
                 .map(known -> known.longestPiece(frame.getMethodName(), statement))
                 .orElse(0);
     return frames.stream()
@@ -33,10 +33,25 @@ final class Choosers {
         .min(Comparator.comparingInt(frame -> -spelled.applyAsInt(frame)));
   }
 
-  /** The innermost frame outside the classes that are named like a helper. */
-  static Optional<StackWalker.StackFrame> outsideHelpers(List<StackWalker.StackFrame> frames) {
+  /**
+   * The innermost frame that is neither named like a helper, nor passes a text that it is given on
+   * to JDBC.
+   */
+  Optional<StackFrame> outsideHelpers(List<StackFrame> frames) {
     return frames.stream()
         .filter(frame -> !HELPER.matcher(frame.getClassName()).matches())
+        .filter(
+            frame ->
+                !frame.getClassName().equals(frames.get(0).getClassName())
+                    || !frame.getDescriptor().startsWith("(Ljava/lang/String;")
+                    || codeOf(frame)
+                        .filter(known -> known.callsJdbc(frames.get(0).getMethodName()))
+                        .isEmpty())
         .findFirst();
+  }
+
+  private Optional<SqlInCode> codeOf(StackFrame frame) {
+    return code.computeIfAbsent(
+        frame.getDeclaringClass(), type -> ClassFile.read(type, SqlInCode::read));
   }
 }

@@ -20,6 +20,11 @@ import org.objectweb.asm.Opcodes;
  * chose a statement from a helper that only runs it.
  */
 final class SqlInCode {
+  /** A helper spells these out too, around the names that it is given. */
+  private static final Pattern ONLY_KEYWORDS =
+      Pattern.compile(
+          "(\\W++|\\b(select|from|where|insert|into|values|update|set|delete|and|or|in|order|by|limit|offset|count|for|skip|locked)\\b)*+");
+
   private static final int SHORTEST = 12;
 
   /** Where a value or another piece goes: in a concatenation, a format or a template. */
@@ -28,6 +33,8 @@ final class SqlInCode {
 
   private final Map<String, Set<String>> byMethod = new HashMap<>();
   private final Set<String> readingFields = new HashSet<>();
+
+  private final Set<String> callingJdbc = new HashSet<>();
 
   private SqlInCode() {}
 
@@ -51,8 +58,8 @@ final class SqlInCode {
   }
 
   /**
-   * The length of the method's longest piece of the statement. A field's text is set as its class
-   * or object is made.
+   * The length of the method's longest piece of the statement, which may be just its table. A
+   * field's text is set as its class or object is made.
    */
   int longestPiece(String method, String statement) {
     String whole = plain(statement);
@@ -60,10 +67,19 @@ final class SqlInCode {
             ? Stream.of(method, "<init>", "<clinit>")
             : Stream.of(method))
         .flatMap(name -> byMethod.getOrDefault(name, Set.of()).stream())
-        .filter(whole::contains)
+        .filter(
+            piece ->
+                piece.length() >= SHORTEST && piece.contains(" ")
+                    ? whole.contains(piece)
+                    : Stream.of("from ", "update ", "into ")
+                        .anyMatch(word -> (whole + " ").contains(word + piece + " ")))
         .mapToInt(String::length)
         .max()
         .orElse(0);
+  }
+
+  boolean callsJdbc(String method) {
+    return callingJdbc.contains(method);
   }
 
   private static String plain(String text) {
@@ -83,7 +99,7 @@ final class SqlInCode {
       if (value instanceof String text) {
         GAP.splitAsStream(text)
             .map(SqlInCode::plain)
-            .filter(piece -> piece.length() >= SHORTEST && piece.contains(" "))
+            .filter(piece -> !ONLY_KEYWORDS.matcher(piece).matches())
             .forEach(byMethod.computeIfAbsent(method, any -> new HashSet<>())::add);
       }
     }
@@ -92,6 +108,14 @@ final class SqlInCode {
     public void visitInvokeDynamicInsn(
         String name, String descriptor, Handle bootstrap, Object... arguments) {
       Stream.of(arguments).forEach(this::visitLdcInsn);
+    }
+
+    @Override
+    public void visitMethodInsn(
+        int opcode, String owner, String name, String descriptor, boolean isInterface) {
+      if (owner.startsWith("java/sql/") || owner.startsWith("org/springframework/jdbc/")) {
+        callingJdbc.add(method);
+      }
     }
 
     @Override

@@ -17,6 +17,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 
 /** One page with everything, which loads nothing and runs no script. */
 final class HtmlReport {
@@ -38,7 +39,7 @@ final class HtmlReport {
       :root { color-scheme: light dark; }
       body { font: 16px/1.5 system-ui, sans-serif; max-width: 75rem; margin: 1.5rem auto; padding: 0 1rem; }
       h1 { font-size: 1.5rem; } h2 { font-size: 1.25rem; } h3 { font-size: 1.05rem; } h4 { margin: 0; }
-      h3, p, li, td { overflow-wrap: anywhere; }
+      h3, p, li { overflow-wrap: anywhere; }
       section, .verdict { border-left: 4px solid #888; padding-left: 1rem; }
       section { margin: 2rem 0; }
       .verdict { font-size: 1.2rem; font-weight: bold; border-color: #2a2; }
@@ -57,7 +58,7 @@ final class HtmlReport {
   private static final String ASSUMED =
       "Assumed sizes are a guess at production: each table has a million rows, unless it looks like a lookup table. Each finding names the guesses that it rests on, and -Dplanfacts.sizes=FILE puts production's own figures in their place.";
   private static final String FINDINGS =
-      "A finding is wasted work. Statements that one fix serves are one finding, and the worst comes first. The gain is how many times cheaper the fix made the statement when it was tried.";
+      "A finding is wasted work. Statements that one fix serves are one finding, and the one that wastes most comes first. The gain is how many times cheaper the fix made the statement when it was tried.";
   private static final String ACCEPTED =
       " An accepted finding is listed in accepted.txt, where your team keeps what it has decided to live with. It does not fail the build.";
   private static final String RISKS =
@@ -125,9 +126,13 @@ final class HtmlReport {
               + Text.counted(result.newUnjudged().size(), "statement")
               + ".");
     }
-    parts.add(fails ? "A check fails." : "A check passes.");
+    parts.add("With planfacts.audit=check, the build " + (fails ? "fails." : "passes."));
     parts.add(fresh.isEmpty() ? "" : "Start with finding 1.");
-    return String.join(" ", parts).strip();
+    parts.add(
+        result.newRisks().isEmpty()
+            ? ""
+            : "The audit also lists " + Text.counted(result.newRisks().size(), "risk") + ".");
+    return StringUtils.normalizeSpace(String.join(" ", parts));
   }
 
   private static String coverage(SuiteResult result) {

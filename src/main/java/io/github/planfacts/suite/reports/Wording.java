@@ -48,8 +48,7 @@ final class Wording {
 
   static String condition(Problem risk) {
     return "if "
-        + StringUtils.removeEnd(
-            StringUtils.substringAfter(risk.first().evidence().headline(), ", if "), ".");
+        + StringUtils.chop(StringUtils.substringAfter(risk.first().evidence().headline(), ", if "));
   }
 
   private static String acceptedAmong(SuiteResult result) {

@@ -25,7 +25,11 @@ class SqlInCodeTest {
     }
 
     String helper(String sql) {
-      return "Could not run this: " + sql;
+      return "SELECT * FROM " + sql + " WHERE ";
+    }
+
+    String byTable() {
+      return helper("jobs");
     }
   }
 
@@ -37,12 +41,13 @@ class SqlInCodeTest {
       concatenated | SELECT * FROM jobs WHERE picked AND due < ?
       named        | SELECT * FROM jobs WHERE state = ? ORDER BY due
       ofAField     | UPDATE jobs SET owner = ? WHERE id = ?
+          byTable      | SELECT * FROM jobs WHERE id > ?
       """)
   void theMethodThatSpellsOutMostOfAStatementChoseIt(String chooser, String statement) {
     SqlInCode code = ClassFile.read(Jobs.class, SqlInCode::read).orElseThrow();
 
     assertThat(
-            Stream.of("helper", "ofAField", "named", "concatenated")
+            Stream.of("helper", "byTable", "ofAField", "named", "concatenated")
                 .max(Comparator.comparingInt(method -> code.longestPiece(method, statement))))
         .contains(chooser);
   }
