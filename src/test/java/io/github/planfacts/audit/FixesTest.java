@@ -193,9 +193,12 @@ class FixesTest extends OnShop {
     execute(
         "CREATE INDEX ON $t (k) WHERE state = 'open'; CREATE INDEX ON $t (at) WHERE state = 'done'");
 
-    assertFinds(
-        "order-by-limit",
-        "SELECT * FROM $t WHERE state = 'done' AND at < '2021-01-01' ORDER BY k LIMIT 5");
+    assertThat(
+            assertFinds(
+                    "order-by-limit",
+                    "SELECT * FROM $t WHERE state = 'done' AND at < '2020-06-01' ORDER BY k LIMIT 5")
+                .fix())
+        .contains("CREATE INDEX ON public.items (k) WHERE (state = 'done'::text);");
   }
 
   @Test
@@ -229,5 +232,19 @@ class FixesTest extends OnShop {
 
     assertThat(findings("SELECT * FROM log WHERE wert = 'x7'").get(0).fix())
         .contains("CREATE INDEX ON public.log USING hash (wert);");
+  }
+
+  @Test
+  void aJoinThatThePlannerOverratesIsProvedWithoutItsChoice() {
+    execute(
+        "CREATE TABLE files AS SELECT g / 5 AS layer, g FROM generate_series(1, 60000) g; CREATE INDEX ON files (layer); ALTER TABLE files ALTER layer SET (n_distinct = 2); ANALYZE files");
+    use("files");
+
+    assertThat(
+            assertFinds(
+                    "unexplained",
+                    "SELECT g FROM files WHERE layer IN (SELECT abs(n) FROM generate_series(1, 15) n)")
+                .toString())
+        .contains("without enable_hashjoin=off");
   }
 }

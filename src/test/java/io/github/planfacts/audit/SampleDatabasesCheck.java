@@ -100,11 +100,16 @@ class SampleDatabasesCheck {
    * here.
    */
   private static double speedUp(PgSession db, Sql query, List<Finding> findings) {
-    double before = fastestMillis(db, query);
-    db.execute("BEGIN");
-    findings.stream().flatMap(finding -> finding.fix().stream()).distinct().forEach(db::execute);
-    double after = fastestMillis(db, query);
-    db.execute("ROLLBACK");
+    double before = Double.POSITIVE_INFINITY;
+    double after = Double.POSITIVE_INFINITY;
+    // The machine's speed drifts, so where the gain is small the two take turns.
+    for (int turn = 0; turn < 3 && (turn == 0 || before < 4 * after); turn++) {
+      before = Math.min(before, fastestMillis(db, query));
+      db.execute("BEGIN");
+      findings.stream().flatMap(finding -> finding.fix().stream()).distinct().forEach(db::execute);
+      after = Math.min(after, fastestMillis(db, query));
+      db.execute("ROLLBACK");
+    }
     return before / after;
   }
 

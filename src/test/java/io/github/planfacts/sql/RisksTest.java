@@ -72,6 +72,7 @@ class RisksTest extends OnSmallShop {
           DELETE FROM {job} WHERE {heartbeat} < now() - interval '5 minutes'        | under 1% of job is in this range of heartbeat
           SELECT * FROM {job} WHERE coalesce({sent_at}, {heartbeat}) > '2020-01-01' | under 1% of job passes this test of sent_at and heartbeat
           SELECT * FROM {job} WHERE {owner_id} = 1 ORDER BY {heartbeat} LIMIT 10    | one owner_id has 10,000 rows of job or more
+          SELECT * FROM {job} WHERE {owner_id} = 1 ORDER BY id LIMIT 10             | one owner_id has 10,000 rows of job or more
           SELECT {owner_id}, max({heartbeat}) FROM {job} GROUP BY 1                 | job has 100 rows or more for each owner_id
           SELECT * FROM {job_type} WHERE {code} = 'x'                               | job_type grows beyond 5,000 rows
           UPDATE {job} SET {done} = true                                            | most of these rows already hold the values that it writes
@@ -175,7 +176,8 @@ class RisksTest extends OnSmallShop {
     assertThat(
             Stream.of(
                     "firm = 'firm1' AND status = 'open'",
-                    "sent_at IS NULL ORDER BY heartbeat LIMIT 5")
+                    "sent_at IS NULL ORDER BY heartbeat LIMIT 5",
+                    "done AND status IN ('open', 'closed') ORDER BY heartbeat LIMIT 5")
                 .map(
                     condition ->
                         Audit.of(db)
@@ -185,7 +187,8 @@ class RisksTest extends OnSmallShop {
                             .orElseThrow()))
         .containsExactly(
             "CREATE INDEX ON public.job (status, firm);",
-            "CREATE INDEX ON public.job (heartbeat) WHERE sent_at IS NULL;");
+            "CREATE INDEX ON public.job (heartbeat) WHERE sent_at IS NULL;",
+            "CREATE INDEX ON public.job (done, heartbeat);");
   }
 
   @Test

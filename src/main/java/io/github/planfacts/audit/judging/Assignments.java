@@ -54,7 +54,7 @@ record Assignments(Sql unchanged, String guard, boolean isGuarded) {
   }
 
   /**
-   * This is empty for any other statement, and for a SET of a list of columns or of a part of one.
+   * This is empty for any other statement, and for one that does not spell out each value and key.
    */
   static Optional<Assignments> of(Sql sql) {
     Tokens tokens = Tokens.of(sql.text());
@@ -69,7 +69,10 @@ record Assignments(Sql unchanged, String guard, boolean isGuarded) {
     for (int at = set + 1; at < last; at = items.get(items.size() - 1).to + 1) {
       items.add(new Span(at, Math.min(last, next(tokens, at, ","))));
     }
-    if (items.stream().anyMatch(item -> !tokens.is(item.from + 1, "="))) {
+    if (tokens.has("on", "constraint")
+        || items.stream()
+            .anyMatch(
+                item -> !tokens.is(item.from + 1, "=") || tokens.is(item.from + 2, "default"))) {
       return Optional.empty();
     }
     // A stamp of the time is new in every row, and is there only because the row is written.

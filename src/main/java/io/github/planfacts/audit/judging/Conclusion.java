@@ -28,7 +28,12 @@ record Conclusion(
 
   boolean hasTheReasonOf(Conclusion other) {
     return diagnosis.cause() == other.diagnosis.cause()
-        && List.of(Cause.AGGREGATE_BEFORE_FILTER, Cause.LATEST_PER_GROUP, Cause.COUNT_FOR_EXISTENCE)
-            .contains(diagnosis.cause());
+        && List.of(
+                Cause.AGGREGATE_BEFORE_FILTER,
+                Cause.LATEST_PER_GROUP,
+                Cause.COUNT_FOR_EXISTENCE,
+                Cause.ORDER_BY_LIMIT)
+            .contains(diagnosis.cause())
+        && obstacle.isEmpty();
   }
 }

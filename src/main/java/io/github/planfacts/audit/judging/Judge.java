@@ -131,11 +131,17 @@ final class Judge {
           inVain.stream().filter(made -> !made.after().wastesOn(waste.table())).findFirst();
       // An index that ends this waste has failed only because the rest of the work is as large.
       isPlain &= ending.isEmpty();
-      if (!inVain.isEmpty() && !anIndexFailed && diagnosis.cause() != Cause.STALE_STATISTICS) {
+      boolean triedIndexes =
+          inVain.stream().anyMatch(made -> made.candidate().changesTheDatabase());
+      if (triedIndexes && !anIndexFailed && diagnosis.cause() != Cause.STALE_STATISTICS) {
         anIndexFailed = true;
         parts.add(new Part(waste, diagnosis, ending.orElse(inVain.get(0)).candidate()));
       }
-      if (anIndexFailed && unproved.isEmpty() && diagnosis.advice().isPresent()) {
+      boolean isRefuted =
+          !inVain.isEmpty()
+              && !triedIndexes
+              && diagnosis.cause() != Cause.LIMIT_HOPES_FOR_EARLY_ROWS;
+      if (anIndexFailed && !isRefuted && unproved.isEmpty() && diagnosis.advice().isPresent()) {
         unproved = Optional.of(bare.afterIndexesInVain());
       }
     }

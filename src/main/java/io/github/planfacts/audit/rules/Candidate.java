@@ -25,6 +25,13 @@ public record Candidate(List<String> statements, List<String> tables, List<Strin
   static final Candidate WITHOUT_SEQ_SCANS =
       new Candidate(List.of("SET LOCAL enable_seqscan = off"), List.of(), List.of());
 
+  /** And for a join that it expects too many rows of. */
+  static final Candidate WITH_LOOPS_ALONE =
+      new Candidate(
+          List.of("SET LOCAL enable_hashjoin = off", "SET LOCAL enable_mergejoin = off"),
+          List.of(),
+          List.of());
+
   /** All of them together. ANALYZE comes last, so that it sees every new index. */
   public static Candidate of(List<Candidate> parts) {
     return new Candidate(

@@ -204,7 +204,7 @@ final class FirstOfEachGroupRule implements Rule {
             .findFirst()
             .orElse(-1);
     if (fold.takesExtremes() || at < 0) {
-      return order.size() - (fold.takesExtremes() && order.size() > 1 ? 1 : 0);
+      return order.size() - (fold.takesExtremes() && order.size() > 1 ? 1L : 0);
     }
     int from = statement.is(at, "distinct") ? at + 3 : at + 2;
     return 1

@@ -94,11 +94,28 @@ record IndexCandidates(TableScan scan) {
                         && test.operator().equals("IS NULL")
                         && !Guess.DELETION.fits(test.key().orElseThrow().column()))
             .toList();
+    // An index of all the rows would be walked past those that the present one leaves out.
+    Stream<Candidate> ofTheSameRows =
+        scan
+            .usedIndex()
+            .filter(TableFacts.Index::isPartial)
+            .filter(any -> order.stream().noneMatch(this::isLong))
+            .map(used -> index("", order, used.definition().predicate()))
+            .stream();
     return Stream.concat(
-            partial(nulls).stream().filter(any -> nulls.size() == pinned.size()),
+            Stream.concat(
+                ofTheSameRows,
+                partial(nulls).stream().filter(any -> nulls.size() == pinned.size())),
             btrees(
-                IntStream.rangeClosed(0, pinned.size())
-                    .mapToObj(count -> joined(pinned.subList(0, count), order))
+                Stream.concat(
+                        IntStream.rangeClosed(0, pinned.size())
+                            .mapToObj(count -> pinned.subList(0, count)),
+                        // A list of values gives no order either.
+                        Stream.of(
+                            keys(test -> test.pinsItsKey() && !test.operator().endsWith("ANY"))
+                                .limit(MOST_PINNED_KEYS)
+                                .toList()))
+                    .map(first -> joined(first, order))
                     .toList())
                 .stream())
         .toList();
@@ -213,7 +230,7 @@ record IndexCandidates(TableScan scan) {
                             index.isBtree()
                                 && !index.isPartial()
                                 && startsWith(index.definition().keyDefinitions(), keys)))
-        .sorted(Comparator.comparing(this::restsOnAGuess).thenComparingInt(List::size))
+        .sorted(Comparator.comparingInt(this::testsLeftToAGuess).thenComparingInt(List::size))
         .map(keys -> index("", keys, ""))
         .toList();
   }
@@ -222,7 +239,7 @@ record IndexCandidates(TableScan scan) {
    * Any of the tests may be the one that keeps few rows in production. So an index has to serve
    * them all, unless it has a column that names a single thing.
    */
-  private boolean restsOnAGuess(List<String> keys) {
+  private int testsLeftToAGuess(List<String> keys) {
     Map<Boolean, List<Key>> byPresence =
         scan.criteria().stream()
             .filter(
@@ -231,10 +248,11 @@ record IndexCandidates(TableScan scan) {
             .flatMap(test -> test.key().stream())
             .filter(key -> pinned().contains(key.sql()))
             .collect(Collectors.partitioningBy(key -> keys.contains(key.sql())));
-    return !byPresence.getOrDefault(false, List.of()).isEmpty()
-        && byPresence.getOrDefault(true, List.of()).stream()
+    return byPresence.getOrDefault(true, List.of()).stream()
             .map(Key::column)
-            .noneMatch(this::namesAThing);
+            .anyMatch(this::namesAThing)
+        ? 0
+        : byPresence.getOrDefault(false, List.of()).size();
   }
 
   private boolean namesAThing(String column) {

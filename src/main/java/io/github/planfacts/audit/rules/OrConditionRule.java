@@ -12,7 +12,28 @@ final class OrConditionRule implements Rule {
   public Optional<Diagnosis> diagnose(TableScan scan) {
     return scan.firstDecisive(
             test -> test.kind() == Criterion.Kind.OR && !isOfOneUnindexedColumn(test, scan))
-        .map(test -> diagnosis(test, scan));
+        .map(test -> diagnosis(test, scan))
+        .or(
+            () ->
+                scan.discarding().stream()
+                    .filter(test -> scan.isAssumed() && hasASubquery(test))
+                    .findFirst()
+                    .map(OrConditionRule::ofASubquery));
+  }
+
+  /**
+   * The planner takes half of all rows to pass such a test, so an index for their order only seems
+   * to help.
+   */
+  private static boolean hasASubquery(Criterion test) {
+    return test.kind() == Criterion.Kind.OR && test.clause().sql().contains("hashed SubPlan");
+  }
+
+  private static Diagnosis ofASubquery(Criterion test) {
+    return Diagnosis.toRewrite(
+        Cause.OR_CONDITION,
+        "no index can be searched for an OR with a subquery: " + test.text(),
+        "Write a query for each alternative, and join them with UNION");
   }
 
   /** Such an OR is only a list of values, and lacks an index as one would. */

@@ -5,9 +5,12 @@ import io.github.planfacts.audit.waste.Key;
 import io.github.planfacts.audit.waste.TableScan;
 import io.github.planfacts.audit.waste.WantedOrder;
 import io.github.planfacts.base.text.Text;
+import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.catalog.TableFacts;
 import io.github.planfacts.plan.expression.Expression;
-import io.github.planfacts.plan.flow.Yield;
+import io.github.planfacts.plan.flow.Fold;
+import io.github.planfacts.plan.nodes.ExpressionList;
+import io.github.planfacts.plan.nodes.NodeKind;
 import io.github.planfacts.plan.nodes.PlanTree;
 import java.util.List;
 import java.util.Optional;
@@ -60,27 +63,39 @@ enum OrderByLimitRule implements Rule {
                               + String.join(", ", order.keys()))));
     }
   },
-  /** A UNION has to see all its rows before it can give the first. */
+  /** The planner does not take an order down into a UNION, nor into a UNION ALL of joins. */
   UNION {
     @Override
     public Optional<Diagnosis> diagnose(TableScan scan) {
-      boolean isInAUnion =
+      List<PlanNode> above =
+          PlanTree.upFrom(scan.node()).stream()
+              .dropWhile(node -> !node.kind().appends())
+              .takeWhile(node -> !node.is(NodeKind.LIMIT))
+              .toList();
+      List<String> keys =
+          above.stream()
+              .filter(node -> node.kind().sorts())
+              .reduce((lower, upper) -> upper)
+              .map(ExpressionList.SORT_KEY::of)
+              .orElse(List.of());
+      boolean applies =
           !scan.table().isPartition()
-              && PlanTree.upFrom(scan.node()).stream()
-                  .dropWhile(node -> !node.kind().appends())
-                  .anyMatch(node -> Yield.of(node) == Yield.DISTINCT);
+              && !keys.isEmpty()
+              && keys.stream().allMatch(key -> Fold.tree(key).functions().findAny().isEmpty())
+              // How many rows a search finds is only a guess there.
+              && (!scan.isAssumed() || scan.node().is(NodeKind.SEQ_SCAN));
       return scan.order()
-          .filter(order -> isInAUnion && order.rows() >= MANY_ROWS && !order.keys().isEmpty())
+          .filter(
+              order -> applies && order.how() == WantedOrder.How.SORT && order.rows() >= MANY_ROWS)
           .map(
               order ->
                   Diagnosis.toRewrite(
                           Cause.ORDER_BY_LIMIT,
-                          "UNION removes duplicates among all %s rows before the first are taken"
+                          "all %s rows of the UNION are sorted before the first are taken"
                               .formatted(Text.grouped(order.rows())),
-                          "Give each part the same ORDER BY and LIMIT, with an index for that order, or write UNION ALL")
+                          "Give each part the same ORDER BY and LIMIT, with an index for that order")
                       .showing(
-                          "(SELECT ... ORDER BY %s LIMIT n) UNION (SELECT ... ORDER BY %<s LIMIT n)"
-                              .formatted(String.join(", ", order.keys()))));
+                          "(SELECT ... ORDER BY ... LIMIT n) UNION (SELECT ... ORDER BY ... LIMIT n) ORDER BY ... LIMIT n"));
     }
   },
 

@@ -31,7 +31,6 @@ public final class Rules {
           new ExpressionOnColumnRule(),
           new PartialIndexMismatchRule(),
           new IndexColumnOrderRule(),
-          OrderByLimitRule.UNION,
           OrderByLimitRule.LIST,
           OrderByLimitRule.INDEX,
           OrderByLimitRule.SORT,
@@ -41,9 +40,11 @@ public final class Rules {
           NoPartitionPruningRule.ABSENT_KEY,
           new FirstOfEachGroupRule(),
           new AggregateBeforeFilterRule(),
+          OrderByLimitRule.UNION,
           new HopefulLimitRule(),
           DeadRowsRule.BESIDE_LIVE_ONES,
-          new UnexplainedRule());
+          new UnexplainedRule(),
+          new PlannersChoiceRule());
 
   private static final Set<Cause> BEYOND_AN_INDEX =
       Set.of(
@@ -77,6 +78,7 @@ public final class Rules {
                 .isPresent();
     return BEYOND_AN_INDEX.contains(cause)
         || repeatsItself
+        || (cause == Cause.ORDER_BY_LIMIT && OrderByLimitRule.UNION.diagnose(waste).isPresent())
         || UnexplainedRule.outOfReach(waste).isPresent();
   }
 

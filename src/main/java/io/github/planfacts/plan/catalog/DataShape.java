@@ -31,6 +31,8 @@ public record DataShape(List<Premise> premises, boolean isLikely) {
   }
 
   /**
+   * One difference, and how to tell whether production has it.
+   *
    * @param table for a partition, its root
    * @param condition the words that follow "if", or an empty string if it goes without saying
    * @param query one that only reads, and tells in production whether the condition holds

@@ -6,6 +6,7 @@ import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.catalog.DataShape;
 import io.github.planfacts.plan.catalog.Name;
 import io.github.planfacts.plan.catalog.PlanOrigin;
+import io.github.planfacts.plan.flow.Limit;
 import io.github.planfacts.plan.nodes.ExpressionList;
 import io.github.planfacts.plan.nodes.NodeKind;
 import io.github.planfacts.plan.nodes.PlanTree;
@@ -104,7 +105,13 @@ final class AssumedPlan implements PlanOrigin.Assumptions {
                           || (other.has(DataShape.Kind.NONE_LEFT, scan.root())
                               && scan.node().is(NodeKind.SEQ_SCAN)))
               .isPresent();
-      if (keepsFew && scan.node().has(Qual.FILTER)) {
+      // The rows of one parent lie together, so a walk of another index may meet them last.
+      boolean meetsThemLast =
+          shape.filter(other -> other.has(DataShape.Kind.CROWDED, scan.root())).isPresent()
+              && scan.node().is(NodeKind.INDEX_SCAN)
+              && !scan.node().has(Qual.INDEX_COND)
+              && Limit.above(scan.node()).isPresent();
+      if ((keepsFew || meetsThemLast) && scan.node().has(Qual.FILTER)) {
         matches.merge(
             scan.node(),
             Math.max(1, Guess.RARE.figure() * scan.node().estimate().rows()),

@@ -69,7 +69,7 @@ final class SqlInCode {
         .flatMap(name -> byMethod.getOrDefault(name, Set.of()).stream())
         .filter(
             piece ->
-                piece.length() >= SHORTEST && piece.contains(" ")
+                (piece.length() >= SHORTEST && piece.contains(" "))
                     ? whole.contains(piece)
                     : Stream.of("from ", "update ", "into ")
                         .anyMatch(word -> (whole + " ").contains(word + piece + " ")))
