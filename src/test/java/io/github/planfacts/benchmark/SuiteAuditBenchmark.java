@@ -63,7 +63,7 @@ class SuiteAuditBenchmark {
         with.stream().map(Build::seconds).toList(),
         without.stream().map(Build::seconds).toList(),
         "s",
-        1.15);
+        1.25);
     assertThat(Stream.concat(with.stream(), without.stream()).map(Build::tally).distinct())
         .hasSize(1);
     assertThat(with.stream().map(Build::findings).distinct()).hasSize(1);

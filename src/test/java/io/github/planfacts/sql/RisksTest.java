@@ -118,6 +118,7 @@ class RisksTest extends OnSmallShop {
         "SELECT * FROM job WHERE id = 1 AND status = 'open'",
         "SELECT * FROM job WHERE owner_id = 1 AND NOT done",
         "SELECT status, count(*) FROM job GROUP BY 1",
+        "SELECT * FROM job WHERE firm LIKE '%' LIMIT 5",
         "SELECT * FROM job WHERE deleted_at IS NULL ORDER BY id LIMIT 20",
         "SELECT * FROM job WHERE sent_at IS NULL ORDER BY heartbeat LIMIT 20 FOR UPDATE SKIP LOCKED",
         "UPDATE job SET tenant_id = tenant_id + 1",

@@ -50,6 +50,7 @@ record RareRows(AssumedPlan assumed) {
     if (column.guess().isEmpty()
         || wantsLiveRows
         || operator.startsWith("!")
+        || test.sql().matches("(?s).* ~~\\*? '%+'::text")
         || (hasManyValues && operator.matches("=|= ANY|<>.*"))
         || scan.table().bounds().stream().anyMatch(bound -> bound.column().equals(name))) {
       return Optional.empty();
