@@ -236,7 +236,7 @@ class BuildComparisonTest {
   @Test
   void aResultThatVariesOnlyOnTheCandidateDiffers() {
     assertThat(
-            compare("erratic", "SELECT random() * (current_setting('my.rows')::int - 20000)")
+            compare("erratic", "SELECT random() WHERE current_setting('my.rows')::int > 20000")
                 .resultDifference())
         .isPresent();
   }

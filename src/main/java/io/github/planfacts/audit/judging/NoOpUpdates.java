@@ -80,6 +80,9 @@ record NoOpUpdates(BaseConnection connection, Sql sql) {
                 () -> TableScan.allOf(List.of(change), plan, new ServerQuestions(connection)))
             .get(change);
     Cost done = plan.isExecuted() ? execution.cost() : execution.cost().plus(new Cost(0, writing));
+    // A buffer that is written costs far more than one that is read, so half of them are most of
+    // the work.
+    Cost ofWriting = 2 * writing >= done.buffers() ? done : new Cost(rows, writing);
     return target == null
         ? execution
         : execution.wasting(
@@ -88,7 +91,7 @@ record NoOpUpdates(BaseConnection connection, Sql sql) {
                 target,
                 new Waste.SameValues(same, assignments.guard()),
                 done,
-                new Cost(same, writing * same / rows),
+                ofWriting.times(same / rows),
                 rows - same,
                 1,
                 Optional.empty()));
