@@ -16,6 +16,7 @@ import io.github.planfacts.plan.flow.Yield;
 import io.github.planfacts.plan.nodes.ExpressionList;
 import io.github.planfacts.plan.nodes.PlanTree;
 import io.github.planfacts.plan.nodes.Qual;
+import io.github.planfacts.sql.sizes.Guess;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -74,11 +75,12 @@ final class FirstOfEachGroupRule implements Rule {
                             .flatMap(name -> ExpressionParser.parse(name).columns())))
             .anyMatch(
                 name ->
-                    scan.validIndexes()
+                    !Guess.KEY.fits(name)
+                        && scan.validIndexes()
                             .noneMatch(
                                 index ->
                                     scan.position(index, new Key(new Expression.Column(name), ""))
-                                        >= 0)
+                                        > 0)
                         && Optional.ofNullable(scan.table().columns().get(name))
                             .filter(column -> column.type().matches("date|timestamp.*"))
                             .isEmpty());
