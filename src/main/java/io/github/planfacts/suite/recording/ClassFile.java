@@ -5,11 +5,11 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.Optional;
 import java.util.function.Function;
-import org.objectweb.asm.Opcodes;
 
 /** The bytecode of a class on the stack. */
 final class ClassFile {
   private static final int VERSION_OFFSET = 4;
+  private static final int JAVA_17 = 61;
 
   private ClassFile() {}
 
@@ -25,6 +25,6 @@ final class ClassFile {
 
   /** ASM refuses a version that it does not know, although code looks the same in all. */
   static byte[] ofKnownVersion(byte[] classFile) {
-    return ByteBuffer.wrap(classFile.clone()).putInt(VERSION_OFFSET, Opcodes.V17).array();
+    return ByteBuffer.wrap(classFile.clone()).putInt(VERSION_OFFSET, JAVA_17).array();
   }
 }
