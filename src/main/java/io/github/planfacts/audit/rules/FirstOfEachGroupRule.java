@@ -115,7 +115,7 @@ final class FirstOfEachGroupRule implements Rule {
     List<String> keys =
         order.stream()
             .limit(isDistinct ? order.size() : keyCount(fold, order, statement))
-            .map(IndexCandidates::undirected)
+            .map(SortKeys::undirected)
             .toList();
     String columns = String.join(", ", keys);
     List<String> sorted = Stream.concat(keys.stream(), order.stream().skip(keys.size())).toList();
@@ -126,7 +126,7 @@ final class FirstOfEachGroupRule implements Rule {
                     index
                         .definition()
                         .keys()
-                        .containsAll(sorted.stream().map(IndexCandidates::undirected).toList()));
+                        .containsAll(sorted.stream().map(SortKeys::undirected).toList()));
     Diagnosis words =
         Diagnosis.toRewrite(
             isDistinct ? Cause.DISTINCT_READS_ALL : Cause.LATEST_PER_GROUP,
@@ -143,7 +143,7 @@ final class FirstOfEachGroupRule implements Rule {
     // A max passes over nulls, which a descending order has first.
     String notNull =
         fold.takesExtremes() && keys.size() < sorted.size()
-            ? " AND " + IndexCandidates.undirected(sorted.get(keys.size())) + " IS NOT NULL"
+            ? " AND " + SortKeys.undirected(sorted.get(keys.size())) + " IS NOT NULL"
             : "";
     return keys.isEmpty() || !takesOneRow(fold)
         ? words
@@ -166,8 +166,8 @@ final class FirstOfEachGroupRule implements Rule {
     if (texts.isEmpty()) {
       return scan.usedIndex().stream()
           .flatMap(index -> index.definition().keyDefinitions().stream())
-          .filter(key -> !scan.isPinned(ExpressionParser.parse(IndexCandidates.undirected(key))))
-          .map(key -> scan.node().isBackward() ? IndexCandidates.reversed(key) : key)
+          .filter(key -> !scan.isPinned(ExpressionParser.parse(SortKeys.undirected(key))))
+          .map(key -> scan.node().isBackward() ? SortKeys.reversed(key) : key)
           .toList();
     }
     for (Expression call :

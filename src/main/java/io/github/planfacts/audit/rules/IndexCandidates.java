@@ -15,7 +15,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -27,7 +26,6 @@ record IndexCandidates(TableScan scan) {
   private static final Pattern SHORTENS =
       Pattern.compile(
           "(?i)md5|sha\\d+|digest|hash.*|.*length|left|substr.*|cardinality|[-#]>>?|\\[]|jsonb?_extract_path.*");
-  private static final Pattern DIRECTED = Pattern.compile("(?s)(.*?)( DESC)?( NULLS \\w+)?");
 
   /**
    * B-trees that serve any of the tests, alone and with the other tests and the order. The fewest
@@ -299,28 +297,11 @@ record IndexCandidates(TableScan scan) {
   private static List<String> joined(List<String> first, List<String> second) {
     Set<String> seen = new HashSet<>();
     return Stream.concat(first.stream(), second.stream())
-        .filter(key -> seen.add(undirected(key)))
+        .filter(key -> seen.add(SortKeys.undirected(key)))
         .toList();
   }
 
-  static String undirected(String key) {
-    return key.replaceFirst("( DESC)?( NULLS \\w+)?$", "");
-  }
-
-  /** A key as a scan in the other direction gives it. */
-  static String reversed(String key) {
-    Matcher parts = DIRECTED.matcher(key);
-    boolean descends = parts.matches() && parts.group(2) != null;
-    return parts.group(1)
-        + (descends ? "" : " DESC")
-        + (parts.group(3) == null ? "" : descends ? " NULLS FIRST" : " NULLS LAST");
-  }
-
-  /** An index is read in either direction, so one that starts to ascend serves both. */
   private List<String> order() {
-    List<String> keys = scan.orderKeys();
-    return !keys.isEmpty() && keys.get(0).matches("(?s).* DESC( NULLS LAST)?")
-        ? keys.stream().map(IndexCandidates::reversed).toList()
-        : keys;
+    return SortKeys.ascendingFirst(scan.orderKeys());
   }
 }

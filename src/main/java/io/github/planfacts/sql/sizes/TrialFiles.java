@@ -77,7 +77,6 @@ public final class TrialFiles implements AutoCloseable {
   private final String mark;
   private final Map<Integer, SparseFile> bySerial = new HashMap<>();
   private final Set<String> made = new HashSet<>();
-  private boolean isWatched;
   private boolean needsRemoval;
 
   private record State(int pid, List<String> names, List<Integer> pids, long started) {}
@@ -190,7 +189,8 @@ public final class TrialFiles implements AutoCloseable {
   private void make(Map<String, SparseFile> byPath) throws SQLException {
     String path = "global/" + mark;
     SparseFiles files = new SparseFiles(connection);
-    if (!isWatched) {
+    // The first files bring the watcher.
+    if (made.isEmpty()) {
       files.write(new byte[0], List.of(path));
       files.run(WATCH.formatted(path, state.pid(), removal(mark)));
       leftovers().forEach(removal -> files.run(removal + ";"));
@@ -201,7 +201,6 @@ public final class TrialFiles implements AutoCloseable {
     }
     needsRemoval = true;
     files.send();
-    isWatched = true;
     made.addAll(byPath.keySet());
   }
 

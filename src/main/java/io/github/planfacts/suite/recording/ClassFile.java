@@ -5,6 +5,10 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.ClassVisitor;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
 
 /** The bytecode of a class on the stack. */
 final class ClassFile {
@@ -26,5 +30,20 @@ final class ClassFile {
   /** ASM refuses a version that it does not know, although code looks the same in all. */
   static byte[] ofKnownVersion(byte[] classFile) {
     return ByteBuffer.wrap(classFile.clone()).putInt(VERSION_OFFSET, JAVA_17).array();
+  }
+
+  /** Hands each method to the visitor that is made for its name. */
+  static ClassVisitor eachMethod(Function<String, MethodVisitor> visitor) {
+    return new ClassVisitor(Opcodes.ASM9) {
+      @Override
+      public MethodVisitor visitMethod(
+          int access,
+          String name,
+          String descriptor,
+          @Nullable String signature,
+          String @Nullable [] exceptions) {
+        return visitor.apply(name);
+      }
+    };
   }
 }

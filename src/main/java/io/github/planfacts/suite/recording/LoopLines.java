@@ -8,9 +8,7 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassReader;
-import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
@@ -33,18 +31,7 @@ final class LoopLines {
     LoopLines loops = new LoopLines();
     OffsetReader reader = new OffsetReader(ClassFile.ofKnownVersion(classFile));
     reader.accept(
-        new ClassVisitor(Opcodes.ASM9) {
-          @Override
-          public MethodVisitor visitMethod(
-              int access,
-              String name,
-              String descriptor,
-              @Nullable String signature,
-              String @Nullable [] exceptions) {
-            return loops.new LoopFinder(name, reader);
-          }
-        },
-        ClassReader.SKIP_FRAMES);
+        ClassFile.eachMethod(name -> loops.new LoopFinder(name, reader)), ClassReader.SKIP_FRAMES);
     return loops;
   }
 

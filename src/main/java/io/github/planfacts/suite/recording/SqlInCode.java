@@ -8,9 +8,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
-import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassReader;
-import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.Handle;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
@@ -42,17 +40,7 @@ final class SqlInCode {
     SqlInCode code = new SqlInCode();
     new ClassReader(ClassFile.ofKnownVersion(classFile))
         .accept(
-            new ClassVisitor(Opcodes.ASM9) {
-              @Override
-              public MethodVisitor visitMethod(
-                  int access,
-                  String name,
-                  String descriptor,
-                  @Nullable String signature,
-                  String @Nullable [] exceptions) {
-                return code.new Collector(name);
-              }
-            },
+            ClassFile.eachMethod(name -> code.new Collector(name)),
             ClassReader.SKIP_FRAMES | ClassReader.SKIP_DEBUG);
     return code;
   }
