@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
@@ -45,6 +46,7 @@ final class ClassFixture implements AutoCloseable {
   private final PlanTest annotation;
   private final String subject;
   private final List<Class<?>> types;
+  private final Optional<Supplier<ClassFixture>> lender;
   private final Journal journal;
   private final PublishedFigures figures;
   private final Map<String, Boolean> recorded = new ConcurrentHashMap<>();
@@ -53,7 +55,7 @@ final class ClassFixture implements AutoCloseable {
   private @Nullable DataSource dataSource;
 
   /** The class comes last, after those that it is nested in. */
-  ClassFixture(Run run, List<ExtensionContext> classes) {
+  ClassFixture(Run run, List<ExtensionContext> classes, Supplier<ClassFixture> enclosing) {
     this.run = run;
     subject = classes.get(0).getDisplayName();
     types =
@@ -63,6 +65,10 @@ final class ClassFixture implements AutoCloseable {
             .flatMap(type -> AnnotationSupport.findAnnotation(type, PlanTest.class).stream())
             .reduce((outer, inner) -> inner)
             .orElseThrow();
+    boolean borrows =
+        annotation.sharedDatabase()
+            && !AnnotationSupport.isAnnotated(types.get(types.size() - 1), PlanTest.class);
+    lender = borrows ? Optional.of(enclosing) : Optional.empty();
     journal = newJournal("beforeAll", Map.of());
     figures = new PublishedFigures(run.configuration().timingsOff());
   }
@@ -133,21 +139,28 @@ final class ClassFixture implements AutoCloseable {
     return server;
   }
 
-  synchronized DataSource dataSource() {
+  private synchronized Database database() {
     if (database == null) {
-      Dataset dataset = run.dataset(annotation.dataset());
-      String locale = annotation.locale();
-      database =
-          server().createDatabase(locale.isEmpty() ? dataset : Dataset.inLocale(locale, dataset));
+      database = lender.map(outer -> outer.get().database()).orElseGet(this::cloneDataset);
     }
+    return database;
+  }
+
+  private Database cloneDataset() {
+    Dataset dataset = run.dataset(annotation.dataset());
+    String locale = annotation.locale();
+    return server().createDatabase(locale.isEmpty() ? dataset : Dataset.inLocale(locale, dataset));
+  }
+
+  synchronized DataSource dataSource() {
     if (dataSource == null) {
       Map<String, String> settings = SettingValues.pairs(List.of(annotation.settings()));
       if (!server().has(Capability.SUPERUSER)) {
-        settings = PinnedSettings.permitted(settings, database);
+        settings = PinnedSettings.permitted(settings, database());
       }
-      dataSource = database.dataSource(settings);
+      dataSource = database().dataSource(settings);
       settings.putAll(run.configuration().sessionSettings());
-      settings.put("locale", localeOf(database));
+      settings.put("locale", localeOf(database()));
       run.files().metadata(story(), settings);
     }
     return dataSource;
@@ -164,7 +177,7 @@ final class ClassFixture implements AutoCloseable {
 
   @Override
   public synchronized void close() {
-    if (database == null) {
+    if (database == null || lender.isPresent()) {
       return;
     }
     try (Database dropped = database;

@@ -14,8 +14,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
  * Runs a test class against a real PostgreSQL, and keeps what its tests measure.
  *
  * <p>The class, and each {@code @Nested} class in it, gets its own clone of the dataset, which its
- * tests share. Servers and seeded datasets last for the whole run. A nested class may carry its own
- * annotation, which replaces the outer one.
+ * tests share, unless {@link #sharedDatabase} is set. Servers and seeded datasets last for the
+ * whole run. A nested class may carry its own annotation, which replaces the outer one.
  *
  * <p>Test and lifecycle methods may take these parameters:
  *
@@ -52,6 +52,13 @@ public @interface PlanTest {
    * planfacts.locale}, whose default is {@code en_US.UTF-8}.
    */
   String locale() default "";
+
+  /**
+   * Whether the nested classes use this class's own database, in place of a clone each. That saves
+   * copying a large dataset, but each then sees what the earlier ones changed. A nested class with
+   * its own annotation still gets its own clone.
+   */
+  boolean sharedDatabase() default false;
 
   /** Session settings, each as {@code name=value}. {@code planfacts.settings} overrides them. */
   String[] settings() default {};

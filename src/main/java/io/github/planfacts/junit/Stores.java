@@ -28,8 +28,11 @@ final class Stores {
   static ClassFixture fixture(ExtensionContext context) {
     List<ExtensionContext> classes = classes(context);
     Run run = run(context);
+    int last = classes.size() - 1;
     return owned(
-        classes.get(classes.size() - 1), ClassFixture.class, () -> new ClassFixture(run, classes));
+        classes.get(last),
+        ClassFixture.class,
+        () -> new ClassFixture(run, classes, () -> fixture(classes.get(last - 1))));
   }
 
   /** A resource of this very context, closed with it. */

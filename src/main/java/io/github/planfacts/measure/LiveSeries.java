@@ -62,13 +62,24 @@ record LiveSeries(Sweep sweep, String unit, TestContext context) implements Seri
               .map(median -> new LineChart.Value(median.value(), median.lower(), median.upper()))
               .toList());
     }
-    return new Lines(
-        "Median time in ms",
-        lines,
-        "Every point was timed in each of %s rounds. The bars are the medians' %s%% intervals."
-            .formatted(
-                sweep.timing(context).rounds(),
-                (int) (100 * median(first, points().get(0)).confidence())));
+    return new Lines("Median time in ms", lines, legend());
+  }
+
+  private String legend() {
+    SweepTiming timing = sweep.timing(context);
+    boolean stopped =
+        points().stream()
+            .anyMatch(
+                value ->
+                    variants().stream()
+                        .anyMatch(variant -> timing.sharedSamples(variant, value).stopped() > 0));
+    return "Every point was timed in each of %s rounds. The bars are the medians' %s%% intervals.%s"
+        .formatted(
+            timing.rounds(),
+            (int) (100 * Median.confidenceOf(timing.rounds())),
+            stopped
+                ? " A point without a bar was far behind the others, so it ran to its end only in the first round."
+                : "");
   }
 
   private Median median(String variant, long value) {

@@ -134,6 +134,12 @@ final class Rounds {
     }
   }
 
+  /** Replaces a variant with one of the same name whose runs are stopped at the limit. */
+  void limit(Variant stopping, Duration limit) {
+    variants.put(stopping.name(), stopping);
+    samples.put(stopping.name(), soFar(stopping.name()).limitedTo(Variant.millis(limit)));
+  }
+
   /** One round of all the variants, for a caller that runs other work between two rounds. */
   void runAfterOtherWork() {
     for (Variant variant : variants.values()) {

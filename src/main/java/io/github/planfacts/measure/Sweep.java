@@ -1,7 +1,6 @@
 package io.github.planfacts.measure;
 
 import io.github.planfacts.SetupException;
-import io.github.planfacts.base.config.Setting;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.report.judgement.Fact;
@@ -18,7 +17,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
@@ -168,12 +166,11 @@ public final class Sweep {
   SweepTiming timing(TestContext context) {
     Timing.requireTimings(context.configuration());
     if (timing == null) {
-      Optional<Long> fixedCount = context.configuration().number(Setting.SWEEP_REPS);
-      Map<Long, Rounds> byPoint = new LinkedHashMap<>();
-      points.forEach(value -> byPoint.put(value, at(value).rounds(context, fixedCount)));
+      Map<Long, SweepPoint> byValue = new LinkedHashMap<>();
+      points.forEach(value -> byValue.put(value, at(value)));
       timing =
           Progress.during(
-              "Timing the sweep over " + parameter, () -> SweepTiming.take(byPoint, fixedCount));
+              "Timing the sweep over " + parameter, () -> SweepTiming.take(byValue, context));
     }
     return timing;
   }

@@ -5,11 +5,14 @@ import io.github.planfacts.plan.Plan;
 import io.github.planfacts.report.run.TestContext;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
+import java.time.Duration;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A sweep's variants at one value of its parameter. Each result is measured once, on first use. */
@@ -19,6 +22,9 @@ final class SweepPoint {
    * little.
    */
   private static final double WARM_ENOUGH_MILLIS = 250;
+
+  /** A shorter limit would save nothing, and noise could reach it. */
+  private static final double SHORTEST_LIMIT_MILLIS = 100;
 
   private final PgSession db;
   private final String prefix;
@@ -67,6 +73,27 @@ final class SweepPoint {
         prefix,
         statements.values().stream().map(sql -> variant(sql, context)).toList(),
         fixedCount);
+  }
+
+  /**
+   * A variant that is far behind all the others has lost, and need not run to its end again. Its
+   * limit is twice the time of the next slowest, and it must have taken twice that.
+   */
+  void limitLoser(Rounds rounds, TestContext context) {
+    ToDoubleFunction<String> millis = name -> rounds.soFar(name).median();
+    List<String> slowestFirst =
+        variants().stream().sorted(Comparator.comparingDouble(millis).reversed()).toList();
+    if (slowestFirst.size() < 2) {
+      return;
+    }
+    String loser = slowestFirst.get(0);
+    Sql sql = Names.find(statements, loser);
+    double limit = Math.max(2 * millis.applyAsDouble(slowestFirst.get(1)), SHORTEST_LIMIT_MILLIS);
+    // A cache state is proved after the run, which a stopped run does not allow.
+    if (millis.applyAsDouble(loser) > 2 * limit && sql.conditions().evictions().isEmpty()) {
+      Duration within = Duration.ofMillis((long) limit);
+      rounds.limit(Variant.within(within, db, sql, plan(loser, context)), within);
+    }
   }
 
   private Variant variant(Sql sql, TestContext context) {

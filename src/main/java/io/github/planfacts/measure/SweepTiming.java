@@ -1,9 +1,12 @@
 package io.github.planfacts.measure;
 
+import io.github.planfacts.base.config.Setting;
+import io.github.planfacts.report.run.TestContext;
 import io.github.planfacts.report.timing.Samples;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -26,7 +29,10 @@ final class SweepTiming {
   }
 
   /** Takes the shared rounds: a fixed number, or as many as a few seconds allow. */
-  static SweepTiming take(Map<Long, Rounds> byPoint, Optional<Long> fixedCount) {
+  static SweepTiming take(Map<Long, SweepPoint> points, TestContext context) {
+    Optional<Long> fixedCount = context.configuration().number(Setting.SWEEP_REPS);
+    Map<Long, Rounds> byPoint = new LinkedHashMap<>();
+    points.forEach((value, point) -> byPoint.put(value, point.rounds(context, fixedCount)));
     SweepTiming timing = new SweepTiming(byPoint);
     List<Rounds> order = new ArrayList<>(byPoint.values());
     long start = System.nanoTime();
@@ -36,6 +42,14 @@ final class SweepTiming {
       order.forEach(Rounds::runAfterOtherWork);
       Collections.reverse(order);
       timing.rounds++;
+      if (timing.rounds == 1
+          && fixedCount.isEmpty()
+          && System.nanoTime() - start > BUDGET.toNanos() / FEWEST_ROUNDS) {
+        // Even the fewest rounds would overrun the budget.
+        points.forEach(
+            (value, point) ->
+                point.limitLoser(Objects.requireNonNull(byPoint.get(value)), context));
+      }
     }
     return timing;
   }

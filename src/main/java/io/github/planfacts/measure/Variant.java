@@ -4,6 +4,7 @@ import io.github.planfacts.SetupException;
 import io.github.planfacts.base.jdbc.SetupErrors;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.report.run.CurrentTest;
+import io.github.planfacts.report.timing.Samples;
 import io.github.planfacts.sql.Action;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
@@ -87,6 +88,20 @@ public final class Variant {
             () -> CurrentTest.withoutEvidence(() -> StorageProbe.lacksColdPenalty(db, sql)),
             shown.map(Plan::modifiesTable).orElse(true) ? runner.commitSettings() : Map.of(),
             false));
+  }
+
+  /** A statement whose runs are stopped at the limit. */
+  static Variant within(Duration limit, PgSession db, Sql sql, Plan shown) {
+    Runner runner = new Runner(db.session(), sql);
+    return new Variant(
+        sql.name(),
+        () ->
+            runner
+                .timeWithin(limit, shown, CurrentTest.listener())
+                .map(Variant::millis)
+                .orElse(Samples.STOPPED),
+        Optional.of(shown),
+        false);
   }
 
   /** With a reset that runs, untimed, before the warm-up and before each sample. */

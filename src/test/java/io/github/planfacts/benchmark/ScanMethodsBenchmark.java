@@ -2,9 +2,12 @@ package io.github.planfacts.benchmark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.planfacts.server.LocalServers;
 import io.github.planfacts.support.ChildJvm;
+import io.github.planfacts.support.Client;
 import io.github.planfacts.support.FactsFile;
 import io.github.planfacts.support.RunTests;
+import io.github.planfacts.support.Shell;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,11 +20,51 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The scan stories against the source's protocol and against a tenth of the rows, a JVM each. */
+/** The scan stories against their floor, the source's protocol and a tenth of the rows. */
 class ScanMethodsBenchmark {
+  private static final String VERSION = "16.14";
   private static final Pattern PEAK = Pattern.compile("VmHWM:\\s*(\\d+) kB");
 
   private record Outcome(double seconds, double peakMegabytes, List<String> verdicts) {}
+
+  /** Maven runs in a copy of the built project, since this build is using the original. */
+  @Test
+  void mavenAgainstEachStatementOnceUnderPsql(@TempDir Path copy) throws Exception {
+    Client psql = Client.require("psql", "18");
+    LocalServers.home(VERSION);
+    Shell.run("cp", "-Rp", ".", copy.toString());
+    ProcessBuilder maven =
+        new ProcessBuilder(
+                "./mvnw",
+                "-B",
+                "verify",
+                "-DskipUnitTests",
+                "-Dit.test=ScanMethodsIT",
+                "-Dplanfacts.server=embedded")
+            .directory(copy.toFile());
+
+    long start = System.nanoTime();
+    LocalServers.onBareServer(
+        VERSION,
+        port ->
+            Shell.run(
+                psql.program().toString(),
+                "-Xq",
+                "--set=ON_ERROR_STOP=1",
+                "--host=127.0.0.1",
+                "--port=" + port,
+                "--username=postgres",
+                "--file=src/test/resources/benchmark/scan-floor.sql"));
+    long between = System.nanoTime();
+    Shell.run(maven);
+
+    Target.report(
+        "ScanMethodsIT under Maven, against its floor",
+        List.of((System.nanoTime() - between) / 1e9),
+        List.of((between - start) / 1e9),
+        "s",
+        2.5);
+  }
 
   @Test
   void defaultRunAgainstTheSourcesProtocol(@TempDir Path results) throws Exception {

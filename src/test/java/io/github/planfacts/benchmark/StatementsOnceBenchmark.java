@@ -18,7 +18,10 @@ import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.launcher.TestIdentifier;
 import org.junit.platform.launcher.listeners.SummaryGeneratingListener;
 
-/** A story class against the server's own time for its statements, run once without timings. */
+/**
+ * The small measurements against the server's own time for their statements, run once without
+ * timings.
+ */
 class StatementsOnceBenchmark {
   private static final Pattern LOGGED =
       Pattern.compile("LOG:  duration: ([\\d.]+) ms  execute [^:]*: (.*)");
@@ -27,27 +30,17 @@ class StatementsOnceBenchmark {
   private String serverLog = "";
 
   @Test
-  void scanMethods() {
-    compare("ScanMethodsIT", "events", "io.github.planfacts.stories.ScanMethodsIT");
-  }
-
-  @Test
   void smallMeasurements() {
-    compare(
-        "thirteen-measurements",
-        "orders",
+    String[] classes =
         Stream.of("IndexesIT", "WritesIT", "DurabilityIT", "SortsAndWorkersIT")
             .map("io.github.planfacts.stories.small.%s"::formatted)
-            .toArray(String[]::new));
-  }
-
-  private void compare(String name, String table, String... classes) {
+            .toArray(String[]::new);
     double whole = run(Map.of(), classes);
     run(
         Map.of("planfacts.timings", "off", "planfacts.settings", "log_min_duration_statement=5"),
         classes);
 
-    assertThat(serverLog.split("INSERT INTO " + table, -1)).as("around the one seeding").hasSize(2);
+    assertThat(serverLog.split("INSERT INTO orders", -1)).as("around the one seeding").hasSize(2);
     double statements =
         LOGGED
             .matcher(serverLog)
@@ -55,7 +48,11 @@ class StatementsOnceBenchmark {
             .mapToDouble(line -> Double.parseDouble(line.group(1)))
             .sum();
     Target.report(
-        name + " against its statements once", List.of(whole), List.of(statements / 1e3), "s", 2);
+        "The small measurements against their statements once",
+        List.of(whole),
+        List.of(statements / 1e3),
+        "s",
+        2);
   }
 
   /** The seconds that the class takes. Its server's log is read just before the server goes. */

@@ -21,10 +21,13 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.ClassOrderer;
 import org.junit.jupiter.api.Disabled;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestClassOrder;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.platform.testkit.engine.Events;
 
@@ -98,6 +101,46 @@ class PlanTestTest extends OnSuites {
         .content()
         .contains(
             "results_format,1,run", "work_mem,6MB,Clones.Inner", "fsync,on,", "digest,sha256:");
+  }
+
+  @PlanTest(dataset = CountedItems.class, sharedDatabase = true)
+  @TestClassOrder(ClassOrderer.OrderAnnotation.class)
+  static class Shared {
+    @Nested
+    @Order(1)
+    class First {
+      @Test
+      void deletes(PgSession db) {
+        db.execute("DELETE FROM t WHERE id > 5");
+      }
+    }
+
+    @Nested
+    @Order(2)
+    @PlanTest(dataset = CountedItems.class)
+    class Apart {
+      @Test
+      void hasItsOwnClone(PgSession db) {
+        assertThat(db.number("SELECT count(*) FROM t")).isEqualTo(20_000);
+      }
+    }
+
+    @Nested
+    @Order(3)
+    class Second {
+      @Nested
+      class Deeper {
+        @Test
+        void seesTheDelete(PgSession db) {
+          assertThat(db.number("SELECT count(*) FROM t")).isEqualTo(5);
+        }
+      }
+    }
+  }
+
+  @Test
+  void nestedClassesCanShareOneDatabase() {
+    assertThat(failures(run(Shared.class, Map.of()))).isEmpty();
   }
 
   @PlanTest(dataset = CountedItems.class)

@@ -7,11 +7,9 @@ import io.github.planfacts.junit.PlanTest;
 import io.github.planfacts.report.evidence.Journal;
 import io.github.planfacts.report.run.CurrentTest;
 import io.github.planfacts.server.ServerSpec;
-import java.util.EnumMap;
+import java.util.Collections;
 import java.util.EnumSet;
-import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.junit.jupiter.api.extension.AfterTestExecutionCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
@@ -35,30 +33,39 @@ public final class Lanes
 
   private static final String DEFAULT_VERSION = "18";
 
-  private final Map<Lane, Semaphore> turns = new EnumMap<>(Lane.class);
+  private final Set<Lane> taken = EnumSet.noneOf(Lane.class);
 
   /** It is fair, so that a class that gives way queues behind the test that waits to time. */
   private final ReentrantReadWriteLock machine = new ReentrantReadWriteLock(true);
 
-  public Lanes() {
-    EnumSet.allOf(Lane.class).forEach(lane -> turns.put(lane, new Semaphore(1, true)));
-  }
-
   @Override
-  public void beforeAll(ExtensionContext context) {
+  public void beforeAll(ExtensionContext context) throws InterruptedException {
     if (!context.getEnclosingTestClasses().isEmpty()) {
       return;
     }
     Set<Lane> lanes = of(context.getRequiredTestClass());
-    lanes.forEach(lane -> turns.get(lane).acquireUninterruptibly());
+    take(lanes);
     machine.readLock().lock();
     // It is stored first, so it is closed last, once the class's database is dropped.
     AutoCloseable release =
         () -> {
           machine.readLock().unlock();
-          lanes.forEach(lane -> turns.get(lane).release());
+          leave(lanes);
         };
     context.getStore(ExtensionContext.Namespace.create(Lanes.class)).put(Lanes.class, release);
+  }
+
+  /** A class that needs both lanes holds neither while it waits, so that neither stands idle. */
+  private synchronized void take(Set<Lane> lanes) throws InterruptedException {
+    while (!Collections.disjoint(taken, lanes)) {
+      wait();
+    }
+    taken.addAll(lanes);
+  }
+
+  private synchronized void leave(Set<Lane> lanes) {
+    taken.removeAll(lanes);
+    notifyAll();
   }
 
   /** Here a timed test waits for the other lane to come between two tests, and keeps it there. */

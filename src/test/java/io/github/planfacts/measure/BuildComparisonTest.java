@@ -40,7 +40,7 @@ class BuildComparisonTest {
 
   @BeforeAll
   static void start() {
-    ServerSpec baseline = ServerSpec.embedded(TestServer.VERSION).with("my.rows", "20000");
+    ServerSpec baseline = TestServer.SPEC.with("my.rows", "20000");
     ServerSpec candidate = baseline.with("my.rows", "60000").with("enable_indexscan", "off");
     builds = BuildComparison.start(baseline, candidate, TestServer.ITEMS);
   }

@@ -25,9 +25,7 @@ class BuildWarningTest {
       };
 
   private static ServerSpec compiledWith(String flags) {
-    return ServerSpec.embedded(TestServer.VERSION)
-        .with("search_path", "public,pg_catalog")
-        .with("my.cflags", flags);
+    return TestServer.SPEC.with("search_path", "public,pg_catalog").with("my.cflags", flags);
   }
 
   @Test

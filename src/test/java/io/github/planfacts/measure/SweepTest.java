@@ -11,6 +11,7 @@ import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.support.Given;
 import io.github.planfacts.support.OnItems;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongFunction;
@@ -72,6 +73,33 @@ class SweepTest extends OnItems {
     assertThat(crossing).exists();
     assertThat(crossing.lastWin()).hasValue(0);
     assertThat(crossing.firstLoss()).hasValue(90);
+    assertThat(sweep.crossingByTime("flat", "rising").verdict()).isEqualTo(Verdict.BROKEN);
+  }
+
+  /** A sequence counts the runs that came to their end, since it is not rolled back. */
+  @Test
+  void aVariantFarBehindRunsToItsEndInOneRoundAndStillLoses() {
+    db.execute("CREATE SEQUENCE finished");
+    Sweep sweep =
+        Sweep.over(
+            db,
+            "ms",
+            List.of(0L, 1_700L),
+            ms ->
+                List.of(
+                    Sql.of("SELECT nextval('finished') FROM pg_sleep(?) WHERE ? > 0", ms / 1e3, ms)
+                        .named("rising"),
+                    Sql.of("SELECT pg_sleep(0.025)").named("flat")));
+
+    Crossing crossing = sweep.crossingByTime("rising", "flat");
+
+    assertThat(crossing).exists();
+    assertThat(db.number("SELECT last_value FROM finished"))
+        .as("rows, plan and one round")
+        .isEqualTo(3);
+    Timing last = sweep.timing(CurrentTest.context()).at(1_700);
+    assertThat(last.median("rising")).isGreaterThanOrEqualTo(Duration.ofMillis(1_700));
+    assertThat(last.report("flat", "rising").toString()).contains("(at least ");
     assertThat(sweep.crossingByTime("flat", "rising").verdict()).isEqualTo(Verdict.BROKEN);
   }
 

@@ -8,7 +8,6 @@ import io.github.planfacts.audit.Audit;
 import io.github.planfacts.server.Database;
 import io.github.planfacts.server.Dataset;
 import io.github.planfacts.server.PostgresServer;
-import io.github.planfacts.server.ServerSpec;
 import io.github.planfacts.support.Production;
 import io.github.planfacts.support.TestServer;
 import java.nio.file.Path;
@@ -43,7 +42,7 @@ class PlannersFunctionsTest {
 
   @BeforeAll
   static void start() {
-    server = ServerSpec.embedded(TestServer.VERSION).start();
+    server = TestServer.SPEC.start();
   }
 
   @AfterAll

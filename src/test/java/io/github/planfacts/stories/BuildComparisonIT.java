@@ -35,7 +35,9 @@ class BuildComparisonIT {
 
   @BeforeAll
   static void startBuilds() {
-    builds = BuildComparison.fromSettings("18.6", "19.0", new Integers());
+    // The statements read only the range, and the index is as deep with it alone.
+    Integers table = Settings.isFullScale() ? new Integers() : new Integers(RANGE);
+    builds = BuildComparison.fromSettings("18.6", "19.0", table);
   }
 
   @AfterAll

@@ -15,7 +15,8 @@ import org.jooq.Table;
 /**
  * The table of the scan-method stories, and its columns for jOOQ. Every column is arithmetic on the
  * row's number, so pages and buffers are the same on every machine. A user has five rows, far
- * apart; a bucket holds every thousandth row. The table is analyzed, and never vacuumed.
+ * apart; a bucket holds every thousandth row. Both columns have an index. The table is analyzed,
+ * and never vacuumed.
  */
 final class Events implements Dataset {
   static final long PUBLISHED_ROWS = 5_000_000;
@@ -33,7 +34,7 @@ final class Events implements Dataset {
   public void seed(DataSource database) {
     try (PgSession db = PgSession.open(database)) {
       // One transaction, which can skip the WAL. CREATE TABLE AS would leave 61 spare pages.
-      db.execute("BEGIN");
+      db.execute("BEGIN; SET maintenance_work_mem = '512MB'");
       db.execute(
           """
           CREATE TABLE events (
@@ -45,7 +46,7 @@ final class Events implements Dataset {
           """
           INSERT INTO events
           SELECT g, g * 2654435761 % ? + 1, g % 5, 7 * g % 100000, g % 1000,
-                 timestamptz '2026-01-01 UTC' + g * interval '1 second'
+                 to_timestamp(1767225600 + g)
           FROM (SELECT generate_series(1, ?) AS g) AS numbers
           """,
           ROWS / 5, ROWS);
@@ -53,6 +54,7 @@ final class Events implements Dataset {
       db.execute("COMMIT");
       // After the commit, so that this scan sets the hint bits once for all clones.
       db.execute("CREATE INDEX events_bucket ON events (bucket)");
+      db.execute("CREATE INDEX events_user ON events (user_id)");
       db.execute("ANALYZE events");
     }
   }

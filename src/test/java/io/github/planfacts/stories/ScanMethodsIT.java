@@ -53,11 +53,12 @@ import org.junit.jupiter.api.extension.ExtendWith;
  */
 @PlanTest(
     dataset = Events.class,
+    sharedDatabase = true, // In this order, since the first two stories need it never vacuumed.
     version = "16.14",
     source = "\"Postgres scan-methods benchmark harness\" (no author given), on PostgreSQL 16.14",
     settings = {
       "max_parallel_workers_per_gather=0",
-      "max_parallel_maintenance_workers=0",
+      "maintenance_work_mem=512MB",
       "jit=off",
       "work_mem=64MB",
       "track_io_timing=on"
@@ -83,11 +84,6 @@ class ScanMethodsIT {
     final Sql indexed =
         JooqSql.of(selectFrom(EVENTS).where(USER_ID.eq(MIDDLE_USER + 1))).named("b-tree");
     final Sql unindexed = indexed.withoutIndex("events_user").named("no index");
-
-    @BeforeAll
-    static void createIndex(PgSession db) {
-      db.execute("CREATE INDEX events_user ON events (user_id)");
-    }
 
     @Test
     @DisplayName("An index finds the same rows without reading the table")
@@ -151,8 +147,7 @@ class ScanMethodsIT {
     final Sql covered = range.withoutIndex("events_user");
 
     @BeforeAll
-    static void createIndexes(PgSession db) {
-      db.execute("CREATE INDEX events_user ON events (user_id)");
+    static void createIndex(PgSession db) {
       db.execute("CREATE INDEX events_cover ON events (user_id) INCLUDE (id)");
     }
 

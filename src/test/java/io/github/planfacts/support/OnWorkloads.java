@@ -28,7 +28,7 @@ public abstract class OnWorkloads {
 
   @BeforeAll
   protected static void startBuilds() {
-    ServerSpec server = ServerSpec.embedded(TestServer.VERSION).with("fsync", "off");
+    ServerSpec server = TestServer.SPEC;
     builds =
         BuildComparison.start(
             server.with("my.side", "baseline"),

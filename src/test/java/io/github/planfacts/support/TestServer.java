@@ -12,6 +12,9 @@ import org.postgresql.ds.PGSimpleDataSource;
 public final class TestServer {
   public static final String VERSION = System.getProperty("unit.version", "18");
 
+  /** A server that does not wait for the disk, which would be most of a small test's time. */
+  public static final ServerSpec SPEC = ServerSpec.embedded(VERSION).with("fsync", "off");
+
   /** 20,000 rows, analyzed; k = id and has no index; one status in a thousand is open. */
   public static final Dataset ITEMS =
       database -> {
@@ -31,9 +34,9 @@ public final class TestServer {
   private static final class Started {
     static final PostgresServer SERVER = start();
 
-    /** Each test clones a database and logs in often; syncs and hashing were most of its time. */
+    /** Each test logs in often, so the password gets a hash that is cheap to check. */
     private static PostgresServer start() {
-      PostgresServer server = ServerSpec.embedded(VERSION).with("fsync", "off").start();
+      PostgresServer server = SPEC.start();
       try (Database database = server.createDatabase(Dataset.empty());
           PgSession db = PgSession.open(database.dataSource())) {
         // The setting exists from 16.

@@ -125,12 +125,20 @@ public record Ratio(double estimate, double lower, double upper, double errorRat
   /** Such as {@code 5.9x (4.1 to 8.5 at 99.9%, 4 rounds)}. */
   @Override
   public String toString() {
-    return "%s (%s to %s at %s%%, %s rounds)"
+    return "%s (%s at %s%%, %s rounds)"
         .formatted(
-            Text.times(estimate),
-            Text.regrouped(Text.significant(lower, 3)),
-            Text.regrouped(Text.significant(upper, 3)),
-            Text.significant(100 * (1 - errorRate), 3),
-            rounds);
+            Text.times(estimate), interval(), Text.significant(100 * (1 - errorRate), 3), rounds);
+  }
+
+  /** It has one end if a variant was stopped early. */
+  private String interval() {
+    if (Double.isInfinite(upper)) {
+      return "at least " + bound(lower);
+    }
+    return lower == 0 ? "at most " + bound(upper) : bound(lower) + " to " + bound(upper);
+  }
+
+  private static String bound(double end) {
+    return Text.regrouped(Text.significant(end, 3));
   }
 }

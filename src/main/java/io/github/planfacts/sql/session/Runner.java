@@ -87,6 +87,15 @@ public final class Runner {
    * @throws SetupException if the statement now gets a plan of another shape
    */
   public Duration time(Optional<Plan> shown, EvidenceListener listener) {
+    return timed(shown, listener, trial -> Stopwatch.time(trial, sql));
+  }
+
+  /** The same, but the execution is stopped at the limit, and then has no time. */
+  public Optional<Duration> timeWithin(Duration limit, Plan shown, EvidenceListener listener) {
+    return timed(Optional.of(shown), listener, trial -> Stopwatch.timeWithin(limit, trial, sql));
+  }
+
+  private <T> T timed(Optional<Plan> shown, EvidenceListener listener, Trial.Body<T> execution) {
     session.requireRows(sql, "A timing");
     return session.lendQuietly(
         sql,
@@ -98,7 +107,7 @@ public final class Runner {
               listener,
               trial -> {
                 requireShape(trial, shown);
-                return () -> Stopwatch.time(trial, sql);
+                return () -> execution.run(trial);
               });
         });
   }

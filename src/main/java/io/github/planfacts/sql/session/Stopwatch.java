@@ -1,14 +1,17 @@
 package io.github.planfacts.sql.session;
 
+import io.github.planfacts.base.jdbc.Jdbc;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.sql.trial.Trial;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import org.postgresql.core.BaseConnection;
+import org.postgresql.util.PSQLState;
 
 /** Times one execution as a client sees it: from sending it to having its last row. */
 final class Stopwatch {
@@ -39,6 +42,21 @@ final class Stopwatch {
   static Duration time(Trial trial, Sql sql) throws SQLException {
     AtomicLong start = new AtomicLong();
     return trial.run(sql, () -> start.set(System.nanoTime()), since(start));
+  }
+
+  /** This is empty if the server stopped the statement at the limit, which ends the trial. */
+  static Optional<Duration> timeWithin(Duration limit, Trial trial, Sql sql) throws SQLException {
+    Jdbc.execute(trial.connection(), "SET LOCAL statement_timeout = " + limit.toMillis());
+    long start = System.nanoTime();
+    try {
+      return Optional.of(time(trial, sql));
+    } catch (SQLException e) {
+      boolean cancelled = PSQLState.QUERY_CANCELED.getState().equals(e.getSQLState());
+      if (!cancelled || System.nanoTime() - start < limit.toNanos()) {
+        throw e;
+      }
+      return Optional.empty();
+    }
   }
 
   /** The server answers only after the commit, so that is part of the time. */

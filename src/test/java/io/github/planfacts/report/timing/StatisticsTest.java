@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.within;
 
+import io.github.planfacts.Verdict;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -92,11 +93,25 @@ class StatisticsTest {
   void aMediansIntervalIsThatOfTheSignTest() {
     assertThat(Median.of(new Samples(3, 1, 2)))
         .satisfies(
-            few -> assertThat(few.confidence()).isCloseTo(0.75, Percentage.withPercentage(1e-6)))
+            few ->
+                assertThat(Median.confidenceOf(3)).isCloseTo(0.75, Percentage.withPercentage(1e-6)))
         .extracting(Median::lower, Median::value, Median::upper)
         .containsExactly(1.0, 2.0, 3.0);
     Median many = Median.of(new Samples(IntStream.rangeClosed(1, 15).asDoubleStream().toArray()));
     assertThat(List.of(many.lower(), many.upper())).containsExactly(4.0, 12.0);
-    assertThat(many.confidence()).isCloseTo(0.9648, Percentage.withPercentage(0.01));
+    assertThat(Median.confidenceOf(15)).isCloseTo(0.9648, Percentage.withPercentage(0.01));
+  }
+
+  @Test
+  void aStoppedRunBoundsARatioOnOneSideAndIsNoTime() {
+    Samples slow =
+        new Samples(1_000).limitedTo(200).with(1, Samples.STOPPED).with(2, Samples.STOPPED);
+    Samples fast = new Samples(100, 100, 100);
+
+    assertThat(slow.millis()).containsExactly(1_000);
+    assertThat(slow.over(fast)).hasToString("10x (at least 2 at 99%, 3 rounds)");
+    assertThat(fast.over(slow)).hasToString("0.1x (at most 0.5 at 99%, 3 rounds)");
+    assertThat(slow.over(fast).reaches(1.5)).isEqualTo(Verdict.HOLDS);
+    assertThat(slow.over(fast).reaches(50)).isEqualTo(Verdict.INCONCLUSIVE);
   }
 }

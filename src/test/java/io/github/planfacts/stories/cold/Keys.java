@@ -39,6 +39,7 @@ public final class Keys implements Dataset {
         DiskSpace.require(db, 13); // The template, a clone, and the ordered table in that clone.
       }
       create(db, RANDOMIZED, "hashint8(a), a");
+      Scans.installEviction(db);
     }
   }
 
@@ -47,8 +48,11 @@ public final class Keys implements Dataset {
     return Settings.isFullScale() ? spec.with("shared_buffers", "2GB") : spec;
   }
 
+  /** Creates the ordered table, unless an earlier story has. */
   public static void createOrdered(PgSession db) {
-    create(db, ORDERED, "a");
+    if (db.number("SELECT count(to_regclass(?))", ORDERED) == 0) {
+      create(db, ORDERED, "a");
+    }
   }
 
   public static String indexOf(String table) {

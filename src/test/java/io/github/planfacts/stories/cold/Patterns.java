@@ -41,6 +41,7 @@ public record Patterns(long rows, int fillfactor) implements Dataset {
       }
       db.execute("COMMIT");
       db.execute("VACUUM (FREEZE, ANALYZE) patterns");
+      Scans.installEviction(db);
     }
   }
 

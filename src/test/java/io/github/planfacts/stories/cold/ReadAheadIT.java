@@ -38,6 +38,7 @@ import org.opentest4j.TestAbortedException;
  */
 @PlanTest(
     dataset = Keys.class,
+    sharedDatabase = true,
     version = Talk.VERSION,
     source = Talk.SOURCE,
     settings = {

@@ -36,6 +36,7 @@ import org.junit.jupiter.api.Test;
  */
 @PlanTest(
     dataset = Keys.class,
+    sharedDatabase = true,
     version = Talk.VERSION,
     source = Talk.SOURCE,
     settings = {

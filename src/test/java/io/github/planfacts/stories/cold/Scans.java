@@ -29,6 +29,11 @@ public final class Scans {
 
   private Scans() {}
 
+  /** Otherwise every sample creates these extensions, and rolls them back. */
+  static void installEviction(PgSession db) {
+    db.execute("CREATE EXTENSION pg_buffercache; CREATE EXTENSION pg_prewarm");
+  }
+
   /** The table's index is always warm, so that every read is of the table. */
   public static Sql withWarmIndex(String table, String query) {
     return Sql.of(query).evicting(Keys.indexOf(table), Eviction.OFF);

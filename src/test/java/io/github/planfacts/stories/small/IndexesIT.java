@@ -29,7 +29,11 @@ import org.junit.jupiter.api.Test;
  * Short lessons on kinds of index, under PostgreSQL's default planner settings. Run one with {@code
  * ./mvnw verify -DskipUnitTests -Dit.test='IndexesIT$Brin'}.
  */
-@PlanTest(dataset = Orders.class, version = Figures.VERSION, source = Figures.SOURCE)
+@PlanTest(
+    dataset = Orders.class,
+    version = Figures.VERSION,
+    source = Figures.SOURCE,
+    settings = "maintenance_work_mem=256MB")
 @DisplayName("Small measurements: indexes")
 @Tag(Figures.TAG)
 class IndexesIT {

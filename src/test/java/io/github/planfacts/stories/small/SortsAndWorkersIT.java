@@ -26,8 +26,11 @@ import org.junit.jupiter.api.Test;
  * Short lessons on sorts and parallel workers, under PostgreSQL's default planner settings. Run one
  * with {@code ./mvnw verify -DskipUnitTests -Dit.test='SortsAndWorkersIT$TopN'}.
  */
-// These stories sort text, and their memory and times are those of comparing bytes.
-@PlanTest(dataset = Orders.class, version = Figures.VERSION, locale = "C", source = Figures.SOURCE)
+@PlanTest(
+    dataset = Orders.class,
+    sharedDatabase = true,
+    version = Figures.VERSION,
+    source = Figures.SOURCE)
 @DisplayName("Small measurements: sorts and workers")
 @Tag(Figures.TAG)
 class SortsAndWorkersIT {

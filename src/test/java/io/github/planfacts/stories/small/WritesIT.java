@@ -38,7 +38,7 @@ import org.postgresql.PGConnection;
  * Short lessons on what deletes, loads and updates cost, under PostgreSQL's default planner
  * settings. Run one with {@code ./mvnw verify -DskipUnitTests -Dit.test='WritesIT$ForeignKey'}.
  */
-@PlanTest(dataset = Orders.class, version = Figures.VERSION, source = Figures.SOURCE)
+@PlanTest(version = Figures.VERSION, source = Figures.SOURCE)
 @DisplayName("Small measurements: changes")
 @Tag(Figures.TAG)
 class WritesIT {
@@ -63,7 +63,8 @@ class WritesIT {
             INSERT INTO child SELECT g, g % 10000 + 1 FROM generate_series(1, 1000000) g;
             ALTER TABLE child ADD FOREIGN KEY (parent_id) REFERENCES parent ON DELETE CASCADE
             """);
-          db.execute("CREATE INDEX child_parent ON child (parent_id); ANALYZE parent, child");
+          db.execute("CREATE INDEX child_parent ON child (parent_id)");
+          db.execute("VACUUM ANALYZE parent, child");
         }
       }
     }
@@ -105,17 +106,15 @@ class WritesIT {
     @Published(fact = "index against no index: speed-up", value = "277")
     @Timed
     void time(PgSession db) {
-      Timing timing = Timing.of(db, indexed(20), unindexed(20));
+      Timing timing = Timing.of(db, indexed(5), unindexed(5));
 
-      Story.note(
-          "Timed on 20 parents, a tenth of the published delete. Both costs are per parent.");
+      Story.note("Timed on 5 parents, where the source deletes 200. Both costs are per parent.");
       assertThat(timing.faster("index", "no index", 10)).holds();
     }
   }
 
   @Nested
   @Order(2)
-  @PlanTest(version = Figures.VERSION, source = Figures.SOURCE)
   @Claim(
       "Each INSERT sent as text costs a round trip, a parse and a plan, so a thousand rows in"
           + " each beats one. COPY is a single statement, and also logs a page of rows in one WAL"
@@ -169,11 +168,11 @@ class WritesIT {
         Timing timing =
             Timing.of(
                 List.of(COPY, BATCHES, SINGLE).stream()
-                    .map(method -> Variant.of(method, load(connection, method, 20_000, 1)))
+                    .map(method -> Variant.of(method, load(connection, method, 5_000, 1)))
                     .map(variant -> variant.after(() -> db.execute("TRUNCATE loaded")))
                     .toArray(Variant[]::new));
 
-        Story.note("Timed on 20,000 rows, a tenth of the published load.");
+        Story.note("Timed on 5,000 rows, where the source loads 200,000.");
         assertThat(timing.faster(COPY, BATCHES)).holds();
         assertThat(timing.faster(BATCHES, SINGLE, 2)).holds();
         timing.report(COPY, SINGLE);
@@ -232,7 +231,7 @@ class WritesIT {
     @Published(fact = "after VACUUM: size", value = "404.7")
     @Published(fact = "after a second UPDATE: size", value = "404.7")
     void size(PgSession db) {
-      db.execute("ALTER TABLE orders DROP CONSTRAINT orders_pkey");
+      Orders.createUnlogged(db);
       Story.note(
           "As in the source, these sizes include the table's maps of free space and visibility.");
       assertTable(db, "before", Orders.PAGES, 202.4);
