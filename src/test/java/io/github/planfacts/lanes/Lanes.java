@@ -7,10 +7,13 @@ import io.github.planfacts.junit.PlanTest;
 import io.github.planfacts.report.evidence.Journal;
 import io.github.planfacts.report.run.CurrentTest;
 import io.github.planfacts.server.ServerSpec;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.extension.AfterTestExecutionCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.BeforeTestExecutionCallback;
@@ -22,6 +25,10 @@ import org.junit.platform.commons.support.ReflectionSupport;
  * Runs two story classes at a time, never on the same server: they would share its WAL, its buffers
  * and its crashes. JUnit starts every class at once, and each waits here for its lane. A {@link
  * Timed} test has the machine to itself. The profile "lanes" in pom.xml turns this on.
+ *
+ * <p>A lane goes to the waiting class with the lowest {@link Order}. A timed test has to wait for
+ * the other lane's test to end, so the long tests of the scan methods come first, beside the
+ * classes that take no times.
  */
 public final class Lanes
     implements BeforeAllCallback, BeforeTestExecutionCallback, AfterTestExecutionCallback {
@@ -33,7 +40,10 @@ public final class Lanes
 
   private static final String DEFAULT_VERSION = "18";
 
+  private record Claimant(Set<Lane> lanes, int order) {}
+
   private final Set<Lane> taken = EnumSet.noneOf(Lane.class);
+  private final List<Claimant> waiting = new ArrayList<>();
 
   /** It is fair, so that a class that gives way queues behind the test that waits to time. */
   private final ReentrantReadWriteLock machine = new ReentrantReadWriteLock(true);
@@ -44,7 +54,12 @@ public final class Lanes
       return;
     }
     Set<Lane> lanes = of(context.getRequiredTestClass());
-    take(lanes);
+    take(
+        new Claimant(
+            lanes,
+            AnnotationSupport.findAnnotation(context.getRequiredTestClass(), Order.class)
+                .map(Order::value)
+                .orElse(Order.DEFAULT)));
     machine.readLock().lock();
     // It is stored first, so it is closed last, once the class's database is dropped.
     AutoCloseable release =
@@ -56,11 +71,21 @@ public final class Lanes
   }
 
   /** A class that needs both lanes holds neither while it waits, so that neither stands idle. */
-  private synchronized void take(Set<Lane> lanes) throws InterruptedException {
-    while (!Collections.disjoint(taken, lanes)) {
-      wait();
+  private synchronized void take(Claimant story) throws InterruptedException {
+    waiting.add(story);
+    try {
+      while (!Collections.disjoint(taken, story.lanes()) || hasToGiveWay(story)) {
+        wait();
+      }
+      taken.addAll(story.lanes());
+    } finally {
+      waiting.remove(story);
     }
-    taken.addAll(lanes);
+  }
+
+  private boolean hasToGiveWay(Claimant story) {
+    return waiting.stream()
+        .anyMatch(other -> other.order() < story.order() && other.lanes().equals(story.lanes()));
   }
 
   private synchronized void leave(Set<Lane> lanes) {

@@ -27,6 +27,7 @@ import org.junit.jupiter.api.Test;
 @PlanTest(version = "19", source = Integers.SOURCE)
 @DisplayName("Comparing builds")
 @Tag(Integers.TAG)
+@Order(2)
 class BuildComparisonIT {
   private static final long RANGE = 1_000_000;
   private static final String WIDE_GATE =

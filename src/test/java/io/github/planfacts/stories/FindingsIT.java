@@ -25,6 +25,7 @@ import org.junit.jupiter.api.Test;
  */
 @PlanTest(dataset = FindingsIT.Shop.class)
 @DisplayName("Findings")
+@Order(2)
 class FindingsIT {
   /** 1,000 customers with 60 orders each, in batches of 600. */
   static final class Shop implements Dataset {

@@ -28,6 +28,7 @@ import org.junit.jupiter.api.Test;
 /** Two ways to write the same jOOQ query give the same rows, and different plans. */
 @PlanTest(dataset = JooqIT.Tickets.class, settings = "max_parallel_workers_per_gather=0")
 @DisplayName("Writing a jOOQ query")
+@Order(2)
 class JooqIT {
   static final Table<Record> TICKETS = table(unquotedName("tickets"));
   static final Field<Integer> ID = field(unquotedName("id"), Integer.class);

@@ -31,6 +31,7 @@ import org.junit.jupiter.api.Test;
 /** Three ways in which a check of a plan passes while the application is slow. */
 @PlanTest(dataset = QueryGuardsIT.Tickets.class)
 @DisplayName("Query guards")
+@Order(2)
 class QueryGuardsIT {
   /** 100,000 tickets, one in a thousand open. */
   static final class Tickets implements Dataset {

@@ -66,6 +66,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @ExtendWith(ScanMethodFiles.class)
 @DisplayName("Scan methods")
 @Tag("scan-methods")
+@Order(1)
 class ScanMethodsIT {
 
   @BeforeEach

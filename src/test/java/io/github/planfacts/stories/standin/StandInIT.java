@@ -34,6 +34,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** A real database's plans, from a copy of it that has no rows. */
 @PlanTest
 @DisplayName("Stand-ins")
+@Order(1)
 class StandInIT {
 
   @TempDir Path folder;
