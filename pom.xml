@@ -573,7 +573,7 @@
               <arguments>
                 <argument>-XX:TieredStopAtLevel=1</argument>
                 <argument>-classpath</argument>
-                <argument>${allure.home}/lib/*</argument>
+                <argument>${allure.home}/lib/*${path.separator}${project.basedir}/src/test/resources</argument>
                 <argument>${project.build.testSourceDirectory}/io/github/planfacts/report/Report.java</argument>
                 <argument>${allure.home}</argument>
                 <argument>${allure.results}</argument>

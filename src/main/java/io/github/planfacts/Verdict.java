@@ -4,12 +4,12 @@ package io.github.planfacts;
 public enum Verdict {
   /** Measured, and true. */
   HOLDS,
-  /** Measured, and false. */
+  /** Measured, and not true. */
   BROKEN,
   /** Noise, or an error of the set-up, left it undecided. */
   INCONCLUSIVE,
   /** Not measured. */
   SKIPPED,
-  /** Measured and shown, but not gated. */
+  /** Measured and shown, but not asserted. */
   REPORTED
 }

@@ -1,5 +1,6 @@
 package io.github.planfacts.assertions;
 
+import io.github.planfacts.base.text.Text;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.judgement.Judgement;
@@ -65,7 +66,7 @@ public final class FigureAssert extends ClaimAssert<FigureAssert, Number> {
                 "[%s] Expected %s, but measured %s."
                     .formatted(
                         name,
-                        (expected + " " + unit).strip(),
+                        Text.withUnit(expected, unit),
                         exact(actual).scale() > 6
                             ? exact(actual).stripTrailingZeros().toPlainString()
                             : shown(actual))));

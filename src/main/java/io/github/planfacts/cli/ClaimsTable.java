@@ -1,5 +1,6 @@
 package io.github.planfacts.cli;
 
+import io.github.planfacts.report.evidence.Outcome;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.base.text.Passwords;
 import io.github.planfacts.base.text.Table;
@@ -54,7 +55,7 @@ final class ClaimsTable {
             .failure()
             .filter(error -> !(error instanceof AssertionError) && !TestSignals.isSkip(error))
             .isPresent();
-    return isError ? "error" : result.test().outcome().verdictWord();
+    return isError ? Outcome.SET_UP_ERROR : result.test().outcome().verdictWord();
   }
 
   /** The count of each verdict, and the claims that this run has not tested anywhere. */

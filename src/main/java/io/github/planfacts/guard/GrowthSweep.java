@@ -87,7 +87,7 @@ final class GrowthSweep {
           "At %s the claim %s, with %s"
               .formatted(
                   describe(size),
-                  claim.test(plan) ? "holds" : "is false",
+                  claim.test(plan) ? "holds" : "is broken",
                   same ? "that plan." : "this plan:\n" + Guard.brief(plan.shape())));
       before = plan.shape();
       if (!same) {

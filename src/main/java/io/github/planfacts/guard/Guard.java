@@ -168,7 +168,7 @@ public final class Guard {
                 shapes.size(),
                 shapes.entrySet().stream()
                     .limit(5)
-                    .map(shape -> shape.getValue() + " times:\n" + brief(shape.getKey()))
+                    .map(shape -> Text.counted(shape.getValue(), "time") + ":\n" + brief(shape.getKey()))
                     .collect(Collectors.joining("\n"))));
     claim.enforce(judged);
     return this;
@@ -196,7 +196,7 @@ public final class Guard {
         "estimate up to " + size,
         holds ? "holds" : "fails",
         holds,
-        "Expected the claim to hold up to %s, but it is estimated to fail at %s.\n%s"
+        "Expected the claim to hold up to %s, but it is estimated to break at %s.\n%s"
             .formatted(size, sweep.describe(growth.claimFailsAt().orElse(factor)), growth));
   }
 

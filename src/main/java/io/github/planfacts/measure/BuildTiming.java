@@ -83,7 +83,7 @@ final class BuildTiming {
             Fact.name(name, "reading"),
             latency.reading(),
             "",
-            "a speed-up of " + change.ratio().inverse()));
-    listener.onFact(latency.control().ratio().inverse().asFact(Fact.name(name, "A/A speed-up")));
+            "a speed-up of " + change.ratio().inverse() + change.ratio().inverse().asLoss()));
+    listener.onFact(latency.control().ratio().inverse().asSpeedUp(Fact.name(name, "A/A speed-up")));
   }
 }

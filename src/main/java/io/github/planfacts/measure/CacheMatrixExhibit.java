@@ -50,7 +50,7 @@ record CacheMatrixExhibit(Optional<Toggle> underTest, List<MatrixCell> cells) {
                             + toggle.values()
                             + ". Times are trimmed geometric means in ms.")
                 .orElse(
-                    " Times are medians in ms, and each is compared with the cached one round by round."),
+                    " Times are medians in ms. The last column compares round by round, so it can differ from the ratio of two medians."),
         Optional.of(table));
   }
 
@@ -77,17 +77,17 @@ record CacheMatrixExhibit(Optional<Toggle> underTest, List<MatrixCell> cells) {
     List<String> found =
         cells.stream()
             .flatMap(
-                cell -> ratio(cell).filter(test).map(it -> Map.entry(cell, factor(it))).stream())
+                cell -> ratio(cell).filter(test).map(it -> Map.entry(cell, it.difference())).stream())
             .sorted(Map.Entry.comparingByValue(Comparator.reverseOrder()))
             .map(cell -> Text.times(cell.getValue()) + " for \"" + cell.getKey().label() + "\"")
             .toList();
     if (found.isEmpty()) {
       return "no cell is clearly " + how;
     }
-    return "%s of %s cells %s %s (%s%s)"
+    return "%s of %s %s %s (%s%s)"
         .formatted(
             found.size(),
-            compared,
+            Text.counted(compared, "cell"),
             found.size() == 1 ? "is" : "are",
             how,
             found.size() > MOST_NAMED ? "the largest: " : "",
@@ -95,12 +95,8 @@ record CacheMatrixExhibit(Optional<Toggle> underTest, List<MatrixCell> cells) {
   }
 
   private static String reading(Ratio ratio) {
-    String direction =
-        ratio.isClearlyBelowOne() ? " faster" : ratio.isClearlyAboveOne() ? " slower" : "";
-    return direction.isEmpty() ? "no clear change" : Text.times(factor(ratio)) + direction;
-  }
-
-  private static double factor(Ratio ratio) {
-    return Math.max(ratio.estimate(), 1 / ratio.estimate());
+    return ratio.isClearlyBelowOne() || ratio.isClearlyAboveOne()
+        ? Text.fasterOrSlower(ratio.estimate())
+        : "no clear change";
   }
 }

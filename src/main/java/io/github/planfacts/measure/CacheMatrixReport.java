@@ -63,7 +63,9 @@ final class CacheMatrixReport {
     BiConsumer<String, Ratio> report =
         (what, ratio) -> listener.onFact(ratio.asFact(Fact.name(cell.label(), what)));
     cell.slowdown().ifPresent(ratio -> report.accept("slowdown", ratio));
-    cell.effect().ifPresent(ratio -> report.accept("on over off", ratio));
+    cell.effect()
+        .map(ratio -> ratio.inverse().asSpeedUp(Fact.name(cell.label(), "speed-up with it on")))
+        .ifPresent(listener::onFact);
     cell.master().ifPresent(master -> report.accept("off over master", cell.off().over(master)));
 
     List<String> row = rowOf(cell);
@@ -118,11 +120,11 @@ final class CacheMatrixReport {
     listener.onFile(name + ".csv", table.csv());
     String chart = name + "_slowdowns.svg";
     listener.onFile(
-        chart, svg("Times as slow as when cached, with 99% intervals", MatrixCell::slowdown));
+        chart, svg("Evicted against cached, with 99% intervals", MatrixCell::slowdown));
     if (underTest.isPresent()) {
       chart = name + "_effects.svg";
       listener.onFile(
-          chart, svg("Time on over time off: left of 1x is a gain", MatrixCell::effect));
+          chart, svg("On against off, with 99% intervals", MatrixCell::effect));
     }
     listener.onExhibit(name, new CacheMatrixExhibit(underTest, cells).showing(chart));
   }
@@ -148,6 +150,6 @@ final class CacheMatrixReport {
     return table.text()
         + "\n"
         + LEGEND
-        + underTest.map(TOGGLE_LEGEND::formatted).orElse("Times are medians of n rounds.\n");
+        + underTest.map(TOGGLE_LEGEND::formatted).orElse("Times are medians of n rounds, so their ratio can differ from slowdown.\n");
   }
 }

@@ -1,5 +1,7 @@
 package io.github.planfacts.measure;
 
+import io.github.planfacts.report.timing.Pairing;
+import io.github.planfacts.base.text.Text;
 import io.github.planfacts.Internal;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.report.run.CurrentTest;
@@ -10,15 +12,17 @@ import java.util.Optional;
 public final class Comparison {
   private final String name;
   private final Ratio ratio;
+  private final Pairing times;
   private final double claimed;
   private final Verdict verdict;
   private final Optional<String> doubt;
 
   /** A doubt says why the verdict is inconclusive whatever the interval says. */
-  Comparison(String name, Ratio ratio, double claimed, Verdict verdict, Optional<String> doubt) {
+  Comparison(String name, Ratio ratio, Pairing times, double claimed, Verdict verdict, Optional<String> doubt) {
     this.doubt = doubt;
     this.name = name;
     this.ratio = ratio;
+    this.times = times;
     this.claimed = claimed;
     this.verdict = verdict;
   }
@@ -54,6 +58,14 @@ public final class Comparison {
   public Verdict verdict() {
     CurrentTest.listener().onVerdictRead(this);
     return verdict;
+  }
+
+  /** The speed-up with its interval, and the two times that it follows from. */
+  @Internal
+  public String detail() {
+    return "%s%s; from %s ms against %s ms"
+        .formatted(
+            this, ratio.asLoss(), Text.grouped(times.first()), Text.grouped(times.second()));
   }
 
   /** Such as {@code 5.9x (4.1 to 8.5 at 99.9%, 4 rounds)}. */

@@ -15,6 +15,8 @@ import java.util.stream.LongStream;
 /** Finds the parameter value at which one variant of a sweep overtakes another. */
 record Crossings(Series sweep, String first, String second, TestContext context) {
   Crossing byBuffers() {
+    // Plans' files are numbered as they are measured.
+    points().forEach(value -> sweep.variants().forEach(variant -> buffers(variant, value)));
     long start = points().min().orElseThrow();
     long end = points().max().orElseThrow();
     LongPredicate wins = value -> buffers(first, value) < buffers(second, value);

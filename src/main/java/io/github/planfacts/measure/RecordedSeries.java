@@ -1,5 +1,6 @@
 package io.github.planfacts.measure;
 
+import io.github.planfacts.base.text.Text;
 import io.github.planfacts.Internal;
 import io.github.planfacts.report.chart.LineChart;
 import io.github.planfacts.report.run.CurrentTest;
@@ -114,7 +115,7 @@ public final class RecordedSeries implements Series {
             .map(ratio -> new LineChart.Value(ratio.estimate(), ratio.lower(), ratio.upper()))
             .toList();
     return new Lines(
-        "Ratio of times",
+        new LineChart.Axis("Ratio of times", Text::fasterOrSlower),
         Map.of("ratio", ratios),
         "The line is the time of \"%s\" over that of \"%s\", with 99%% intervals. Each point had a run of its own, so their times cannot be compared with each other."
             .formatted(first, second));

@@ -1,6 +1,5 @@
 package io.github.planfacts.measure;
 
-import io.github.planfacts.base.text.Text;
 import io.github.planfacts.report.timing.Ratio;
 import java.util.Collection;
 import java.util.List;
@@ -33,15 +32,5 @@ interface Series {
   /** The words that follow a value. They may be empty. */
   default String unit() {
     return "";
-  }
-
-  default String axis() {
-    return unit().isEmpty() ? parameter() : parameter() + ": " + unit();
-  }
-
-  default String inWords(long value) {
-    return unit().isEmpty()
-        ? parameter() + "=" + Text.grouped(value)
-        : Text.grouped(value) + " " + unit();
   }
 }

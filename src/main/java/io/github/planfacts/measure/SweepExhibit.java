@@ -15,11 +15,12 @@ import java.util.OptionalLong;
 record SweepExhibit(Series sweep, Crossing crossing, String first, String second, boolean byTime) {
   void tell(TestContext context) {
     Lines lines = byTime ? sweep.timeLines(first, second) : bufferLines();
-    String title = lines.title() + ": " + first + " against " + second;
+    String title = lines.figure().title() + ": " + first + " against " + second;
     String file = Text.fileName(crossing.name()) + ".svg";
     EvidenceListener listener = context.listener();
+    LineChart.Axis figure = new LineChart.Axis(title, lines.figure().label());
     listener.onFile(
-        file, new LineChart(title, sweep.axis(), sweep.points(), lines.byName(), band()).svg());
+        file, new LineChart(figure, scale().axis(), sweep.points(), lines.byName(), band()).svg());
     listener.onExhibit(
         file, new Exhibit(answer(), Optional.of(file), lines.legend(), Optional.empty()));
   }
@@ -44,11 +45,11 @@ record SweepExhibit(Series sweep, Crossing crossing, String first, String second
     long to = crossing.firstLoss().getAsLong();
     return Optional.of(
         new LineChart.Band(
-            from, to, "crosses between " + Text.grouped(from) + " and " + Text.grouped(to)));
+            from, to, "crosses between " + scale().label((double) from) + " and " + scale().label((double) to)));
   }
 
   private String answer() {
-    return "By %s, \"%s\" %s \"%s\"%s, and %s%s."
+    return "By %s, \"%s\" %s \"%s\"%s, and %s%s.%s"
         .formatted(
             byTime ? "time" : "buffers",
             first,
@@ -56,10 +57,27 @@ record SweepExhibit(Series sweep, Crossing crossing, String first, String second
             second,
             at(" up to ", crossing.lastWin()),
             crossing.firstLoss().isPresent() ? "loses" : "clearly loses nowhere",
-            at(" from ", crossing.firstLoss()));
+            at(" from ", crossing.firstLoss()),
+            byTime ? estimate() : "");
+  }
+
+  private String estimate() {
+    if (crossing.lastWin().isEmpty() || crossing.firstLoss().isEmpty()) {
+      return "";
+    }
+    long even =
+        Crossings.evenPoint(
+            sweep.points(),
+            crossing.lastWin().getAsLong(),
+            value -> 1 / sweep.speedUp(first, second, value).estimate());
+    return " They cross at about " + scale().inWords(even) + ".";
+  }
+
+  private Scale scale() {
+    return new Scale(sweep.parameter(), sweep.unit());
   }
 
   private String at(String preposition, OptionalLong value) {
-    return value.isEmpty() ? "" : preposition + sweep.inWords(value.getAsLong());
+    return value.isEmpty() ? "" : preposition + scale().inWords(value.getAsLong());
   }
 }

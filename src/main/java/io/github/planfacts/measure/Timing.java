@@ -1,5 +1,6 @@
 package io.github.planfacts.measure;
 
+import io.github.planfacts.report.timing.Pairing;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.base.config.Configuration;
@@ -139,7 +140,7 @@ public final class Timing {
             next -> next.widened(noise()).reaches(claimed) != Verdict.INCONCLUSIVE);
     Optional<String> doubt = doubt(slow, ratio, claimed);
     Verdict verdict = doubt.isPresent() ? Verdict.INCONCLUSIVE : ratio.reaches(claimed);
-    Comparison claim = new Comparison(name(fast, slow), ratio, claimed, verdict, doubt);
+    Comparison claim = new Comparison(name(fast, slow), ratio, times(fast, slow), claimed, verdict, doubt);
     Fact found = Fact.of(claim.name(), Text.plain(claim.speedUp()), "x", verdict, claim.toString());
     CurrentTest.listener().onClaim(claim, found);
     return claim;
@@ -147,9 +148,10 @@ public final class Timing {
 
   /** Measures a speed-up and puts it in the report, claiming nothing. */
   public Comparison report(String first, String second) {
-    Ratio ratio = compare(first, second);
-    CurrentTest.listener().onFact(ratio.asFact(Fact.name(name(first, second), "speed-up")));
-    return unclaimed(first, second, ratio);
+    Comparison found = unclaimed(first, second, compare(first, second));
+    String fact = Fact.name(found.name(), "speed-up");
+    CurrentTest.listener().onFact(Fact.reported(fact, Text.plain(found.speedUp()), "x", found.detail()));
+    return found;
   }
 
   /** The median of a variant's samples so far. */
@@ -177,7 +179,7 @@ public final class Timing {
 
   Comparison unclaimed(String first, String second, Ratio speedUp) {
     return new Comparison(
-        name(first, second), speedUp, Ratio.MARGIN, Verdict.REPORTED, Optional.empty());
+        name(first, second), speedUp, times(first, second), Ratio.MARGIN, Verdict.REPORTED, Optional.empty());
   }
 
   /** Why an interval that looks decided is not. */
@@ -200,6 +202,10 @@ public final class Timing {
     return control
         .map(pair -> rounds.soFar(pair.original()).over(rounds.soFar(pair.twin())).difference())
         .orElse(1.0);
+  }
+
+  private Pairing times(String first, String second) {
+    return rounds.soFar(first).pairedWith(rounds.soFar(second), Ratio.REPORT_ERROR_RATE);
   }
 
   private List<String> twins() {

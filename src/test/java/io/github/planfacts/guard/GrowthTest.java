@@ -115,7 +115,7 @@ class GrowthTest extends OnStandIn {
     assertThat(db.explain(COUNT.afterGrowth("totals", flip / 1.02))).hasWorkersPlanned(0);
     assertThat(growth.toString())
         .contains("An estimate", "At 10 times the size (200,000 rows in totals) the claim holds")
-        .contains("At 100 times the size (2,000,000 rows in totals) the claim is false", "Gather");
+        .contains("At 100 times the size (2,000,000 rows in totals) the claim is broken", "Gather");
   }
 
   @Test

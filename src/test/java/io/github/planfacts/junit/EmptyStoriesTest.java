@@ -68,7 +68,7 @@ class EmptyStoriesTest extends OnSuites {
         .contains("empty()|reported", "bare()|reported", "plain()|reported", "shown()|reported")
         .contains("judged()|holds", "judgedElsewhere()|holds");
     assertThat(console)
-        .contains("Claims: 2 hold, 0 broken, 0 inconclusive, 0 skipped; 4 tests without a claim");
+        .contains("Claims: 2 hold, 0 broken, 0 inconclusive, 0 skipped, 4 reported");
   }
 
   @PlanTest

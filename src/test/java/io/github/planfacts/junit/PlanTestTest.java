@@ -167,7 +167,7 @@ class PlanTestTest extends OnSuites {
     assertThat(results.resolve("Endings/brokenSetUp/server.log")).content().contains("nowhere");
     assertThat(results.resolve("summary.txt"))
         .content()
-        .contains("Set-up error: the cache is cold");
+        .containsPattern("set-up error: .* - the cache is cold");
   }
 
   @PlanTest(settings = "track_io_timing=on")

@@ -93,13 +93,13 @@ class BuildComparisonTest {
           .contains(change, "An A/A row has a second server of the baseline");
       assertThat(journal.files().get("builds.svg"))
           .content()
-          .contains(">shown, candidate: " + Text.times(speedUp.speedUp()) + "<")
+          .contains(">shown, candidate: " + Text.times(1 / speedUp.speedUp()) + " slower<")
           .doesNotContain("earlier");
       assertThat(journal.exhibits())
           .extracting(Exhibit::answer)
           .containsExactly(
-              "Against the baseline (%s), the candidate (%<s) is slower on \"shown\" (a speed-up of %s)."
-                  .formatted(TestServer.get(), Text.times(speedUp.speedUp())));
+              "Against the baseline (%s), the candidate (%<s) is slower on \"shown\" (measured: %s slower)."
+                  .formatted(TestServer.get(), Text.times(1 / speedUp.speedUp())));
       assertThat(journal.files()).containsKey("build_flags.csv");
       assertThat(journal.facts())
           .extracting(fact -> fact.name() + " = " + fact.measured())
@@ -108,7 +108,7 @@ class BuildComparisonTest {
       Samples twin = journal.samples().get("shown: baseline's twin");
       assertThat(journal.facts())
           .contains(
-              twin.over(baseline, Ratio.CLAIM_ERROR_RATE).inverse().asFact("shown: A/A speed-up"));
+              twin.over(baseline, Ratio.CLAIM_ERROR_RATE).inverse().asSpeedUp("shown: A/A speed-up"));
       assertThat(journal.servers(Optional.empty())).contains(" against ");
     }
   }

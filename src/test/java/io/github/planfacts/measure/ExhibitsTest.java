@@ -101,6 +101,25 @@ class ExhibitsTest extends OnItems {
   }
 
   @Test
+  void aSweepOverAShareGivesPercentagesAndListsItsPlansInOrder() throws IOException {
+    try (OpenJournal open = new OpenJournal(folder)) {
+      SweepTest.buffers(db, 1L, 100L)
+          .withUnit("matching rows per 1,000")
+          .crossingByBuffers("rising", "flat");
+
+      assertThat(open.journal.exhibits().get(0).answer())
+          .endsWith("up to 3.6% of the rows (n=36), and loses from 3.8% of the rows (n=38).");
+      assertThat(open.journal.files().get("rising_against_flat_by_buffers.svg"))
+          .content()
+          .contains("crosses between 3.6% and 3.8%", ">10%<", "Both axes are logarithmic");
+      assertThat(open.journal.plans())
+          .extracting(plan -> Long.valueOf(plan.origin().name().replaceAll("\\D", "")))
+          .contains(1L, 38L, 100L)
+          .isSorted();
+    }
+  }
+
+  @Test
   void aMatrixNamesTheCellsThatGainAndAgreesWithItsSamples() throws IOException {
     TestServer.get().require(Capability.EVICTION);
     Sql pausing =
@@ -129,7 +148,10 @@ class ExhibitsTest extends OnItems {
       assertThat(exhibit.legend())
           .contains("pg takes it out of PostgreSQL's shared buffers", "my.pause to 0.04 and to 0");
       assertThat(points(journal, exhibit.chart().orElseThrow()))
-          .containsEntry("scan, evict pg", Text.times(ratio));
+          .containsEntry("scan, evict pg", Text.times(1 / ratio) + " faster");
+      assertThat(journal.facts())
+          .extracting(fact -> fact.name() + " = " + fact.measured())
+          .contains("scan, evict pg: speed-up with it on = " + Text.plain(1 / ratio));
       assertThat(exhibit.table().orElseThrow().rows())
           .startsWith(List.of("Cell", "Off", "On", "On against off"))
           .contains(

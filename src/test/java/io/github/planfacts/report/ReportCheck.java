@@ -33,11 +33,21 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * The report of two versions, one under two settings, as a browser shows it. Screenshots go to
+ * The report of a green run, and of a red one on two versions, as a browser shows them. Screenshots go to
  * target/screenshots.
  */
 class ReportCheck {
   private static final String MARKUP = "<img src=x onerror=\"document.title='ran'\">";
+  private static final String HABITS =
+      """
+      const look = async (selector) => see((await find(selector)).innerText + " |");
+      const click = async (selector, text) => { (await find(selector, text)).click(); await pause(); };
+      const open = async (name) => { await click(".node__leaf", name); await find(".test-result", name); };
+      async function search(word) {
+        Object.assign(await find(".search input"), { value: word }).dispatchEvent(new Event("input", { bubbles: true }));
+        await pause();
+      }
+      """;
 
   @TempDir static Path folder;
 
@@ -56,13 +66,13 @@ class ReportCheck {
     }
 
     @Test
-    void falseOn16(PgSession db) {
+    void brokenOn16(PgSession db) {
       assertThat(db.number("SELECT current_setting('server_version_num')::int"))
           .isGreaterThan(170_000);
     }
 
     @Test
-    void falseButOnlyReported(PgSession db) {
+    void brokenUnderReport(PgSession db) {
       assertThat(db.explain("SELECT 1")).hasNoSeqScanOn("t");
     }
 
@@ -90,101 +100,208 @@ class ReportCheck {
     }
   }
 
-  @BeforeAll
-  static void runAndReportThreeTimes() throws Exception {
-    assumeTrue(Shell.succeeds("command -v chromium"), "Needs chromium on the PATH");
-    for (List<String> given :
-        List.of(List.of("18", "4MB"), List.of("16", "4MB"), List.of("16", "5MB"))) {
-      Map<String, String> settings =
-          Map.of(
-              "planfacts.server",
-              "embedded",
-              "planfacts.version",
-              given.get(0),
-              "planfacts.reps",
-              "6",
-              "planfacts.guards",
-              "report",
-              "planfacts.settings",
-              "work_mem=" + given.get(1),
-              "planfacts.results",
-              folder.resolve("files").toString(),
-              "allure.results.directory",
-              folder.resolve("results").toString());
-      try (ChildJvm run =
-          ChildJvm.start(settings, RunTests.WithAllure.class, Sample.class.getName())) {
-        assertThat(run.awaitExit()).as(run::output).isOne();
-      }
-      try (ChildJvm report =
-          ChildJvm.start(
-              Map.of(),
-              Report.class,
-              System.getProperty("allure.home"),
-              folder.resolve("results").toString(),
-              folder.resolve("report").toString(),
-              folder.resolve("history").toString())) {
-        assertThat(report.awaitExit()).as(report::output).isZero();
+  /** Nothing here is broken. */
+  @PlanTest
+  @DisplayName("A green subject")
+  @Claim("A needle is quickly found.")
+  static class Green {
+    @Test
+    void skipped() {
+      assumeTrue(false, "It needs a haystack.");
+    }
+
+    @Test
+    void onlyMeasures(PgSession db) {
+      db.explainAnalyze("SELECT 1");
+    }
+
+    @Nested
+    class Crossover {
+      @Test
+      void wordy(PgSession db) {
+        Story.note("Cause    " + "Many words. ".repeat(40) + "\n  Seq Scan on " + "t".repeat(200));
+        assertThat(db.explainAnalyze(Sql.of("SELECT 1").named("n".repeat(200)))).hasRows(1);
       }
     }
   }
 
-  /** The page's markup once its scripts have run, without those. */
-  private static String page(String name, String route) throws IOException {
-    return Browser.page(folder.resolve("report/index.html").toUri() + "#" + route, name, folder);
+  @BeforeAll
+  static void runAndReportThreeTimes() throws Exception {
+    assumeTrue(Shell.succeeds("command -v chromium"), "Needs chromium on the PATH");
+    assertThat(runAndReport("green", "18", "5MB", Green.class.getName())).isZero();
+    assertThat(runAndReport("red", "18", "4MB", Green.class.getName(), Sample.class.getName())).isOne();
+    assertThat(runAndReport("red", "16", "4MB", Sample.class.getName())).isOne();
   }
 
-  private static String data(String name) throws IOException {
-    Matcher data =
-        Pattern.compile("d\\('" + name + "','([^']*+)'")
-            .matcher(Files.readString(folder.resolve("report/index.html")));
-    assertThat(data.find()).as(name).isTrue();
-    return new String(Base64.getDecoder().decode(data.group(1)), UTF_8);
+  /** Adds a run to the results so far, and returns its exit code. */
+  private static int runAndReport(String name, String version, String workMem, String... classes)
+      throws Exception {
+    String results = folder.resolve("results").toString();
+    Map<String, String> settings =
+        Map.of(
+            "planfacts.server", "embedded",
+            "planfacts.version", version,
+            "planfacts.reps", "6",
+            "planfacts.guards", "report",
+            "planfacts.settings", "work_mem=" + workMem,
+            "planfacts.results", folder.resolve("files").toString(),
+            "allure.results.directory", results);
+    int exitCode;
+    try (ChildJvm run = ChildJvm.start(settings, RunTests.WithAllure.class, classes)) {
+      exitCode = run.awaitExit();
+      assertThat(run.output()).contains("Claims: ").doesNotContain("Assumption failed");
+    }
+    try (ChildJvm report =
+        ChildJvm.start(
+            Map.of(),
+            Report.class,
+            System.getProperty("allure.home"),
+            results,
+            folder.resolve(name).toString(),
+            folder.resolve("history").toString())) {
+      assertThat(report.awaitExit()).as(report::output).isZero();
+    }
+    return exitCode;
   }
 
-  @Test
-  void theFirstPageTellsWhatHoldsOnEachServerAndSortsTheRest() throws IOException {
-    assertThat(Browser.words(page("overview", "")))
-        .contains("PostgreSQL plan facts (16.14, 18.6)", "A subject")
-        .containsPattern("Failed: .*\"falseOn16")
-        .contains(
-            "All claims 3 hold, 5 false, 3 with a broken set-up, 3 inconclusive, 1 without a claim; with settings=work_mem=4MB, guards=report")
-        .contains("PostgreSQL 16.14, embedded 2 hold, 4 false, 2 inconclusive")
-        .contains("PostgreSQL 18.6, embedded 1 hold, 1 false, 1 inconclusive, 1 without a claim")
-        .contains("False claim 5", "Broken set-up 3", "Inconclusive 3");
-  }
-
-  private static String story(String name, String status, String tab) throws IOException {
-    Matcher test =
-        Pattern.compile(
-                "\"name\":\"%s[^\"]*\",\"uid\":\"(\\w+)\",\"parentUid\":\"(\\w+)\",\"status\":\"%s\""
-                    .formatted(name, status))
-            .matcher(data("data/suites.json"));
-    assertThat(test.find()).isTrue();
-    return page(name + tab, "suites/" + test.group(2) + "/" + test.group(1) + "/" + tab);
-  }
-
-  @Test
-  void aFalseClaimSaysSoRightAfterTheClaim() throws IOException {
-    assertThat(Browser.words(story("falseOn16", "failed", "")))
-        .containsPattern("An index serves [^.]*\\.title[^.]*\\. False\\. Expecting actual: 160014");
-  }
-
-  @Test
-  void aStoryHasItsClaimSourceFiguresChartAndSql() throws IOException {
-    String page = story("holds", "passed", "");
-
-    assertThat(Browser.words(page))
-        .contains("An index serves &lt;img", "Source: A. Author", "Holds. Speed-up: ")
-        .containsPattern("holds lookup: rows .*1 rows 77 rows")
-        .contains("statements.sql", "lookup: Seq Scan on t");
-    assertThat(page).contains("<img alt=\"A chart").doesNotContain("<title>ran", "<img src=\"x\"");
+  /** What a user sees, with a {@code |} after each look. */
+  private static String use(String report, String name, String script) throws IOException {
+    return Browser.use(folder.resolve(report + "/index.html"), HABITS + script, name, folder)
+        .replaceAll("\\s+", " ");
   }
 
   @Test
-  void historyCarriesOver() throws IOException {
-    assertThat(data("widgets/history-trend.json"))
-        .containsPattern("\"total\":15.*\"total\":10.*\"total\":5");
-    assertThat(Browser.words(story("falseButOnlyReported", "failed", "history")))
-        .containsPattern("Success rate +0%");
+  void aGreenRunExplainsItselfCountsEachStateAndLeadsToItsStories() throws IOException {
+    String seen =
+        use(
+            "green",
+            "green",
+            """
+            await look(".side-nav__menu");
+            await look(".overview");
+            await click(".tally", "A green subject");
+            for (const name of ["skipped", "onlyMeasures"]) {
+              await open(name);
+              await look(".test-result");
+            }
+            await click(".side-nav__link", "Overview");
+            """);
+
+    assertThat(seen)
+        .startsWith("Overview Stories Categories | PostgreSQL plan facts (18.6) A claim is a sentence")
+        .contains("1 holds, 1 reported, 1 skipped", "published A source's own figure")
+        .contains("Skipped skipped()", "Skipped. It needs a haystack.", "Reported onlyMeasures")
+        .doesNotContain("%", "Trend", "History", "Retries", "Look at these first", "Assumption");
+  }
+
+  @Test
+  void theSearchKnowsClassesSubjectsAndClaims() throws IOException {
+    String seen =
+        use(
+            "green",
+            "search",
+            """
+            await click(".side-nav__link", "Stories");
+            for (const word of ["haystack", "green subject", "needle", "crossover"]) {
+              await search(word);
+              see(word + ": " + document.querySelectorAll(".node__leaf").length);
+            }
+            """);
+
+    assertThat(seen).isEqualTo("haystack: 0 green subject: 3 needle: 3 crossover: 1 ");
+  }
+
+  @Test
+  void proseStaysInItsPaneAndAPlansStepShowsNoDuration() throws IOException {
+    String seen =
+        use(
+            "green",
+            "prose",
+            """
+            await click(".side-nav__link", "Stories");
+            await open("wordy");
+            const parts = (await find(".description__text", "Many words")).querySelectorAll("*");
+            see([...parts].filter((part) => part.scrollWidth > 545).length + " too wide");
+            see((await find(".step__title", "nnn")).textContent);
+            """);
+
+    assertThat(seen).startsWith("0 too wide").endsWith(" attachments ");
+  }
+
+  @Test
+  void aRedRunListsEachBrokenClaimOnItsFirstScreenOneClickFromItsPage() throws IOException {
+    String seen =
+        use(
+            "red",
+            "red",
+            """
+            await look(".overview");
+            const link = await find(".trouble", "brokenOn16");
+            see("in sight: " + (link.getBoundingClientRect().bottom < innerHeight));
+            link.click();
+            await look(".test-result");
+            await click(".side-nav__link", "Overview");
+            """);
+
+    assertThat(seen)
+        .contains("PostgreSQL plan facts (16.14, 18.6)", "in sight: true")
+        .contains("3 broken, 2 set-up errors, 2 inconclusive, 4 hold, 3 reported, 2 skipped")
+        .contains("PostgreSQL 16.14, embedded 2 broken, 1 inconclusive, 1 holds")
+        .contains("With settings=work_mem=4MB, guards=report")
+        .contains("brokenOn16(PgSession) A subject, on PostgreSQL 16.14, embedded Expecting actual: 160014L to be greater than: 170000L")
+        .containsPattern("brokenUnderReport[^|]*? embedded Expected no Seq Scan")
+        .containsPattern("Broken brokenOn16[^|]* An index serves [^|]* Broken\\. Expecting actual: 160014");
+  }
+
+  @Test
+  void eachStateHasOneWordAndEachCategorysEntryOneLine() throws IOException {
+    String seen =
+        use(
+            "red",
+            "categories",
+            """
+            await click(".side-nav__link", "Categories");
+            await open("inconclusive");
+            await look(".test-result__status");
+            const tips = [...document.querySelectorAll("[data-tooltip]")];
+            see(tips.map((tip) => tip.dataset.tooltip).join(", "));
+            await search("e");
+            const names = [...document.querySelectorAll(".node:not(.node__leaf) > * > .node__name")];
+            see(names.map((name) => name.textContent).join(", "));
+            see("one line each: " + names.every((name) => name.offsetHeight > 0 && name.offsetHeight < 25));
+            """);
+
+    assertThat(seen)
+        .startsWith("Inconclusive |")
+        .contains("Hide: Broken, Hide: Set-up error, Hide: Holds, Hide: Skipped, Hide: Inconclusive")
+        .contains("It was not prepared.", "It needs a haystack.", "one line each: true")
+        .doesNotContainPattern("(?i)passed|failed|unknown|false");
+  }
+
+  @Test
+  void aStoryHasItsClaimSourceFiguresChartSqlAndHistory() throws IOException {
+    String seen =
+        use(
+            "red",
+            "story",
+            """
+            await click(".side-nav__link", "Stories");
+            for (const row of (await find(".tree", "holds")).querySelectorAll(".node__leaf")) {
+              if (row.textContent.includes("holds") && row.textContent.includes("18.6")) row.click();
+            }
+            await find(".description__text img[alt^='A chart']");
+            await look(".test-result");
+            see("markup ran: " + (document.querySelector("img[src=x]") !== null));
+            await click(".tab", "History");
+            await look(".test-result-history");
+            await click(".tab", "Overview");
+            """);
+
+    assertThat(seen)
+        .contains("An index serves " + MARKUP, "Source: A. Author", "markup ran: false")
+        .containsPattern("holds lookup: rows .*1 row 77 rows")
+        .containsPattern("; from [\\d.]+ ms against [\\d.]+ ms")
+        .contains("can differ from the ratio of the two medians")
+        .contains("statements.sql", "lookup: Seq Scan on t", "Held in 100%");
   }
 }

@@ -91,7 +91,7 @@ class PgSessionTest extends OnItems {
     assertThatThrownBy(() -> db.explainAnalyze("DELETE FROM t"))
         .hasMessageContaining("more than one plan");
     assertThatThrownBy(() -> db.explain("SELECT ?, ?", 1))
-        .hasMessageContaining("2 placeholders and 1 binds");
+        .hasMessageContaining("2 placeholders and 1 bind:");
     assertThat(db.explain("SELECT ';' FROM t; -- done")).usesSeqScanOn("t");
   }
 

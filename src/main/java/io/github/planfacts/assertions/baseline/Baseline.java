@@ -98,9 +98,9 @@ public record Baseline(BaselineFormat format, Map<String, Baseline.Entry> byShap
     }
     return entry.buffers().orElse(0) > allowed.buffers().orElse(Long.MAX_VALUE)
         ? Optional.of(
-            "this one took %s buffers, not at most %s"
+            "this one took %s, not at most %s"
                 .formatted(
-                    Text.grouped(entry.buffers().orElseThrow()),
+                    Text.counted(entry.buffers().orElseThrow(), "buffer"),
                     Text.grouped(allowed.buffers().orElseThrow())))
         : Optional.empty();
   }

@@ -77,21 +77,21 @@ public record CaptureChecks(Captured captured) {
                 Judgement.Subject.PLAN,
                 Fact.of(what, "", "", Verdict.INCONCLUSIVE, "other threads ran statements"),
                 () ->
-                    "The capture cannot tell the %s: other threads ran %s statements meanwhile.\nIf they work for the captured code, use captureAllThreads. If not, give them the DataSource that is wrapped."
-                        .formatted(what, Text.grouped(captured.unattributed()))));
+                    "The capture cannot tell the %s: other threads ran %s meanwhile.\nIf they work for the captured code, use captureAllThreads. If not, give them the DataSource that is wrapped."
+                        .formatted(what, Text.counted(captured.unattributed(), "statement"))));
   }
 
   private Judgement count(String what, long measured, Bound bound) {
     if (captured.isOfStandIn()) {
       TableContent.STAND_IN.requireRows("Counting statements");
     }
-    String expected = bound.words() + " " + what;
+    String expected = Text.withUnit(bound.words(), what);
     Verdict verdict = Fact.verdictOf(measured > 0 && bound.test().test((double) measured));
     Judgement counted =
         judgement(
             Fact.of(what, String.valueOf(measured), "statements", verdict, "expected " + expected),
             expected,
-            () -> "there were " + Text.grouped(measured) + ".");
+            () -> (measured == 1 ? "there was " : "there were ") + Text.grouped(measured) + ".");
     return doubt(what).map(counted::orWorse).orElse(counted);
   }
 

@@ -125,7 +125,7 @@ public record CounterChecks(Plan plan) {
         .judge(
             new Measured("rows removed", executed ? Text.plain(total.shown()) : "", "rows"),
             undecided ? Verdict.INCONCLUSIVE : Fact.verdictOf(executed && total.most() <= most),
-            "at most " + Text.grouped(most) + " rows removed",
+            "at most " + Text.counted(most, "row") + " removed",
             () ->
                 undecided
                     ? "the server rounds the rows removed in each loop, so there were from %s to %s. Allow as many, or claim buffers"

@@ -33,7 +33,7 @@ public final class MeasurementChecks {
             Text.plain(comparison.speedUp()),
             "x",
             verdict,
-            comparison + "; expected " + claim),
+            comparison.detail() + "; expected " + claim),
         () ->
             "[%s] Expected a speed-up of %s, but measured %s.%s"
                 .formatted(comparison.name(), claim, comparison, tooWide ? MORE_ROUNDS : ""));

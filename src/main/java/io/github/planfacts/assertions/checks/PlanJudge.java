@@ -34,7 +34,7 @@ record PlanJudge(
       OptionalDouble counted,
       String who,
       String whenAbsent) {
-    String expected = bound.words() + " " + name;
+    String expected = Text.withUnit(bound.words(), name);
     if (counted.isEmpty()) {
       return new PlanJudge(plan, plan.scans(), switches, false)
           .judge(

@@ -66,7 +66,7 @@ final class PlanMessage {
       PlanText.lines(node).forEach(line -> lines.add(margin + line));
     }
     if (shown.size() < plan.nodes().size()) {
-      lines.add("  ... and " + Text.grouped(plan.nodes().size() - shown.size()) + " more nodes");
+      lines.add("  ... and " + Text.counted(plan.nodes().size() - shown.size(), "more node"));
     }
     return lines;
   }

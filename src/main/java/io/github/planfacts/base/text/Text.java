@@ -11,6 +11,8 @@ import org.apache.commons.lang3.StringUtils;
 /** Formats numbers and names for messages and files, the same way in every locale. */
 public final class Text {
   private static final Pattern SPACE = Pattern.compile("\\s+");
+  private static final Pattern ENDS_WITH_ONE = Pattern.compile("(.* )?1");
+  private static final Pattern PLURAL = Pattern.compile("\\b[a-z]{2,}[a-z&&[^isu]]s\\b");
 
   private Text() {}
 
@@ -31,6 +33,19 @@ public final class Text {
     return grouped(number) + " " + noun + (number == 1 ? "" : "s");
   }
 
+  /** Joins a figure and its unit, which is given in the plural: "40 rows", or "at most 1 row". */
+  public static String withUnit(String figure, String unit) {
+    String fitting =
+        ENDS_WITH_ONE.matcher(figure).matches()
+            ? PLURAL.matcher(unit).replaceFirst(word -> singular(word.group()))
+            : unit;
+    return (figure + " " + fitting).strip();
+  }
+
+  private static String singular(String plural) {
+    return plural.replaceFirst("(?<=tch|rch|sh|ss|x)es$|s$", "").replaceFirst("ie$", "y");
+  }
+
   /** Rewrites a number from a file for people to read. Any other text stays as it is. */
   public static String regrouped(String plain) {
     return plain.matches("-?\\d{4,18}")
@@ -41,6 +56,12 @@ public final class Text {
   /** Formats a ratio, such as 5.93x or 1,240x. Its form in a file gives the same text. */
   public static String times(double ratio) {
     return regrouped(significant(Double.parseDouble(significant(ratio, 4)), 3)) + "x";
+  }
+
+  /** Formats one time over another, such as "2x faster" for 0.5, or "2x slower" for 2. */
+  public static String fasterOrSlower(double ratioOfTimes) {
+    String factor = times(Math.max(ratioOfTimes, 1 / ratioOfTimes));
+    return factor.equals("1x") ? factor : factor + (ratioOfTimes < 1 ? " faster" : " slower");
   }
 
   /** Formats a number for files: a whole number in full, any other to four significant digits. */

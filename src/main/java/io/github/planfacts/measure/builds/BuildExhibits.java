@@ -45,30 +45,30 @@ public record BuildExhibits(String baseline, String candidate) {
   private void tellTimes(EvidenceListener listener, Map<String, Latency> latencies) {
     List<IntervalChart.Row> chart = new ArrayList<>();
     Table table =
-        new Table(List.of("Statement", "Baseline, ms", "Candidate, ms", "Speed-up", "Reading"));
+        new Table(List.of("Statement", "Baseline, ms", "Candidate, ms", "Change", "Reading"));
     List<String> times = new ArrayList<>();
     latencies.forEach(
         (name, latency) -> {
           Pairing change = latency.change();
-          String speedUp = Text.times(change.ratio().inverse().estimate());
+          String speed = Text.fasterOrSlower(change.ratio().estimate());
           chart.add(
-              new IntervalChart.Row(name + ", candidate", "candidate", change.ratio().inverse()));
+              new IntervalChart.Row(name + ", candidate", "candidate", change.ratio()));
           chart.add(
               new IntervalChart.Row(
-                  name + ", control", "control", latency.control().ratio().inverse()));
+                  name + ", control", "control", latency.control().ratio()));
           table.add(
               List.of(
                   name,
                   TimeTables.figure(change.second()),
                   TimeTables.figure(change.first()),
-                  speedUp,
+                  speed,
                   latency.reading()));
           times.add(
-              "%s on \"%s\" (a speed-up of %s)"
-                  .formatted(inWords(latency.reading()), name, speedUp));
+              "%s on \"%s\" (measured: %s)"
+                  .formatted(inWords(latency.reading()), name, speed));
         });
     listener.onFile(
-        CHART, new IntervalChart("Speed-up over the baseline: right of 1x is faster", chart).svg());
+        CHART, new IntervalChart("Against the baseline, with 99.9% intervals", chart).svg());
     listener.onExhibit(
         CHART, new Exhibit(sentence(times), Optional.of(CHART), LEGEND, Optional.of(table)));
   }

@@ -1,5 +1,6 @@
 package io.github.planfacts.measure.builds;
 
+import io.github.planfacts.base.text.Text;
 import io.github.planfacts.base.text.Mail;
 import io.github.planfacts.report.evidence.Machine;
 import io.github.planfacts.report.run.EvidenceListener;
@@ -91,7 +92,7 @@ public final class BuildReport {
     Map<String, String> machine = Machine.describe();
     String memory =
         Optional.ofNullable(machine.get("memory_bytes"))
-            .map(bytes -> ", " + Math.round(Double.parseDouble(bytes) / (1 << 30)) + " GiB")
+            .map(bytes -> ", " + Math.round(Double.parseDouble(bytes) / (1 << 30)) + " GB")
             .orElse("");
     String checksums =
         Stream.of(builds.baseline(), builds.candidate())
@@ -103,10 +104,10 @@ public final class BuildReport {
         + (checksums.isEmpty() ? "" : Mail.labelled("SHA-256:   ", checksums))
         + Mail.labelled(
             "machine:   ",
-            "%s, %s cores%s, %s, %s"
+            "%s, %s%s, %s, %s"
                 .formatted(
                     machine.get("processor"),
-                    machine.get("cores"),
+                    Text.withUnit(String.valueOf(machine.get("cores")), "cores"),
                     memory,
                     machine.get("os"),
                     machine.get("architecture")))

@@ -7,22 +7,24 @@ import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.stream.DoubleStream;
 
-/** An SVG chart with a row for each ratio and its interval, on a logarithmic axis marked at 1. */
+/**
+ * An SVG chart with a row for each ratio of times and its interval, on a logarithmic axis marked at
+ * 1. A gain lies to the left, as a shorter time does in a {@link SpreadChart}.
+ */
 public record IntervalChart(String title, List<IntervalChart.Row> rows) {
-  private static final int RIGHT = Svg.WIDTH - 60;
+  private static final int RIGHT = Svg.WIDTH - 104;
   private static final int TOP = 34;
   private static final int ROW_HEIGHT = 20;
   private static final List<Double> TICKS =
       List.of(
-          1.0, 10.0, 0.1, 100.0, 0.01, 1e3, 2.0, 0.5, 5.0, 0.2, 20.0, 50.0, 1.5, 0.7, 1.2, 0.8, 1.1,
-          0.9, 1.05, 0.95);
+          1.0, 10.0, 0.1, 100.0, 0.01, 1e3, 2.0, 0.5, 5.0, 0.2, 20.0, 50.0, 1.5, 1 / 1.5, 1.2, 1 / 1.2, 1.1, 1 / 1.1, 1.05, 1 / 1.05);
 
-  /** Rows of one kind share a colour. */
+  /** The ratio is the time under test over the other. Rows of one kind share a colour. */
   public record Row(String label, String kind, Ratio ratio) {}
 
   public String svg() {
     int bottom = TOP + ROW_HEIGHT * rows.size();
-    Svg svg = new Svg(bottom + 36, title);
+    Svg svg = new Svg(bottom + 46, title);
     List<Double> labelled = new ArrayList<>();
     for (double tick : TICKS) {
       double x = x(tick);
@@ -31,9 +33,10 @@ public record IntervalChart(String title, List<IntervalChart.Row> rows) {
           && labelled.stream().allMatch(other -> Math.abs(other - x) > 40)) {
         labelled.add(x);
         svg.add("<path d='M%.1f %dV%d' stroke='%s'/>", x, TOP, bottom, tick == 1 ? "#555" : "#ddd");
-        svg.text(x, bottom + 18, "middle", Text.grouped(tick) + "x");
+        svg.text(x, bottom + 18, "middle", Text.times(Math.max(tick, 1 / tick)));
       }
     }
+    svg.sides(x(1), bottom + 36);
     List<String> kinds = rows.stream().map(Row::kind).distinct().toList();
     double y = TOP + ROW_HEIGHT / 2.0;
     for (Row row : rows) {
@@ -43,8 +46,8 @@ public record IntervalChart(String title, List<IntervalChart.Row> rows) {
       svg.add(
           "<path d='M%.1f %.1fH%.1f' stroke='%s' stroke-width='2'/>",
           x(ratio.lower()), y, x(ratio.upper()), colour);
-      svg.point(x(ratio.estimate()), y, colour, row.label() + ": " + Text.times(ratio.estimate()));
-      svg.text(RIGHT + 12, y + 4, "start", Text.times(ratio.estimate()));
+      svg.point(x(ratio.estimate()), y, colour, row.label() + ": " + Text.fasterOrSlower(ratio.estimate()));
+      svg.text(RIGHT + 12, y + 4, "start", Text.fasterOrSlower(ratio.estimate()));
       y += ROW_HEIGHT;
     }
     return svg.toString();

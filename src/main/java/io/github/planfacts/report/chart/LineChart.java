@@ -1,5 +1,6 @@
 package io.github.planfacts.report.chart;
 
+import java.util.function.DoubleFunction;
 import io.github.planfacts.base.text.Text;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
@@ -12,19 +13,20 @@ import java.util.stream.DoubleStream;
 /**
  * An SVG line chart over a swept parameter, with a logarithmic y axis.
  *
- * @param parameter the label of the x axis
+ * @param figure the y axis, whose title is the chart's
+ * @param parameter the x axis
  * @param points the parameter's values, ascending
  * @param series for each line, a value at each point
  * @param band a stretch of the x axis to shade
  */
 public record LineChart(
-    String title,
-    String parameter,
+    Axis figure,
+    Axis parameter,
     List<Long> points,
     Map<String, List<Value>> series,
     Optional<Band> band) {
 
-  private static final int LEFT = 76;
+  private static final int LEFT = 92;
   private static final int RIGHT = Svg.WIDTH - 24;
   private static final int TOP = 50;
   private static final int BOTTOM = 260;
@@ -38,14 +40,26 @@ public record LineChart(
     public static Value exactly(double value) {
       return new Value(value, value, value);
     }
+  }
 
-    @Override
-    public String toString() {
-      return Text.grouped(value)
-          + (lower == upper
-              ? ""
-              : " (%s to %s)".formatted(Text.grouped(lower), Text.grouped(upper)));
+  /** An axis: what it shows, and how it writes a value. */
+  public record Axis(String title, DoubleFunction<String> label) {
+    public static Axis of(String title) {
+      return new Axis(title, Text::grouped);
     }
+
+    private String withInterval(Value value) {
+      return label.apply(value.value())
+          + (value.lower() == value.upper()
+              ? ""
+              : " (%s to %s)".formatted(label.apply(value.lower()), label.apply(value.upper())));
+    }
+  }
+
+  /** Says how to read the axes. */
+  private String scales() {
+    return (isLogarithmic() ? "Both axes are" : "The vertical axis is")
+        + " logarithmic, and lower is better.";
   }
 
   private record Decades(int low, int high) {
@@ -56,7 +70,7 @@ public record LineChart(
   }
 
   public String svg() {
-    Svg svg = new Svg(legendY(series.size() - 1) + 14, title);
+    Svg svg = new Svg(legendY(series.size() - 1) + 14, figure.title());
     band.ifPresent(shaded -> drawBand(svg, shaded));
     Decades decades = decades();
     drawAxes(svg, decades);
@@ -86,17 +100,19 @@ public record LineChart(
       double value = Math.pow(10, exponent);
       double y = decades.y(value);
       svg.add("<path d='M%d %.1fH%d' stroke='#ddd'/>", LEFT, y, RIGHT);
-      svg.text(LEFT - 8, y + 4, "end", Text.grouped(value));
+      svg.text(LEFT - 8, y + 4, "end", figure.label().apply(value));
     }
     double lastLabel = Double.NEGATIVE_INFINITY;
     for (long point : points) {
       svg.add("<path d='M%.1f %dv5' stroke='#888'/>", x(point), BOTTOM);
-      if (x(point) - lastLabel > Svg.width(Text.grouped(point)) + 8) {
+      String label = parameter.label().apply((double) point);
+      if (x(point) - lastLabel > Svg.width(label) + 8) {
         lastLabel = x(point);
-        svg.text(lastLabel, BOTTOM + 19, "middle", Text.grouped(point));
+        svg.text(lastLabel, BOTTOM + 19, "middle", label);
       }
     }
-    svg.text((LEFT + RIGHT) / 2.0, BOTTOM + 40, "middle", parameter);
+    svg.text((LEFT + RIGHT) / 2.0, BOTTOM + 40, "middle", parameter.title());
+    svg.text((LEFT + RIGHT) / 2.0, BOTTOM + 58, "middle", scales());
   }
 
   private void drawLine(Svg svg, Decades decades, int index, String name, List<Value> values) {
@@ -112,7 +128,7 @@ public record LineChart(
             x, decades.y(value.lower()), decades.y(value.upper()), colour);
       }
       path.add(String.format(Locale.ROOT, "%.1f %.1f", x, y));
-      svg.point(x, y, colour, "%s at %s: %s".formatted(name, Text.grouped(points.get(i)), value));
+      svg.point(x, y, colour, "%s at %s: %s".formatted(name, parameter.label().apply((double) points.get(i)), figure.withInterval(value)));
     }
     int legendX = 20 + index % LEGEND_COLUMNS * (Svg.WIDTH - 20) / LEGEND_COLUMNS;
     svg.add(
@@ -122,7 +138,7 @@ public record LineChart(
   }
 
   private static int legendY(int index) {
-    return BOTTOM + 62 + 20 * (index / LEGEND_COLUMNS);
+    return BOTTOM + 78 + 20 * (index / LEGEND_COLUMNS);
   }
 
   private Decades decades() {
@@ -148,7 +164,11 @@ public record LineChart(
     return LEFT + (scaled(point) - first) / (last - first) * (RIGHT - LEFT);
   }
 
+  private boolean isLogarithmic() {
+    return points.get(0) > 0;
+  }
+
   private double scaled(long point) {
-    return points.get(0) > 0 ? Math.log((double) point) : (double) point;
+    return isLogarithmic() ? Math.log((double) point) : (double) point;
   }
 }

@@ -37,7 +37,7 @@ public final class SpreadChart {
 
   public String svg() {
     int bottom = TOP + ROW_HEIGHT * byVariant.size();
-    Svg svg = new Svg(bottom + 36, "Each timed run and the median, in ms");
+    Svg svg = new Svg(bottom + 46, "Each timed run and the median, in ms (logarithmic)");
     double labelled = Double.NEGATIVE_INFINITY;
     for (int decade = (int) Math.floor(low); decade < high; decade++) {
       for (int step : high - low > 2.5 ? List.of(1) : List.of(1, 2, 5)) {
@@ -51,6 +51,7 @@ public final class SpreadChart {
         }
       }
     }
+    svg.sides((left + RIGHT) / 2.0, bottom + 36);
     double y = TOP + ROW_HEIGHT / 2.0;
     for (Map.Entry<String, Samples> variant : byVariant.entrySet()) {
       drawRow(svg, y, variant.getKey(), variant.getValue());

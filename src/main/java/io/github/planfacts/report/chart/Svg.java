@@ -52,6 +52,12 @@ final class Svg {
     text(x, y, "end", StringUtils.abbreviateMiddle(label, "...", LONGEST_LABEL));
   }
 
+  /** Names the two sides of an axis of time. */
+  void sides(double x, double y) {
+    text(x - 8, y, "end", "← faster");
+    text(x + 8, y, "start", "slower →");
+  }
+
   /** A dot that tells its value when the pointer rests on it. */
   void point(double x, double y, String colour, String value) {
     add(

@@ -26,8 +26,9 @@ import org.apache.commons.io.function.Uncheck;
 
 /** Adds a test's evidence to its Allure result. Allure is optional, so no other class uses it. */
 public final class AllureReport implements TestLifecycleListener {
-  private static final String FALSE_CLAIM = "planfactsFalseClaim";
+  private static final String BROKEN_CLAIM = "planfactsBrokenClaim";
   private static final String NO_CLAIM = "planfactsNoClaim";
+  private static final String CLAIM = "planfactsClaim";
 
   // Allure sandboxes HTML attachments, so there are none.
   private static final Map<String, String> TYPES =
@@ -37,13 +38,13 @@ public final class AllureReport implements TestLifecycleListener {
   public AllureReport() {}
 
   /**
-   * Marks a test with a false claim as failed in the report, even though JUnit passes it under
+   * Marks a test with a broken claim as failed in the report, even though JUnit passes it under
    * {@code planfacts.guards=report}, or another exception wraps or precedes the claim's.
    */
   @Override
   public void beforeTestWrite(TestResult result) {
     for (Label label : result.getLabels()) {
-      if (FALSE_CLAIM.equals(label.getName()) && result.getStatus() != Status.FAILED) {
+      if (BROKEN_CLAIM.equals(label.getName()) && result.getStatus() != Status.FAILED) {
         StatusDetails details =
             Objects.requireNonNullElseGet(result.getStatusDetails(), StatusDetails::new);
         result.setStatus(Status.FAILED).setStatusDetails(details.setMessage(label.getValue()));
@@ -61,6 +62,8 @@ public final class AllureReport implements TestLifecycleListener {
       Allure.step(
           headline(plan),
           () -> {
+            // The step only lists a plan, so its own duration would say nothing of the statement.
+            Allure.getLifecycle().updateStep(step -> step.setStart(null));
             Allure.addAttachment("SQL", plan.origin().statement());
             attach("EXPLAIN", plan.text());
             attach("EXPLAIN as JSON", plan.json());
@@ -89,6 +92,7 @@ public final class AllureReport implements TestLifecycleListener {
     List<Label> labels = new ArrayList<>(result.getLabels());
     labels.removeIf(label -> List.of("suite", "host", "thread").contains(label.getName()));
     labels.add(new Label().setName("parentSuite").setValue(test.subject()));
+    labels.add(new Label().setName(CLAIM).setValue(test.claim()));
     test.suite().ifPresent(suite -> labels.add(new Label().setName("suite").setValue(suite)));
     // These labels make Allure's Behaviors tab group the tests by server.
     if (labels.stream().noneMatch(label -> List.of("epic", "feature").contains(label.getName()))) {
@@ -96,7 +100,7 @@ public final class AllureReport implements TestLifecycleListener {
       labels.add(new Label().setName("feature").setValue(test.subject()));
     }
     if (test.outcome().verdict() == Verdict.BROKEN) {
-      labels.add(new Label().setName(FALSE_CLAIM).setValue(test.outcome().detail()));
+      labels.add(new Label().setName(BROKEN_CLAIM).setValue(test.outcome().detail()));
     }
     if (test.outcome().verdict() == Verdict.REPORTED) {
       labels.add(new Label().setName(NO_CLAIM).setValue(test.outcome().detail()));

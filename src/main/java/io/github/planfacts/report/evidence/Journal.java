@@ -84,8 +84,8 @@ public final class Journal implements EvidenceListener {
   @Override
   public synchronized void onSamples(Map<String, Samples> byVariant) {
     samples.putAll(byVariant);
-    onFile("timings.csv", SampleFiles.timingsCsv(samples));
-    onFile("samples.csv", SampleFiles.samplesCsv(samples));
+    onFile("timings.csv", SampleFiles.timingsCsv(PointOrder.sorted(samples)));
+    onFile("samples.csv", SampleFiles.samplesCsv(PointOrder.sorted(samples)));
   }
 
   public Map<String, Samples> samples() {
@@ -127,7 +127,7 @@ public final class Journal implements EvidenceListener {
           statements.stream().map(Journal::shown).collect(Collectors.joining("\n")));
     }
     if (!samples.isEmpty()) {
-      onFile("samples.svg", new SpreadChart(samples).svg());
+      onFile("samples.svg", new SpreadChart(PointOrder.sorted(samples)).svg());
     }
   }
 
@@ -234,11 +234,11 @@ public final class Journal implements EvidenceListener {
     }
     unmatched.forEach(
         (name, figure) -> all.add(new Fact(name, figure, "", "", Verdict.SKIPPED, "not measured")));
-    return all;
+    return PointOrder.sorted(all, Fact::name);
   }
 
   public synchronized List<PlanFiles> plans() {
-    return List.copyOf(plans.values());
+    return PointOrder.sorted(plans.values(), plan -> plan.origin().name());
   }
 
   public Map<String, Path> files() {

@@ -79,6 +79,6 @@ final class KeyFigures {
     }
     return unit.equals("x")
         ? Text.times(Double.parseDouble(value))
-        : (Text.regrouped(value) + (unit.equals("%") ? "" : " ") + unit).strip();
+        : Text.withUnit(Text.regrouped(value), unit).replace(" %", "%");
   }
 }

@@ -17,9 +17,24 @@ import java.util.stream.Stream;
 
 /** How a test ended, as a fact of its own. */
 public final class Outcome {
+  /** The state of a test that could not be set up. Its verdict in the files is inconclusive. */
+  public static final String SET_UP_ERROR = "set-up error";
+
+  private static final String OF_SET_UP = "Set-up error: ";
+
   private Outcome() {}
 
-  /** A false claim outranks all else, however the test went on after it. */
+  /** The word that people read for how a test ended. */
+  static String state(Fact outcome) {
+    return outcome.detail().startsWith(OF_SET_UP) ? SET_UP_ERROR : outcome.verdictWord();
+  }
+
+  /** Why the test ended so, without the word for its state. It is empty for one that holds. */
+  static String reason(Fact outcome) {
+    return outcome.detail().replaceFirst("^(" + OF_SET_UP + "|Inconclusive: )", "");
+  }
+
+  /** A broken claim outranks all else, however the test went on after it. */
   public static Fact of(String name, Optional<Throwable> thrown, Journal evidence) {
     if (thrown.filter(TestSignals::isFalseClaim).isPresent()) {
       return Fact.of(
@@ -48,7 +63,7 @@ public final class Outcome {
       return Fact.of(
           name, "", "", skipped ? Verdict.SKIPPED : Verdict.INCONCLUSIVE, firstLine(cause));
     }
-    return Fact.of(name, "", "", Verdict.INCONCLUSIVE, "Set-up error: " + firstLine(cause));
+    return Fact.of(name, "", "", Verdict.INCONCLUSIVE, OF_SET_UP + firstLine(cause));
   }
 
   /** What must end the test, beside what it threw, so that JUnit's verdict is that of our files. */
@@ -64,7 +79,7 @@ public final class Outcome {
     return errors.isEmpty() ? Optional.empty() : Optional.of(TestSignals.gravest(errors));
   }
 
-  /** The error for a claim that was false on another thread, and that the test never received. */
+  /** The error for a claim that was broken on another thread, and that the test never received. */
   public static Optional<Throwable> ofOtherThreads(Journal evidence) {
     return gravestFirst(evidence).flatMap(claim -> claim.error().get().stream()).findFirst();
   }
@@ -82,7 +97,7 @@ public final class Outcome {
 
   /**
    * The error for claims that the test measured and never asserted. If an inconclusive claim ended
-   * it first, a false one among the others must not be lost.
+   * it first, a broken one among the others must not be lost.
    */
   private static Optional<Throwable> ofUnasserted(Optional<Throwable> thrown, Journal evidence) {
     List<Fact> unread = evidence.unreadVerdicts();
@@ -102,12 +117,13 @@ public final class Outcome {
         .map(
             fact ->
                 new AssertionError(
-                    "[%s] This claim is false, and the test ended before it was asserted: %s"
+                    "[%s] This claim is broken, and the test ended before it was asserted: %s"
                         .formatted(fact.name(), fact.detail())));
   }
 
   public static String firstLine(Throwable cause) {
-    String message = Objects.toString(cause.getMessage(), cause.toString()).strip();
+    String message =
+ Objects.toString(cause.getMessage(), cause.toString()).strip().replaceFirst("^Assumption failed: ", "");
     // AssertJ's own messages spread one sentence over several lines.
     String line = message.lines().findFirst().filter(first -> first.length() > 40).orElse(message);
     return Text.brief(line, 300);

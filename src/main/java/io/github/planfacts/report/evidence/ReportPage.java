@@ -1,5 +1,6 @@
 package io.github.planfacts.report.evidence;
 
+import java.util.regex.Pattern;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.base.text.Markup;
 import io.github.planfacts.base.text.Table;
@@ -23,6 +24,12 @@ final class ReportPage {
       Map.of(Verdict.HOLDS, "#2e7d32", Verdict.BROKEN, "#c62828", Verdict.INCONCLUSIVE, "#b26a00");
   private static final String CELL =
       "padding:3px 10px 3px 0;border-bottom:1px solid #eee;word-break:normal";
+  private static final Pattern GAP = Pattern.compile("\\S {2,}(?=\\S)");
+  private static final int FEWEST_GAPS_OF_A_ROW = 3;
+  private static final Pattern INDENT = Pattern.compile("^(\\w+ {2,}|[> ]*)");
+  private static final int DEEPEST_INDENT = 24;
+  private static final String OF_RATIOS =
+      "A ratio of times compares two variants round by round. It follows from the trimmed geometric means of those rounds, and so can differ from the ratio of the two medians.";
 
   private ReportPage() {}
 
@@ -47,16 +54,17 @@ final class ReportPage {
       unshown.values().forEach(chart -> page.append(image(chart)));
     }
     page.append(facts(test.facts()));
+    if (test.facts().stream().anyMatch(fact -> fact.unit().equals("x"))
+        && test.facts().stream().anyMatch(fact -> fact.name().endsWith(": median"))) {
+      page.append(paragraph(OF_RATIOS));
+    }
     return page + paragraph(test.source().isEmpty() ? "" : "Source: " + test.source());
   }
 
   private static String answer(TestRecord test, List<Exhibit> exhibits) {
     Fact outcome = test.outcome();
-    String verdict =
-        outcome.verdict() == Verdict.BROKEN
-            ? "False"
-            : StringUtils.capitalize(outcome.verdictWord());
-    String reason = outcome.detail().replaceFirst("^Inconclusive: ", "");
+    String verdict = StringUtils.capitalize(Outcome.state(outcome));
+    String reason = Outcome.reason(outcome);
     boolean showsFigures = reason.isEmpty() || outcome.verdict() == Verdict.REPORTED;
     String figures = showsFigures ? KeyFigures.sentence(test.facts()) : "";
     String answer = exhibits.isEmpty() ? figures : exhibits.get(0).answer();
@@ -65,11 +73,27 @@ final class ReportPage {
             colour(outcome.verdict()), verdict, Markup.escape((reason + " " + answer).strip()));
   }
 
-  /** Text of several lines is a plan or a table, and keeps its layout. */
+  /** Text of several lines may hold a plan or a table, so it keeps its lines and their indents. */
   private static String paragraph(String text) {
-    String element =
-        text.contains("\n") ? "<pre style='white-space:pre;overflow-x:auto'>%s</pre>" : "<p>%s</p>";
-    return text.isEmpty() ? "" : element.formatted(Markup.escape(text));
+    if (text.contains("\n")) {
+      return text.lines()
+          .map(ReportPage::line)
+          .collect(
+              Collectors.joining(
+                  "", "<div style='font:12px/1.4 monospace;margin:12px 0;overflow-x:auto'>", "</div>"));
+    }
+    return text.isEmpty() ? "" : "<p>" + Markup.escape(text) + "</p>";
+  }
+
+  /** A table's row scrolls. Any other line wraps, under the end of its indent or its label. */
+  private static String line(String text) {
+    boolean isRow = GAP.matcher(text).results().count() >= FEWEST_GAPS_OF_A_ROW;
+    int indent = text.length() - INDENT.matcher(text).replaceFirst("").length();
+    return "<div style='white-space:%s;min-height:1.4em;padding-left:%sch;text-indent:-%<sch'>%s</div>"
+        .formatted(
+            isRow ? "pre" : "pre-wrap;overflow-wrap:anywhere",
+            Math.min(indent, DEEPEST_INDENT),
+            Markup.escape(text));
   }
 
   private static String image(byte[] svg) {
@@ -90,14 +114,13 @@ final class ReportPage {
     return table(rows.stream());
   }
 
-  /** Those with a published figure come first, then those that were asserted. */
   private static String facts(List<Fact> facts) {
     if (facts.isEmpty()) {
       return "";
     }
     boolean hasPublished = facts.stream().anyMatch(fact -> !fact.published().isEmpty());
     String head =
-        Stream.of("Verdict", "Fact", "Measured", "Published")
+        Stream.of("State", "Fact", "Measured", "Published")
             .limit(hasPublished ? 4 : 3)
             .map(name -> cell("th", "text-align:left", name))
             .collect(Collectors.joining());
@@ -105,10 +128,16 @@ final class ReportPage {
         Stream.concat(
             Stream.of(head),
             facts.stream()
-                .sorted(
-                    Comparator.comparing((Fact fact) -> fact.published().isEmpty())
-                        .thenComparing(fact -> fact.verdict() == Verdict.REPORTED))
+                .sorted(Comparator.comparingInt(ReportPage::rank))
                 .map(fact -> cells(fact, hasPublished))));
+  }
+
+  /** Published figures come first, then what was asserted. A sweep's points come last, in order. */
+  private static int rank(Fact fact) {
+    if (PointOrder.pointOf(fact.name()).isPresent()) {
+      return 4;
+    }
+    return (fact.published().isEmpty() ? 2 : 0) + (fact.verdict() == Verdict.REPORTED ? 1 : 0);
   }
 
   private static String cells(Fact fact, boolean withPublished) {
@@ -117,21 +146,21 @@ final class ReportPage {
             ? ""
             : "<br><small style='color:#666'>" + Markup.escape(fact.detail()) + "</small>";
     return cell("td", "color:" + colour(fact.verdict()), fact.verdictWord())
-        + cell("td", "", Markup.escape(fact.name()) + detail)
+        + cell("td", "overflow-wrap:anywhere;min-width:12em", Markup.escape(fact.name()) + detail)
         + figure(fact.measured(), fact.unit())
         + (withPublished ? figure(fact.published(), fact.unit()) : "");
   }
 
   private static String figure(String value, String unit) {
     String text = KeyFigures.withUnit(value, unit);
-    return cell("td", text.length() < 20 ? "white-space:nowrap" : "", Markup.escape(text));
+    return cell("td", text.length() < 20 ? "white-space:nowrap" : "overflow-wrap:anywhere;min-width:7em", Markup.escape(text));
   }
 
   private static String table(Stream<String> rows) {
     return rows.map(cells -> "<tr>" + cells + "</tr>")
         .collect(
             Collectors.joining(
-                "", "<table style='border-collapse:collapse;margin:12px 0'>", "</table>"));
+                "", "<div style='overflow-x:auto'><table style='border-collapse:collapse;margin:12px 0'>", "</table></div>"));
   }
 
   private static String cell(String tag, String style, String markup) {

@@ -96,19 +96,23 @@ public final class RunFiles implements AutoCloseable {
   }
 
   /**
-   * Returns the count of tests by verdict, and a line for each cause that kept a test from holding.
+   * Returns the count of tests by state, and a line for each cause that kept a test from holding.
    */
   public synchronized String closingLines() {
     StringBuilder lines =
         new StringBuilder(
-            "Claims: %s hold, %s broken, %s inconclusive, %s skipped"
+            "Claims: %s %s, %s broken, %s inconclusive, %s skipped"
                 .formatted(
-                    count(Verdict.HOLDS),
-                    count(Verdict.BROKEN),
-                    count(Verdict.INCONCLUSIVE),
-                    count(Verdict.SKIPPED)));
-    if (count(Verdict.REPORTED) > 0) {
-      lines.append("; " + Text.counted(count(Verdict.REPORTED), "test") + " without a claim");
+                    count("holds"),
+                    count("holds") == 1 ? "holds" : "hold",
+                    count("broken"),
+                    count("inconclusive"),
+                    count("skipped")));
+    if (count("reported") > 0) {
+      lines.append(", " + count("reported") + " reported");
+    }
+    if (count(Outcome.SET_UP_ERROR) > 0) {
+      lines.append(", " + Text.counted(count(Outcome.SET_UP_ERROR), Outcome.SET_UP_ERROR));
     }
     Map<String, List<TestRecord>> byCause = new LinkedHashMap<>();
     for (TestRecord test : tests) {
@@ -123,8 +127,8 @@ public final class RunFiles implements AutoCloseable {
     return lines.toString();
   }
 
-  private long count(Verdict verdict) {
-    return tests.stream().filter(test -> test.outcome().verdict() == verdict).count();
+  private long count(String state) {
+    return tests.stream().filter(test -> Outcome.state(test.outcome()).equals(state)).count();
   }
 
   private static String row(TestRecord test, Fact fact) {
@@ -140,12 +144,12 @@ public final class RunFiles implements AutoCloseable {
 
   /** Returns the test's verdict and name, followed by the reason if there is one. */
   private static String line(TestRecord test) {
-    String why = test.outcome().detail();
+    String why = Outcome.reason(test.outcome());
     return why.isEmpty() ? title(test) : title(test) + " - " + why;
   }
 
   private static String title(TestRecord test) {
-    return test.outcome().verdictWord() + ": " + test.story() + ": " + test.outcome().name();
+    return Outcome.state(test.outcome()) + ": " + test.story() + ": " + test.outcome().name();
   }
 
   private static String section(TestRecord test) {
@@ -163,7 +167,7 @@ public final class RunFiles implements AutoCloseable {
               .formatted(
                   fact.verdictWord(),
                   fact.name(),
-                  Text.brief(fact.measured() + " " + fact.unit(), 200),
+                  Text.brief(Text.withUnit(fact.measured(), fact.unit()), 200),
                   details);
       text.append(row.stripTrailing()).append('\n');
     }

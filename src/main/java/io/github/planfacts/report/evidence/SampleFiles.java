@@ -34,12 +34,12 @@ final class SampleFiles {
 
   static Fact median(String variant, Samples samples) {
     String detail =
-        "min %s, p95 %s, mean %s; %s samples"
+        "min %s, p95 %s, mean %s; %s"
             .formatted(
                 Text.grouped(samples.min()),
                 Text.grouped(samples.p95()),
                 Text.grouped(samples.mean()),
-                samples.count());
+                Text.counted(samples.count(), "sample"));
     return Fact.reported(Fact.name(variant, "median"), Text.plain(samples.median()), "ms", detail);
   }
 }

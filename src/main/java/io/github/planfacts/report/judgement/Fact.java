@@ -18,7 +18,7 @@ public record Fact(
     return new Fact(name, "", measured, unit, verdict, detail);
   }
 
-  /** A figure that is shown and not gated. */
+  /** A figure that is shown and not asserted. */
   public static Fact reported(String name, String measured, String unit, String detail) {
     return of(name, measured, unit, Verdict.REPORTED, detail);
   }

@@ -47,7 +47,8 @@ public final class Enforcement {
           new UnraisedClaim(
               judgement.fact(),
               Verdict.BROKEN,
-              "Not failed, since planfacts.guards=report",
+              message.lines().findFirst().orElse("")
+ + " The test goes on, since planfacts.guards=report.",
               () -> false,
               Optional::empty));
     } else {

@@ -36,7 +36,7 @@ record OtherThreadListener(List<EvidenceListener> running) implements EvidenceLi
   /** Until the last of the tests has ended, one of them may still fetch the error. */
   private UnraisedClaim shared(UnraisedClaim claim) {
     String reason =
-        "The claim '%s' was false on a thread of this test or of one beside it. Assert on the test's own thread."
+        "The claim '%s' was broken on a thread of this test or of one beside it. Assert on the test's own thread."
             .formatted(claim.fact().name());
     Function<Throwable, Throwable> ending =
         error ->
@@ -54,7 +54,7 @@ record OtherThreadListener(List<EvidenceListener> running) implements EvidenceLi
   @Override
   public AssertionError onFailure(Fact fact, AssertionError error) {
     TrackedError tracked = new TrackedError(error);
-    String reason = "A claim was false on another thread, and the test never read its error.";
+    String reason = "A claim was broken on another thread, and the test never read its error.";
     onUnraised(
         new UnraisedClaim(
             fact,

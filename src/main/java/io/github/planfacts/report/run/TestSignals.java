@@ -11,14 +11,14 @@ import org.opentest4j.TestAbortedException;
 
 /** Makes and reads the exceptions by which a test framework learns how a test ended. */
 public final class TestSignals {
-  /** A false claim comes first, then any other error, then a skip. */
+  /** A broken claim comes first, then any other error, then a skip. */
   public static final Comparator<Throwable> GRAVEST_FIRST =
       Comparator.comparing((Throwable error) -> !isFalseClaim(error))
           .thenComparing(TestSignals::isSkip);
 
   private TestSignals() {}
 
-  /** An inconclusive timing under {@code planfacts.timings=strict}. It fails, but is not false. */
+  /** An inconclusive timing under {@code planfacts.timings=strict}. It fails, but is not broken. */
   static final class Undecided extends AssertionError {
     private static final long serialVersionUID = 1L;
 
@@ -46,7 +46,7 @@ public final class TestSignals {
     return isSkip(thrown) || thrown instanceof Undecided;
   }
 
-  /** Whether it tells of a false claim, perhaps wrapped on its way from another thread. */
+  /** Whether it tells of a broken claim, perhaps wrapped on its way from another thread. */
   public static boolean isFalseClaim(Throwable thrown) {
     if (thrown instanceof MultipleFailuresError several) {
       return several.getFailures().stream().anyMatch(TestSignals::isFalseClaim);
@@ -64,12 +64,12 @@ public final class TestSignals {
     return Stream.concat(gravest, Stream.of(joined.getSuppressed())).distinct().toList();
   }
 
-  /** One error for several: all the false claims, or else the first error, or else a skip. */
+  /** One error for several: all the broken claims, or else the first error, or else a skip. */
   public static Throwable gravest(List<Throwable> errors) {
     List<Throwable> falseClaims = errors.stream().filter(TestSignals::isFalseClaim).toList();
     Throwable gravest =
         falseClaims.size() > 1
-            ? new MultipleFailuresError("False claims", falseClaims)
+            ? new MultipleFailuresError("Broken claims", falseClaims)
             : Collections.min(errors, GRAVEST_FIRST);
     errors.stream()
         .filter(error -> !error.equals(gravest) && !falseClaims.contains(error))

@@ -122,6 +122,16 @@ public record Ratio(double estimate, double lower, double upper, double errorRat
     return Fact.reported(name, Text.plain(estimate), "x", toString());
   }
 
+  /** The fact of a speed-up. */
+  public Fact asSpeedUp(String name) {
+    return Fact.reported(name, Text.plain(estimate), "x", this + asLoss());
+  }
+
+  /** For a speed-up below 1, the words that the charts have for it. */
+  public String asLoss() {
+    return estimate < 1 ? ", which is " + Text.fasterOrSlower(1 / estimate) : "";
+  }
+
   /** Such as {@code 5.9x (4.1 to 8.5 at 99.9%, 4 rounds)}. */
   @Override
   public String toString() {

@@ -71,8 +71,8 @@ enum BuildStep {
         + " "
         + subject
         + (tests > 0
-            ? ", " + tests + " tests so far"
-            : compiled > 0 ? ", " + Text.grouped(compiled) + " files so far" : "");
+            ? ", " + Text.counted(tests, "test") + " so far"
+            : compiled > 0 ? ", " + Text.counted(compiled, "file") + " so far" : "");
   }
 
   SetupException failure(String subject, String output, Path log) {

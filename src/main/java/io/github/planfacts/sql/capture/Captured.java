@@ -111,8 +111,8 @@ public record Captured(
     }
     if (passedOver > 0) {
       spots.add(
-          "Other threads ran %s statements meanwhile; captureAllThreads takes those too."
-              .formatted(Text.grouped(passedOver)));
+          "Other threads ran %s meanwhile; captureAllThreads takes those too."
+              .formatted(Text.counted(passedOver, "statement")));
     }
     return spots;
   }

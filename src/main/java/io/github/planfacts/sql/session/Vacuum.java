@@ -57,8 +57,8 @@ public final class Vacuum {
                   "Look for a load under synchronous_commit=off, a replication slot, a prepared"
                       + " transaction, or a role that does not own the table.");
       throw new SetupException(
-          "VACUUM left %s pages of %s not all-visible. %s"
-              .formatted(Text.grouped(unmarked), table, cause));
+          "VACUUM left %s of %s not all-visible. %s"
+              .formatted(Text.counted(unmarked, "page"), table, cause));
     }
   }
 }

@@ -63,9 +63,9 @@ public final class Statements {
     NativeQuery statement = statements.get(0);
     if (statement.bindPositions.length != sql.binds().size()) {
       throw new SetupException(
-          "The statement has %s placeholders and %s binds: %s\nWrite ? for a bind, and ?? for a question mark."
+          "The statement has %s and %s: %s\nWrite ? for a bind, and ?? for a question mark."
               .formatted(
-                  statement.bindPositions.length, sql.binds().size(), Text.brief(sql.text(), 200)));
+                  Text.counted(statement.bindPositions.length, "placeholder"), Text.counted(sql.binds().size(), "bind"), Text.brief(sql.text(), 200)));
     }
     return statement.nativeSql;
   }

@@ -72,8 +72,8 @@ class EvidenceFilesTest {
     String title = "<script>100% & more</script>";
     String svg =
         new LineChart(
-                title,
-                "n",
+                LineChart.Axis.of(title),
+                LineChart.Axis.of("n"),
                 List.of(0L, 5L, 10L),
                 Map.of(
                     "<b>",
@@ -90,6 +90,6 @@ class EvidenceFilesTest {
             .parse(new InputSource(new StringReader(svg)));
     assertThat(chart.getElementsByTagName("text").item(0).getTextContent()).isEqualTo(title);
     assertThat(chart.getElementsByTagName("circle").getLength()).isEqualTo(3);
-    assertThat(svg).doesNotContain("NaN", "Infinity");
+    assertThat(svg).contains("The vertical axis is logarithmic").doesNotContain("NaN", "Infinity");
   }
 }
