@@ -259,6 +259,13 @@
       <version>3.1.8</version>
       <scope>test</scope>
     </dependency>
+    <!-- For Report.java, which runs on Allure's class path and so has to compile against its version. -->
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <version>2.18.3</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>

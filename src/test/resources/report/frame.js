@@ -8,6 +8,7 @@ allure.settings.set("language", "en");
 allure.api.addTranslation("en", {
   status: Object.fromEntries(STATES.map((state) => [state.status, capitalized(state.word)])),
   marks: { newFailed: "Newly broken", newBroken: "New set-up error", newPassed: "Holds again" },
+  sorter: { status: "state" },
   tab: { suites: { name: "Stories" }, behaviors: { name: "Servers" } },
   component: {
     tree: { filter: "State" },
@@ -17,22 +18,18 @@ allure.api.addTranslation("en", {
   testResult: { execution: { name: "Evidence", body: "Plans and files" }, history: { successRate: "Held in" } },
 });
 
-function keep(list, isKept) {
-  list.splice(0, list.length, ...list.filter(isKept));
-}
-
 const TABS = {
   "": true,
   suites: true,
   categories: anyTest((result) => result.status !== "passed"),
   behaviors: SERVERS.length > 1,
 };
-keep(allure.api.tabs, (tab) => TABS[tab.tabName]);
+allure.api.tabs = Object.keys(TABS).flatMap((name) => allure.api.tabs.filter((tab) => TABS[name] && tab.tabName === name));
 const TEST_TABS = {
   history: anyTest((result) => result.extra.history?.items.length > 0),
   retries: anyTest((result) => result.extra.retries?.length > 0),
 };
-keep(allure.api.testResultTabs, (tab) => TEST_TABS[tab.id]);
+allure.api.testResultTabs = allure.api.testResultTabs.filter((tab) => TEST_TABS[tab.id]);
 document.body.classList.toggle("first-run", !TEST_TABS.history);
 
 allure.api.widgets.widgets = {};

@@ -6,7 +6,7 @@ const STATES = [
   { word: "set-up error", status: "broken", many: "set-up errors", means: "The test could not be set up." },
   { word: "inconclusive", status: "unknown", means: "Noise in the timings left it undecided." },
   { word: "holds", status: "passed", many: "hold", means: "It was tested, and is true." },
-  { word: "reported", status: "reported", means: "A figure is shown, and nothing is asserted." },
+  { word: "reported", status: "reported", means: "A figure is shown, but not asserted." },
   { word: "skipped", status: "skipped", means: "It was not run. Its page says what it needs." },
 ];
 
@@ -29,7 +29,7 @@ function testsOf(node, groups = []) {
     link: `#suites/${node.parentUid}/${node.uid}/`,
     state: STATES.find((state) => state.status === (isReported ? "reported" : result.status)),
     reason: message.trim().split("\n")[0].replace(/^Inconclusive: /, ""),
-    server: valueIn(result.parameters, "server") ?? "Without a named server",
+    server: valueIn(result.parameters, "server") ?? "no named server",
     settings: valueIn(result.parameters, "settings"),
     words: [
       result.name,
@@ -41,7 +41,7 @@ function testsOf(node, groups = []) {
 }
 
 const TESTS = testsOf(data("data/suites.json"));
-const SERVERS = grouped(TESTS, (test) => test.server);
+const SERVERS = grouped(TESTS, (test) => test.server).sort(([, one], [, other]) => other.length - one.length);
 
 function grouped(tests, keyOf) {
   const groups = new Map();

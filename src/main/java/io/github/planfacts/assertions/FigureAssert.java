@@ -1,7 +1,7 @@
 package io.github.planfacts.assertions;
 
-import io.github.planfacts.base.text.Text;
 import io.github.planfacts.SetupException;
+import io.github.planfacts.base.text.Text;
 import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.judgement.Judgement;
 import java.math.BigDecimal;

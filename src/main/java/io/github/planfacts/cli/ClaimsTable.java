@@ -1,9 +1,9 @@
 package io.github.planfacts.cli;
 
-import io.github.planfacts.report.evidence.Outcome;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.base.text.Passwords;
 import io.github.planfacts.base.text.Table;
+import io.github.planfacts.report.evidence.Outcome;
 import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.judgement.Judgement;
 import io.github.planfacts.report.run.TestSignals;

@@ -168,7 +168,9 @@ public final class Guard {
                 shapes.size(),
                 shapes.entrySet().stream()
                     .limit(5)
-                    .map(shape -> Text.counted(shape.getValue(), "time") + ":\n" + brief(shape.getKey()))
+                    .map(
+                        shape ->
+                            Text.counted(shape.getValue(), "time") + ":\n" + brief(shape.getKey()))
                     .collect(Collectors.joining("\n"))));
     claim.enforce(judged);
     return this;

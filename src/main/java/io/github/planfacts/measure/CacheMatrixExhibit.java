@@ -77,7 +77,8 @@ record CacheMatrixExhibit(Optional<Toggle> underTest, List<MatrixCell> cells) {
     List<String> found =
         cells.stream()
             .flatMap(
-                cell -> ratio(cell).filter(test).map(it -> Map.entry(cell, it.difference())).stream())
+                cell ->
+                    ratio(cell).filter(test).map(it -> Map.entry(cell, it.difference())).stream())
             .sorted(Map.Entry.comparingByValue(Comparator.reverseOrder()))
             .map(cell -> Text.times(cell.getValue()) + " for \"" + cell.getKey().label() + "\"")
             .toList();

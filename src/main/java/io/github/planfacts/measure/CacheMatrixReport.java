@@ -119,12 +119,10 @@ final class CacheMatrixReport {
     }
     listener.onFile(name + ".csv", table.csv());
     String chart = name + "_slowdowns.svg";
-    listener.onFile(
-        chart, svg("Evicted against cached, with 99% intervals", MatrixCell::slowdown));
+    listener.onFile(chart, svg("Evicted against cached, with 99% intervals", MatrixCell::slowdown));
     if (underTest.isPresent()) {
       chart = name + "_effects.svg";
-      listener.onFile(
-          chart, svg("On against off, with 99% intervals", MatrixCell::effect));
+      listener.onFile(chart, svg("On against off, with 99% intervals", MatrixCell::effect));
     }
     listener.onExhibit(name, new CacheMatrixExhibit(underTest, cells).showing(chart));
   }
@@ -150,6 +148,8 @@ final class CacheMatrixReport {
     return table.text()
         + "\n"
         + LEGEND
-        + underTest.map(TOGGLE_LEGEND::formatted).orElse("Times are medians of n rounds, so their ratio can differ from slowdown.\n");
+        + underTest
+            .map(TOGGLE_LEGEND::formatted)
+            .orElse("Times are medians of n rounds, so their ratio can differ from slowdown.\n");
   }
 }

@@ -1,10 +1,10 @@
 package io.github.planfacts.measure;
 
-import io.github.planfacts.report.timing.Pairing;
-import io.github.planfacts.base.text.Text;
 import io.github.planfacts.Internal;
 import io.github.planfacts.Verdict;
+import io.github.planfacts.base.text.Text;
 import io.github.planfacts.report.run.CurrentTest;
+import io.github.planfacts.report.timing.Pairing;
 import io.github.planfacts.report.timing.Ratio;
 import java.util.Optional;
 
@@ -18,7 +18,13 @@ public final class Comparison {
   private final Optional<String> doubt;
 
   /** A doubt says why the verdict is inconclusive whatever the interval says. */
-  Comparison(String name, Ratio ratio, Pairing times, double claimed, Verdict verdict, Optional<String> doubt) {
+  Comparison(
+      String name,
+      Ratio ratio,
+      Pairing times,
+      double claimed,
+      Verdict verdict,
+      Optional<String> doubt) {
     this.doubt = doubt;
     this.name = name;
     this.ratio = ratio;
@@ -64,8 +70,7 @@ public final class Comparison {
   @Internal
   public String detail() {
     return "%s%s; from %s ms against %s ms"
-        .formatted(
-            this, ratio.asLoss(), Text.grouped(times.first()), Text.grouped(times.second()));
+        .formatted(this, ratio.asLoss(), Text.grouped(times.first()), Text.grouped(times.second()));
   }
 
   /** Such as {@code 5.9x (4.1 to 8.5 at 99.9%, 4 rounds)}. */

@@ -1,7 +1,7 @@
 package io.github.planfacts.measure;
 
-import io.github.planfacts.base.text.Text;
 import io.github.planfacts.Internal;
+import io.github.planfacts.base.text.Text;
 import io.github.planfacts.report.chart.LineChart;
 import io.github.planfacts.report.run.CurrentTest;
 import io.github.planfacts.report.run.TestContext;

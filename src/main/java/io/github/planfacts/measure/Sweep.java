@@ -79,7 +79,8 @@ public final class Sweep {
 
   /**
    * The same sweep, not yet measured, whose report says what the parameter counts. Give the words
-   * that follow a value, such as {@code rows fetched}. If they name a whole, as {@code matching rows per 1,000} does, the report gives percentages.
+   * that follow a value, such as {@code rows fetched}. If they name a whole, as {@code matching
+   * rows per 1,000} does, the report gives percentages.
    */
   public Sweep withUnit(String unit) {
     return new Sweep(db, parameter, unit, points, variants);

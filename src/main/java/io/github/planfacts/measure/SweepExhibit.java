@@ -45,7 +45,12 @@ record SweepExhibit(Series sweep, Crossing crossing, String first, String second
     long to = crossing.firstLoss().getAsLong();
     return Optional.of(
         new LineChart.Band(
-            from, to, "crosses between " + scale().label((double) from) + " and " + scale().label((double) to)));
+            from,
+            to,
+            "crosses between "
+                + scale().label((double) from)
+                + " and "
+                + scale().label((double) to)));
   }
 
   private String answer() {

@@ -1,6 +1,5 @@
 package io.github.planfacts.measure;
 
-import io.github.planfacts.report.timing.Pairing;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.base.config.Configuration;
@@ -10,6 +9,7 @@ import io.github.planfacts.plan.Plan;
 import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.run.CurrentTest;
 import io.github.planfacts.report.run.TestSignals;
+import io.github.planfacts.report.timing.Pairing;
 import io.github.planfacts.report.timing.Ratio;
 import io.github.planfacts.report.timing.Samples;
 import io.github.planfacts.sql.PgSession;
@@ -140,7 +140,8 @@ public final class Timing {
             next -> next.widened(noise()).reaches(claimed) != Verdict.INCONCLUSIVE);
     Optional<String> doubt = doubt(slow, ratio, claimed);
     Verdict verdict = doubt.isPresent() ? Verdict.INCONCLUSIVE : ratio.reaches(claimed);
-    Comparison claim = new Comparison(name(fast, slow), ratio, times(fast, slow), claimed, verdict, doubt);
+    Comparison claim =
+        new Comparison(name(fast, slow), ratio, times(fast, slow), claimed, verdict, doubt);
     Fact found = Fact.of(claim.name(), Text.plain(claim.speedUp()), "x", verdict, claim.toString());
     CurrentTest.listener().onClaim(claim, found);
     return claim;
@@ -150,7 +151,8 @@ public final class Timing {
   public Comparison report(String first, String second) {
     Comparison found = unclaimed(first, second, compare(first, second));
     String fact = Fact.name(found.name(), "speed-up");
-    CurrentTest.listener().onFact(Fact.reported(fact, Text.plain(found.speedUp()), "x", found.detail()));
+    CurrentTest.listener()
+        .onFact(Fact.reported(fact, Text.plain(found.speedUp()), "x", found.detail()));
     return found;
   }
 
@@ -179,7 +181,12 @@ public final class Timing {
 
   Comparison unclaimed(String first, String second, Ratio speedUp) {
     return new Comparison(
-        name(first, second), speedUp, times(first, second), Ratio.MARGIN, Verdict.REPORTED, Optional.empty());
+        name(first, second),
+        speedUp,
+        times(first, second),
+        Ratio.MARGIN,
+        Verdict.REPORTED,
+        Optional.empty());
   }
 
   /** Why an interval that looks decided is not. */

@@ -182,7 +182,7 @@ class PlanAssertTest extends OnItems {
     failureOf(() -> assertThat(onDisk).doesNotSpill())
         .startsWith("Expected no temp blocks written, but");
     failureOf(() -> assertThat(inMemory).spillsToDisk())
-        .startsWith("Expected at least 1 temp block,");
+        .startsWith("Expected at least 1 temp block written,");
     failureOf(() -> assertThat(db.explain(sort)).doesNotSpill()).contains("use explainAnalyze");
     failureOf(() -> assertThat(db.explainAnalyze(BY_KEY)).hasSortMethod("quicksort"))
         .contains("no Sort ran");

@@ -127,7 +127,7 @@ class GrowthTest extends OnStandIn {
     Guard.of(db, COUNT, plan -> plan.hasNoSort()).survivesGrowth(100, "totals");
     Fails.saying(
         () -> serial.survivesGrowth(100),
-        "[count] Expected the claim to hold up to 100 times the size, but it is estimated to fail at",
+        "[count] Expected the claim to hold up to 100 times the size, but it is estimated to break at",
         "rows in totals");
     Fails.saying(
         () -> Guard.of(db, COUNT, plan -> plan.hasWorkersPlanned(1)).survivesGrowth(100), "today");
@@ -195,7 +195,7 @@ class GrowthTest extends OnStandIn {
     Guard guard = Guard.of(events(1), moment, plan -> plan.usesIndex("by_range")).holds();
 
     assertThat(events(10).explain(moment)).usesIndex("by_hash");
-    Fails.saying(() -> guard.survivesGrowth(10), "estimated to fail at", "by_hash");
+    Fails.saying(() -> guard.survivesGrowth(10), "estimated to break at", "by_hash");
   }
 
   @Test

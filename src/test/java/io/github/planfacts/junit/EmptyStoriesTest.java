@@ -67,8 +67,7 @@ class EmptyStoriesTest extends OnSuites {
     assertThat(FactsFile.rows(results, "fact", "verdict"))
         .contains("empty()|reported", "bare()|reported", "plain()|reported", "shown()|reported")
         .contains("judged()|holds", "judgedElsewhere()|holds");
-    assertThat(console)
-        .contains("Claims: 2 hold, 0 broken, 0 inconclusive, 0 skipped, 4 reported");
+    assertThat(console).contains("Claims: 2 hold, 0 broken, 0 inconclusive, 0 skipped, 4 reported");
   }
 
   @PlanTest

@@ -108,7 +108,9 @@ class BuildComparisonTest {
       Samples twin = journal.samples().get("shown: baseline's twin");
       assertThat(journal.facts())
           .contains(
-              twin.over(baseline, Ratio.CLAIM_ERROR_RATE).inverse().asSpeedUp("shown: A/A speed-up"));
+              twin.over(baseline, Ratio.CLAIM_ERROR_RATE)
+                  .inverse()
+                  .asSpeedUp("shown: A/A speed-up"));
       assertThat(journal.servers(Optional.empty())).contains(" against ");
     }
   }

@@ -1,32 +1,24 @@
 package io.github.planfacts.report;
 
-import java.nio.charset.StandardCharsets;
-import java.io.InputStream;
-import java.util.Objects;
-import java.util.TreeSet;
-import java.util.Set;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Base64;
-import java.util.Collection;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.TreeMap;
-import java.util.regex.MatchResult;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /**
  * Builds the report from Allure's results, be they one run's or several runs' together. Maven runs
@@ -66,7 +58,8 @@ public final class Report {
     Files.writeString(results.resolve("categories.json"), CATEGORIES);
     restoreHistory(history, results);
     String title =
-        "PostgreSQL plan facts" + (versions.isEmpty() ? "" : " (" + String.join(", ", versions) + ")");
+        "PostgreSQL plan facts"
+            + (versions.isEmpty() ? "" : " (" + String.join(", ", versions) + ")");
     generate(Path.of(folders[0]), results, report, title);
     Path index = report.resolve("index.html");
     String page = Files.readString(index);

@@ -1,7 +1,6 @@
 package io.github.planfacts.report;
 
 import static io.github.planfacts.assertions.PlanAssertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -18,14 +17,9 @@ import io.github.planfacts.support.ChildJvm;
 import io.github.planfacts.support.RunTests;
 import io.github.planfacts.support.Shell;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Base64;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.DisplayName;
 import org.junit.jupiter.api.Nested;
@@ -33,8 +27,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * The report of a green run, and of a red one on two versions, as a browser shows them. Screenshots go to
- * target/screenshots.
+ * The report of a green run, and of a red one on two versions, as a browser shows them. Screenshots
+ * go to target/screenshots.
  */
 class ReportCheck {
   private static final String MARKUP = "<img src=x onerror=\"document.title='ran'\">";
@@ -129,7 +123,8 @@ class ReportCheck {
   static void runAndReportThreeTimes() throws Exception {
     assumeTrue(Shell.succeeds("command -v chromium"), "Needs chromium on the PATH");
     assertThat(runAndReport("green", "18", "5MB", Green.class.getName())).isZero();
-    assertThat(runAndReport("red", "18", "4MB", Green.class.getName(), Sample.class.getName())).isOne();
+    assertThat(runAndReport("red", "18", "4MB", Green.class.getName(), Sample.class.getName()))
+        .isOne();
     assertThat(runAndReport("red", "16", "4MB", Sample.class.getName())).isOne();
   }
 
@@ -139,13 +134,20 @@ class ReportCheck {
     String results = folder.resolve("results").toString();
     Map<String, String> settings =
         Map.of(
-            "planfacts.server", "embedded",
-            "planfacts.version", version,
-            "planfacts.reps", "6",
-            "planfacts.guards", "report",
-            "planfacts.settings", "work_mem=" + workMem,
-            "planfacts.results", folder.resolve("files").toString(),
-            "allure.results.directory", results);
+            "planfacts.server",
+            "embedded",
+            "planfacts.version",
+            version,
+            "planfacts.reps",
+            "6",
+            "planfacts.guards",
+            "report",
+            "planfacts.settings",
+            "work_mem=" + workMem,
+            "planfacts.results",
+            folder.resolve("files").toString(),
+            "allure.results.directory",
+            results);
     int exitCode;
     try (ChildJvm run = ChildJvm.start(settings, RunTests.WithAllure.class, classes)) {
       exitCode = run.awaitExit();
@@ -188,14 +190,15 @@ class ReportCheck {
             """);
 
     assertThat(seen)
-        .startsWith("Overview Stories Categories | PostgreSQL plan facts (18.6) A claim is a sentence")
+        .startsWith(
+            "Overview Stories Categories | PostgreSQL plan facts (18.6) A claim is a sentence")
         .contains("1 holds, 1 reported, 1 skipped", "published A source's own figure")
         .contains("Skipped skipped()", "Skipped. It needs a haystack.", "Reported onlyMeasures")
         .doesNotContain("%", "Trend", "History", "Retries", "Look at these first", "Assumption");
   }
 
   @Test
-  void theSearchKnowsClassesSubjectsAndClaims() throws IOException {
+  void aStoryIsFoundByItsClassSubjectOrClaimAndItsProseStaysInThePane() throws IOException {
     String seen =
         use(
             "green",
@@ -206,26 +209,17 @@ class ReportCheck {
               await search(word);
               see(word + ": " + document.querySelectorAll(".node__leaf").length);
             }
-            """);
-
-    assertThat(seen).isEqualTo("haystack: 0 green subject: 3 needle: 3 crossover: 1 ");
-  }
-
-  @Test
-  void proseStaysInItsPaneAndAPlansStepShowsNoDuration() throws IOException {
-    String seen =
-        use(
-            "green",
-            "prose",
-            """
-            await click(".side-nav__link", "Stories");
             await open("wordy");
-            const parts = (await find(".description__text", "Many words")).querySelectorAll("*");
-            see([...parts].filter((part) => part.scrollWidth > 545).length + " too wide");
-            see((await find(".step__title", "nnn")).textContent);
+            const page = await find(".description__text", "Many words");
+            const isTooWide = (part) => part.scrollWidth > page.clientWidth;
+            see([...page.querySelectorAll("*")].filter(isTooWide).length + " too wide");
+            see((await find(".step__title", "nnn")).innerText);
             """);
 
-    assertThat(seen).startsWith("0 too wide").endsWith(" attachments ");
+    assertThat(seen)
+        .startsWith("haystack: 0 green subject: 3 needle: 2 crossover: 1 0 too wide")
+        .as("A plan's step shows no duration")
+        .endsWith(" attachments ");
   }
 
   @Test
@@ -248,9 +242,11 @@ class ReportCheck {
         .contains("3 broken, 2 set-up errors, 2 inconclusive, 4 hold, 3 reported, 2 skipped")
         .contains("PostgreSQL 16.14, embedded 2 broken, 1 inconclusive, 1 holds")
         .contains("With settings=work_mem=4MB, guards=report")
-        .contains("brokenOn16(PgSession) A subject, on PostgreSQL 16.14, embedded Expecting actual: 160014L to be greater than: 170000L")
+        .contains(
+            "brokenOn16(PgSession) A subject, on PostgreSQL 16.14, embedded Expecting actual: 160014L to be greater than: 170000L")
         .containsPattern("brokenUnderReport[^|]*? embedded Expected no Seq Scan")
-        .containsPattern("Broken brokenOn16[^|]* An index serves [^|]* Broken\\. Expecting actual: 160014");
+        .containsPattern(
+            "Broken brokenOn16[^|]* An index serves [^|]* Broken\\. Expecting actual: 160014");
   }
 
   @Test
@@ -273,7 +269,8 @@ class ReportCheck {
 
     assertThat(seen)
         .startsWith("Inconclusive |")
-        .contains("Hide: Broken, Hide: Set-up error, Hide: Holds, Hide: Skipped, Hide: Inconclusive")
+        .contains(
+            "Hide: Broken, Hide: Set-up error, Hide: Holds, Hide: Skipped, Hide: Inconclusive")
         .contains("It was not prepared.", "It needs a haystack.", "one line each: true")
         .doesNotContainPattern("(?i)passed|failed|unknown|false");
   }
@@ -292,9 +289,9 @@ class ReportCheck {
             await find(".description__text img[alt^='A chart']");
             await look(".test-result");
             see("markup ran: " + (document.querySelector("img[src=x]") !== null));
-            await click(".tab", "History");
+            await click(".tab a", "History");
             await look(".test-result-history");
-            await click(".tab", "Overview");
+            await click(".tab a", "Overview");
             """);
 
     assertThat(seen)

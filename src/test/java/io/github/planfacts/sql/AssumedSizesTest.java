@@ -118,7 +118,7 @@ class AssumedSizesTest extends OnSmallShop {
                     Sql.of("SELECT * FROM countries WHERE id = 1").at(assumed),
                     plan -> plan.usesSeqScanOn("countries"))
                 .survivesGrowth(10_000),
-        "estimated to fail at");
+        "estimated to break at");
   }
 
   @Test

@@ -1,15 +1,16 @@
 package io.github.planfacts.support;
 
-import org.apache.commons.lang3.StringUtils;
-import java.nio.charset.StandardCharsets;
-import java.util.Objects;
-import java.net.URLDecoder;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import org.apache.commons.lang3.StringUtils;
 
 /** Chromium at 1280 by 800, which leaves a screenshot of each page in target/screenshots. */
 public final class Browser {
@@ -33,15 +34,17 @@ public final class Browser {
   private Browser() {}
 
   /**
-   * Acts as a user on a copy of a page. The script may {@code await find(selector, text)} and {@code
-   * await pause()}.
+   * Acts as a user on a copy of a page. The script may {@code await find(selector, text)} and
+   * {@code await pause()}.
    *
    * @return a line for each text that the script gave to {@code see}
    */
   public static String use(Path page, String script, String name, Path folder) throws IOException {
     Path copy = folder.resolve(name + ".html");
     Files.writeString(copy, Files.readString(page) + USER.formatted(script));
-    String seen = StringUtils.substringBetween(page(copy.toUri().toString(), name, folder), "data-seen=\"", "\"");
+    String seen =
+        StringUtils.substringBetween(
+            page(copy.toUri().toString(), name, folder), "data-seen=\"", "\"");
     String lines = URLDecoder.decode(Objects.toString(seen, ""), StandardCharsets.UTF_8);
     assertThat(lines).as("What the script saw before it stopped").endsWith("Done.\n");
     return StringUtils.substringBeforeLast(lines, "Done.");

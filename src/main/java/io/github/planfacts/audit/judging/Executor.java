@@ -212,7 +212,7 @@ final class Executor {
     for (TransactionCounters.Count count :
         seen.isPresent() ? List.<TransactionCounters.Count>of() : hidden) {
       if (!nested.addAll(ForeignKeyChecks.behind(count, counters, connection))) {
-        unseen.add(Text.counted(count.rows(), "row") + " of " + count.name());
+        unseen.add(Text.withUnit(Text.grouped(count.rows()), "rows") + " of " + count.name());
       }
     }
     List<Waste> wastes = new ArrayList<>();

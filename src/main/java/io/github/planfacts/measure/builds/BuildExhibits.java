@@ -51,11 +51,9 @@ public record BuildExhibits(String baseline, String candidate) {
         (name, latency) -> {
           Pairing change = latency.change();
           String speed = Text.fasterOrSlower(change.ratio().estimate());
+          chart.add(new IntervalChart.Row(name + ", candidate", "candidate", change.ratio()));
           chart.add(
-              new IntervalChart.Row(name + ", candidate", "candidate", change.ratio()));
-          chart.add(
-              new IntervalChart.Row(
-                  name + ", control", "control", latency.control().ratio()));
+              new IntervalChart.Row(name + ", control", "control", latency.control().ratio()));
           table.add(
               List.of(
                   name,
@@ -64,8 +62,7 @@ public record BuildExhibits(String baseline, String candidate) {
                   speed,
                   latency.reading()));
           times.add(
-              "%s on \"%s\" (measured: %s)"
-                  .formatted(inWords(latency.reading()), name, speed));
+              "%s on \"%s\" (measured: %s)".formatted(inWords(latency.reading()), name, speed));
         });
     listener.onFile(
         CHART, new IntervalChart("Against the baseline, with 99.9% intervals", chart).svg());

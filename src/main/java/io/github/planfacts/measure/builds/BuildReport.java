@@ -1,7 +1,7 @@
 package io.github.planfacts.measure.builds;
 
-import io.github.planfacts.base.text.Text;
 import io.github.planfacts.base.text.Mail;
+import io.github.planfacts.base.text.Text;
 import io.github.planfacts.report.evidence.Machine;
 import io.github.planfacts.report.run.EvidenceListener;
 import java.time.LocalDate;

@@ -17,7 +17,8 @@ public record IntervalChart(String title, List<IntervalChart.Row> rows) {
   private static final int ROW_HEIGHT = 20;
   private static final List<Double> TICKS =
       List.of(
-          1.0, 10.0, 0.1, 100.0, 0.01, 1e3, 2.0, 0.5, 5.0, 0.2, 20.0, 50.0, 1.5, 1 / 1.5, 1.2, 1 / 1.2, 1.1, 1 / 1.1, 1.05, 1 / 1.05);
+          1.0, 10.0, 0.1, 100.0, 0.01, 1e3, 2.0, 0.5, 5.0, 0.2, 20.0, 50.0, 1.5, 1 / 1.5, 1.2,
+          1 / 1.2, 1.1, 1 / 1.1, 1.05, 1 / 1.05);
 
   /** The ratio is the time under test over the other. Rows of one kind share a colour. */
   public record Row(String label, String kind, Ratio ratio) {}
@@ -46,7 +47,11 @@ public record IntervalChart(String title, List<IntervalChart.Row> rows) {
       svg.add(
           "<path d='M%.1f %.1fH%.1f' stroke='%s' stroke-width='2'/>",
           x(ratio.lower()), y, x(ratio.upper()), colour);
-      svg.point(x(ratio.estimate()), y, colour, row.label() + ": " + Text.fasterOrSlower(ratio.estimate()));
+      svg.point(
+          x(ratio.estimate()),
+          y,
+          colour,
+          row.label() + ": " + Text.fasterOrSlower(ratio.estimate()));
       svg.text(RIGHT + 12, y + 4, "start", Text.fasterOrSlower(ratio.estimate()));
       y += ROW_HEIGHT;
     }

@@ -1,6 +1,5 @@
 package io.github.planfacts.report.chart;
 
-import java.util.function.DoubleFunction;
 import io.github.planfacts.base.text.Text;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
@@ -8,6 +7,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.function.DoubleFunction;
 import java.util.stream.DoubleStream;
 
 /**
@@ -128,7 +128,15 @@ public record LineChart(
             x, decades.y(value.lower()), decades.y(value.upper()), colour);
       }
       path.add(String.format(Locale.ROOT, "%.1f %.1f", x, y));
-      svg.point(x, y, colour, "%s at %s: %s".formatted(name, parameter.label().apply((double) points.get(i)), figure.withInterval(value)));
+      svg.point(
+          x,
+          y,
+          colour,
+          "%s at %s: %s"
+              .formatted(
+                  name,
+                  parameter.label().apply((double) points.get(i)),
+                  figure.withInterval(value)));
     }
     int legendX = 20 + index % LEGEND_COLUMNS * (Svg.WIDTH - 20) / LEGEND_COLUMNS;
     svg.add(

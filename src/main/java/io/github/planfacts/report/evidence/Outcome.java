@@ -123,9 +123,12 @@ public final class Outcome {
 
   public static String firstLine(Throwable cause) {
     String message =
- Objects.toString(cause.getMessage(), cause.toString()).strip().replaceFirst("^Assumption failed: ", "");
+        Objects.toString(cause.getMessage(), cause.toString())
+            .strip()
+            .replaceFirst("^Assumption failed: ", "");
     // AssertJ's own messages spread one sentence over several lines.
     String line = message.lines().findFirst().filter(first -> first.length() > 40).orElse(message);
-    return Text.brief(line, 300);
+    // A skip may end with a command to copy.
+    return Text.brief(line, TestSignals.isSkip(cause) ? 1_000 : 300);
   }
 }

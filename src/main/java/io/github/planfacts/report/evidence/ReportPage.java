@@ -1,6 +1,5 @@
 package io.github.planfacts.report.evidence;
 
-import java.util.regex.Pattern;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.base.text.Markup;
 import io.github.planfacts.base.text.Table;
@@ -12,6 +11,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
@@ -80,7 +80,9 @@ final class ReportPage {
           .map(ReportPage::line)
           .collect(
               Collectors.joining(
-                  "", "<div style='font:12px/1.4 monospace;margin:12px 0;overflow-x:auto'>", "</div>"));
+                  "",
+                  "<div style='font:12px/1.4 monospace;margin:12px 0;overflow-x:auto'>",
+                  "</div>"));
     }
     return text.isEmpty() ? "" : "<p>" + Markup.escape(text) + "</p>";
   }
@@ -153,14 +155,19 @@ final class ReportPage {
 
   private static String figure(String value, String unit) {
     String text = KeyFigures.withUnit(value, unit);
-    return cell("td", text.length() < 20 ? "white-space:nowrap" : "overflow-wrap:anywhere;min-width:7em", Markup.escape(text));
+    return cell(
+        "td",
+        text.length() < 20 ? "white-space:nowrap" : "overflow-wrap:anywhere;min-width:7em",
+        Markup.escape(text));
   }
 
   private static String table(Stream<String> rows) {
     return rows.map(cells -> "<tr>" + cells + "</tr>")
         .collect(
             Collectors.joining(
-                "", "<div style='overflow-x:auto'><table style='border-collapse:collapse;margin:12px 0'>", "</table></div>"));
+                "",
+                "<div style='overflow-x:auto'><table style='border-collapse:collapse;margin:12px 0'>",
+                "</table></div>"));
   }
 
   private static String cell(String tag, String style, String markup) {

@@ -48,7 +48,7 @@ public final class Enforcement {
               judgement.fact(),
               Verdict.BROKEN,
               message.lines().findFirst().orElse("")
- + " The test goes on, since planfacts.guards=report.",
+                  + " The test goes on, since planfacts.guards=report.",
               () -> false,
               Optional::empty));
     } else {

@@ -47,7 +47,8 @@ public record CacheProof(List<CacheProof.Use> uses, long deviceBytes, long block
       boolean fits = Math.min(use.relation().pages(), use.blocks().accessed()) <= room;
       return flawIf(
           fits && read > 0,
-          "%s of %s %s not in shared buffers".formatted(Text.counted(read, "block"), name, read == 1 ? "was" : "were"),
+          "%s of %s %s not in shared buffers"
+              .formatted(Text.counted(read, "block"), name, read == 1 ? "was" : "were"),
           "Give the server more shared_buffers, or stop its other work. A Seq Scan of a large table keeps few of its pages.");
     }
     if (use.bufferedBefore() > 0) {

@@ -65,7 +65,9 @@ public final class Statements {
       throw new SetupException(
           "The statement has %s and %s: %s\nWrite ? for a bind, and ?? for a question mark."
               .formatted(
-                  Text.counted(statement.bindPositions.length, "placeholder"), Text.counted(sql.binds().size(), "bind"), Text.brief(sql.text(), 200)));
+                  Text.counted(statement.bindPositions.length, "placeholder"),
+                  Text.counted(sql.binds().size(), "bind"),
+                  Text.brief(sql.text(), 200)));
     }
     return statement.nativeSql;
   }

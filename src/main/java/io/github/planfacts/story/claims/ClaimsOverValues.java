@@ -113,8 +113,8 @@ final class ClaimsOverValues {
     listener.onFile(
         file,
         new LineChart(
-                claim.argument(0),
-                parameter(),
+                LineChart.Axis.of(claim.argument(0)),
+                LineChart.Axis.of(parameter()),
                 story.points(claim),
                 Map.of(
                     claim.argument(0),

@@ -33,7 +33,8 @@ class WordsTest {
 
   @Test
   void pointsAreListedByTheirNumbersAndAllElseKeepsItsPlace() {
-    List<String> measured = List.of("n=1, b", "n=900, b", "last win", "n=1, a", "n=20: rows", "n=5, b");
+    List<String> measured =
+        List.of("n=1, b", "n=900, b", "last win", "n=1, a", "n=20: rows", "n=5, b");
 
     assertThat(PointOrder.sorted(measured, name -> name))
         .containsExactly("n=1, b", "n=1, a", "last win", "n=5, b", "n=20: rows", "n=900, b");
