@@ -97,7 +97,7 @@ final class GrowthSweep {
     String text = String.join("\n", lines);
     listener.onNote(text);
     listener.onFact(estimate("the plan changes", changes));
-    listener.onFact(estimate("the claim fails", fails));
+    listener.onFact(estimate("the claim breaks", fails));
     return new Growth(changes, fails, text);
   }
 
