@@ -87,7 +87,7 @@ final class GrowthSweep {
           "At %s the claim %s, with %s"
               .formatted(
                   describe(size),
-                  claim.test(plan) ? "holds" : "is false",
+                  claim.test(plan) ? "holds" : "is broken",
                   same ? "that plan." : "this plan:\n" + Guard.brief(plan.shape())));
       before = plan.shape();
       if (!same) {
@@ -97,7 +97,7 @@ final class GrowthSweep {
     String text = String.join("\n", lines);
     listener.onNote(text);
     listener.onFact(estimate("the plan changes", changes));
-    listener.onFact(estimate("the claim fails", fails));
+    listener.onFact(estimate("the claim breaks", fails));
     return new Growth(changes, fails, text);
   }
 
