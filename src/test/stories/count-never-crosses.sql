@@ -19,4 +19,5 @@ SELECT count(*) FROM events WHERE bucket < 900;
 --@ measure summed
 --@ shows Index Scan using events_bucket
 --@ expect summed.buffers > 10 * seq.buffers
+--@ answer The count takes {counted.buffers} buffers from the index alone, against {seq.buffers} for the Seq Scan. The sum takes {summed.buffers} through the same index.
 SELECT sum(amount) FROM events WHERE bucket < 900;

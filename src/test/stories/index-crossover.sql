@@ -18,4 +18,5 @@ SET enable_indexscan = off;
 --@ shows Seq Scan on t
 --@ crossover index_scan seq_scan by buffers
 --@ crossover index_scan seq_scan by time
+--@ answer the Index Scan takes {index_scan.buffers} buffers, against {seq_scan.buffers} for the Seq Scan.
 SELECT sum(id) FROM t WHERE k < :matches;

@@ -12,4 +12,5 @@ SELECT * FROM t ORDER BY id OFFSET :skipped LIMIT 20;
 --@ measure by_key
 --@ growth by_key.buffers is flat
 --@ same-rows by_key by_offset
+--@ answer the page takes {by_offset.buffers} buffers by OFFSET, against {by_key.buffers} by key.
 SELECT * FROM t WHERE id > :skipped ORDER BY id LIMIT 20;

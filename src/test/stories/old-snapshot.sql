@@ -23,4 +23,5 @@ VACUUM t;
 
 --@ measure control
 --@ shows Heap Fetches: 0
+--@ answer After VACUUM, the scan makes {held_back.heap_fetches} heap fetches while the old snapshot is held, against {control.heap_fetches} once it has ended.
 SELECT count(id) FROM t;

@@ -12,4 +12,5 @@ CREATE INDEX t_created ON t (created);
 --@ lacks Sort
 --@ same-rows indexed sorted
 --@ faster indexed sorted 10
+--@ answer With the index the rows are found {indexed against sorted: speed-up} as fast as by a sort. That takes {indexed.buffers} buffers, against {sorted.buffers}.
 SELECT * FROM t ORDER BY created DESC LIMIT 10;

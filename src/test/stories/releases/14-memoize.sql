@@ -17,4 +17,5 @@ SET enable_mergejoin = off;
 --@ shows Nested Loop
 --@ lacks Memoize
 --@ expect control.buffers > 100 * cached.buffers
+--@ answer The join takes {cached.buffers} buffers with Memoize, against {control.buffers} without it.
 SELECT sum(y.b) FROM t x JOIN t y ON y.id = x.a;

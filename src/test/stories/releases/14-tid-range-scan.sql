@@ -15,4 +15,5 @@ SET enable_tidscan = off;
 --@ shows Seq Scan on t
 --@ expect control.buffers > 150
 --@ same-rows ranged control
+--@ answer The Tid Range Scan takes {ranged.buffers} buffers, against {control.buffers} for a Seq Scan that finds the same rows.
 SELECT * FROM t WHERE ctid < '(2,0)';

@@ -12,11 +12,14 @@ SET min_parallel_table_scan_size = 0;
 --@ measure kinds
 --@ when major >= 15
 --@ expect jsonb_path_query_first(kinds.plan, :'gathered')::int < 100
+--@ answer On {major} the workers remove duplicates, and are expected to hand on {jsonb_path_query_first(kinds.plan, :'gathered')::int} rows.
 --@ when major < 15
 --@ expect jsonb_path_query_first(kinds.plan, :'gathered')::int = 30000
+--@ answer On {major} the workers are expected to hand on all {jsonb_path_query_first(kinds.plan, :'gathered')::int} rows.
 EXPLAIN SELECT DISTINCT a FROM t;
 
 -- For DISTINCT ON, the workers still hand all their rows to one process.
 --@ measure control
 --@ expect jsonb_path_query_first(control.plan, :'gathered')::int > 20000
+--@ answer For DISTINCT ON, the control, they are expected to hand on {jsonb_path_query_first(control.plan, :'gathered')::int}.
 EXPLAIN SELECT DISTINCT ON (a) a, b FROM t;

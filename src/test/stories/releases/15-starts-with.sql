@@ -8,12 +8,15 @@ VACUUM ANALYZE;
 --@ measure prefix
 --@ when major >= 15
 --@ shows Index Cond
+--@ answer On {major}, starts_with() searches the index and takes {prefix.buffers} buffers.
 --@ when major < 15
 --@ shows Seq Scan on t
+--@ answer On {major}, starts_with() reads the whole table and takes {prefix.buffers} buffers.
 SELECT * FROM t WHERE starts_with(code, 'c4ca');
 
 -- Cutting the prefix out hides the column from its index.
 --@ measure control
 --@ shows Seq Scan on t
 --@ same-rows prefix control
+--@ answer The control, with left(), reads the whole table and takes {control.buffers}.
 SELECT * FROM t WHERE left(code, 4) = 'c4ca';

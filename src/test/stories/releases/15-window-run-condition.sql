@@ -8,9 +8,11 @@ VACUUM ANALYZE;
 --@ when major >= 15
 --@ shows Run Condition
 --@ expect top_ten.buffers < 10
+--@ answer On {major} the window stops early, after {top_ten.buffers} buffers.
 --@ when major < 15
 --@ lacks Run Condition
 --@ expect top_ten.buffers > 80
+--@ answer On {major} the window runs to its end, and takes {top_ten.buffers} buffers.
 SELECT * FROM (SELECT id, row_number() OVER (ORDER BY id) AS n FROM t) w WHERE n <= 10;
 
 -- The planner cannot see that a sum only rises.
@@ -18,4 +20,5 @@ SELECT * FROM (SELECT id, row_number() OVER (ORDER BY id) AS n FROM t) w WHERE n
 --@ lacks Run Condition
 --@ expect control.buffers > 80
 --@ same-rows top_ten control
+--@ answer The control, whose filter cannot stop it, takes {control.buffers}.
 SELECT * FROM (SELECT id, row_number() OVER (ORDER BY id) AS n FROM t) w WHERE n + 0 <= 10;

@@ -11,8 +11,10 @@ SET min_parallel_table_scan_size = 0;
 --@ measure paired
 --@ when major >= 16
 --@ shows Parallel Hash Full Join
+--@ answer On {major} the plan has a Parallel Hash Full Join, and its estimated cost is {paired.cost}.
 --@ when major < 16
 --@ lacks Parallel Hash Full Join
+--@ answer On {major} the full join has no parallel hash, and the plan's estimated cost is {paired.cost}.
 EXPLAIN SELECT count(*) FROM t x FULL JOIN t y ON x.id + 0 = y.b;
 
 -- Without a shared hash table, no worker can know which rows found no partner.
@@ -20,4 +22,5 @@ SET enable_parallel_hash = off;
 --@ measure control
 --@ shows Hash Full Join
 --@ lacks Parallel Hash Full Join
+--@ answer With enable_parallel_hash off, the cost is {control.cost}.
 EXPLAIN SELECT count(*) FROM t x FULL JOIN t y ON x.id + 0 = y.b;

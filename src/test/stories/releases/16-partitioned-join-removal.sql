@@ -10,12 +10,15 @@ VACUUM ANALYZE;
 --@ measure unused
 --@ when major >= 16
 --@ lacks p0
+--@ answer On {major} the join is removed, and the query takes {unused.buffers} buffers.
 --@ when major < 16
 --@ shows p0
+--@ answer On {major} the join stays, and the query takes {unused.buffers} buffers.
 SELECT s.* FROM s LEFT JOIN p ON p.id = s.id;
 
 -- A join on a column that is not unique could repeat rows, so it stays.
 --@ measure control
 --@ shows p0
 --@ same-rows unused control
+--@ answer A join on a column that is not unique stays, and takes {control.buffers}.
 SELECT s.* FROM s LEFT JOIN p ON p.a = s.id;

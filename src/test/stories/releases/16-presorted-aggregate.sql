@@ -8,11 +8,14 @@ VACUUM ANALYZE;
 --@ measure counted
 --@ when major >= 16
 --@ shows Index Only Scan using t_b
+--@ answer On {major} the count takes its rows in order from the index, in {counted.buffers} buffers.
 --@ when major < 16
 --@ shows Seq Scan on t
+--@ answer On {major} the count ignores the index and reads the table, in {counted.buffers} buffers.
 SELECT count(DISTINCT b) FROM t;
 
 -- No index has the order of this column.
 --@ measure control
 --@ shows Seq Scan on t
+--@ answer The count of a column without an index reads the table, in {control.buffers}.
 SELECT count(DISTINCT a) FROM t;

@@ -8,11 +8,14 @@ VACUUM ANALYZE;
 --@ measure ordered
 --@ when major >= 17
 --@ lacks Sort
+--@ answer On {major} the query needs no Sort, and its estimated cost is {ordered.cost}.
 --@ when major < 17
 --@ shows Sort
+--@ answer On {major} the query sorts the CTE's rows again, and its estimated cost is {ordered.cost}.
 WITH c AS MATERIALIZED (SELECT id FROM t ORDER BY id) SELECT * FROM c ORDER BY id;
 
 -- Another order still takes a sort.
 --@ measure control
 --@ shows Sort
+--@ answer The opposite order takes a Sort, and costs {control.cost}.
 WITH c AS MATERIALIZED (SELECT id FROM t ORDER BY id) SELECT * FROM c ORDER BY id DESC;

@@ -9,12 +9,15 @@ VACUUM ANALYZE;
 --@ when major >= 17
 --@ shows One-Time Filter: false
 --@ expect nulls.buffers = 0
+--@ answer On {major} the query skips the table, and takes {nulls.buffers} buffers.
 --@ when major < 17
 --@ shows Seq Scan on t
+--@ answer On {major} the query reads the whole table, and takes {nulls.buffers} buffers.
 SELECT * FROM t WHERE b IS NULL;
 
 -- Without the constraint, the table has to be read.
 ALTER TABLE t ALTER b DROP NOT NULL;
 --@ measure control
 --@ shows Seq Scan on t
+--@ answer Without the NOT NULL constraint it takes {control.buffers}.
 SELECT * FROM t WHERE b IS NULL;

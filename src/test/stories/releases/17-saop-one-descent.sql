@@ -19,4 +19,5 @@ SELECT count(*) FROM t WHERE id = ANY (:'ids'::int[]);
 --@ measure control
 --@ expect control.buffers > 2000
 --@ same-rows listed control
+--@ answer On {major} the IN list takes {listed.buffers} buffers, against {control.buffers} for a subquery that descends once for each key.
 SELECT count((SELECT id FROM t WHERE id = key)) FROM unnest(:'ids'::int[]) AS key;

@@ -8,12 +8,15 @@ VACUUM ANALYZE;
 --@ when major >= 17
 --@ shows Merge Append
 --@ expect united.buffers < 20
+--@ answer On {major} the UNION merges its sorted inputs, and its first rows take {united.buffers} buffers.
 --@ when major < 17
 --@ lacks Merge Append
 --@ expect united.buffers > 300
+--@ answer On {major} the UNION reads both inputs whole, and its first rows take {united.buffers} buffers.
 SELECT id FROM t UNION SELECT id FROM t ORDER BY id LIMIT 10;
 
 -- No index has the order of this column, so both inputs are read whole.
 --@ measure control
 --@ expect control.buffers > 300
+--@ answer On a column that no index sorts, they take {control.buffers}.
 SELECT b FROM t UNION SELECT b FROM t ORDER BY b LIMIT 10;

@@ -7,8 +7,10 @@ VACUUM ANALYZE;
 --@ measure twice
 --@ when major >= 18
 --@ lacks Join
+--@ answer On {major} the join is removed, and the query takes {twice.buffers} buffers.
 --@ when major < 18
 --@ shows Hash Join
+--@ answer On {major} the join stays, and the query takes {twice.buffers} buffers.
 SELECT x.a, y.b FROM t x JOIN t y USING (id);
 
 -- Without the key, nothing proves that each row meets only itself.
@@ -16,4 +18,5 @@ ALTER TABLE t DROP CONSTRAINT t_pkey;
 --@ measure control
 --@ shows Hash Join
 --@ same-rows twice control
+--@ answer Without the key the join stays, and takes {control.buffers}.
 SELECT x.a, y.b FROM t x JOIN t y USING (id);

@@ -13,4 +13,5 @@ SELECT * FROM generate_series(timestamp '2024-01-01', '2024-01-31', '1 day');
 --@ measure control
 --@ expect control.estimated_rows = 1000
 --@ same-rows days control
+--@ answer On {major} the planner expects {days.estimated_rows} rows of a series that has {days.rows}. With a bound that it cannot see, it expects {control.estimated_rows}.
 SELECT * FROM generate_series(timestamp '2024-01-01', (SELECT timestamp '2024-01-31'), '1 day');

@@ -9,11 +9,14 @@ VACUUM ANALYZE;
 --@ when major >= 18
 --@ shows = ANY
 --@ lacks Values Scan
+--@ answer On {major} the list becomes a condition with = ANY, which takes {listed.buffers} buffers.
 --@ when major < 18
 --@ shows Values Scan
+--@ answer On {major} the list is joined to the table, which takes {listed.buffers} buffers.
 SELECT * FROM t WHERE id IN (VALUES (1), (500), (9000));
 
 -- Rows of two columns are still joined.
 --@ measure control
 --@ shows Values Scan
+--@ answer A list of rows with two columns is joined, and takes {control.buffers}.
 SELECT * FROM t WHERE (id, a) IN (VALUES (1, 1), (500, 0), (9000, 0));

@@ -8,11 +8,14 @@ VACUUM ANALYZE;
 --@ measure summed
 --@ when major >= 19
 --@ shows Partial HashAggregate
+--@ answer On {major} the plan has a partial aggregate, and its estimated cost is {summed.cost}.
 --@ when major < 19
 --@ lacks Partial
+--@ answer On {major} the sum is computed in one step after the join, at an estimated cost of {summed.cost}.
 SELECT s.name, sum(t.b) FROM t JOIN s ON s.id = t.a GROUP BY s.name;
 
 -- A sum of distinct values cannot be computed in parts.
 --@ measure control
 --@ lacks Partial
+--@ answer A sum of distinct values is computed in one step, and costs {control.cost}.
 SELECT s.name, sum(DISTINCT t.b) FROM t JOIN s ON s.id = t.a GROUP BY s.name;

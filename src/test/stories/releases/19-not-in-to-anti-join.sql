@@ -7,8 +7,10 @@ VACUUM ANALYZE;
 --@ measure others
 --@ when major >= 19
 --@ shows Anti Join
+--@ answer On {major}, NOT IN becomes an anti join, at an estimated cost of {others.cost}.
 --@ when major < 19
 --@ shows hashed SubPlan
+--@ answer On {major}, NOT IN stays a hashed SubPlan, at an estimated cost of {others.cost}.
 SELECT * FROM t x WHERE x.id NOT IN (SELECT b FROM t);
 
 -- One NULL in the list would leave no row at all, which no join does.
@@ -16,4 +18,5 @@ ALTER TABLE t ALTER b DROP NOT NULL;
 --@ measure control
 --@ shows hashed SubPlan
 --@ same-rows others control
+--@ answer Once the column may be NULL it is a hashed SubPlan, and costs {control.cost}.
 SELECT * FROM t x WHERE x.id NOT IN (SELECT b FROM t);

@@ -18,4 +18,5 @@ SELECT count(id) FROM t;
 UPDATE t SET b = b + 1;
 --@ measure control
 --@ expect control.heap_fetches >= 30000
+--@ answer On {major} the index-only scan makes {after_read.heap_fetches} heap fetches after a plain read, against {control.heap_fetches} after an UPDATE of every row.
 SELECT count(id) FROM t;

@@ -12,12 +12,15 @@ SET enable_indexscan = off;
 --@ shows Bitmap Heap Scan on t
 --@ when minor >= :first_minor
 --@ expect counted.buffers > 160
+--@ answer On {major}.{minor} the count reads the all-visible pages, and takes {counted.buffers} buffers.
 --@ when minor < :first_minor
 --@ expect counted.buffers < 20
+--@ answer On {major}.{minor} the count skips the all-visible pages, and takes {counted.buffers} buffers.
 SELECT count(*) FROM t WHERE a = 5;
 
 -- A query that needs a column has always read the pages.
 --@ measure control
 --@ shows Bitmap Heap Scan on t
 --@ expect control.buffers > 160
+--@ answer A sum, which needs a column, takes {control.buffers}.
 SELECT sum(b) FROM t WHERE a = 5;

@@ -119,6 +119,9 @@ final class StoryRun {
     Progress.say(
         "%s: %s, on %s"
             .formatted(ClaimsTable.verdict(result), result.test().story(), result.test().server()));
+    if (!result.test().answer().sentence().isEmpty()) {
+      System.out.print(result.test().answer().sentence().indent(2));
+    }
     if (inDetail) {
       Ending.printFailures(result);
     }

@@ -2,11 +2,13 @@ package io.github.planfacts.junit;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.base.config.SettingValues;
+import io.github.planfacts.base.config.Versions;
 import io.github.planfacts.base.jdbc.SetupErrors;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.report.evidence.Journal;
 import io.github.planfacts.report.evidence.Outcome;
 import io.github.planfacts.report.evidence.TestRecord;
+import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.run.Progress;
 import io.github.planfacts.server.Capability;
 import io.github.planfacts.server.Database;
@@ -16,6 +18,7 @@ import io.github.planfacts.server.ServerSpec;
 import io.github.planfacts.server.sizes.Collation;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
+import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
@@ -87,6 +90,16 @@ final class ClassFixture implements AutoCloseable {
     return Optional.ofNullable(server);
   }
 
+  /** Gives a test that ran to its end its answer, or else returns the mistake in that. */
+  Optional<Throwable> answer(Method test, Journal evidence) {
+    boolean isOtherRun =
+        run.configuration().fullScale()
+            || startedServer()
+                .filter(started -> !Versions.sameMajor(started.version(), annotation.version()))
+                .isPresent();
+    return Answers.give(test, evidence, name -> isOtherRun || figures.isUntimed(name));
+  }
+
   /** Sends the record of a finished test, or of a failed set-up, to the files and the report. */
   void publish(String name, Optional<Throwable> thrown, Journal evidence) {
     Optional<PostgresServer> started = startedServer();
@@ -98,6 +111,7 @@ final class ClassFixture implements AutoCloseable {
     }
     evidence.saveLogs();
     Class<?> testClass = types.get(types.size() - 1);
+    Fact outcome = Outcome.of(name, thrown, evidence);
     run.publish(
         new TestRecord(
             story(),
@@ -106,9 +120,10 @@ final class ClassFixture implements AutoCloseable {
             annotation.source(),
             evidence.servers(started.map(Object::toString)),
             run.configuration().experiment(),
-            Outcome.of(name, thrown, evidence),
+            outcome,
             evidence.facts(),
-            evidence.notes()),
+            evidence.notes(),
+            evidence.answer(outcome.verdict())),
         evidence);
   }
 

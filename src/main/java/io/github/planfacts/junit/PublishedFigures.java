@@ -61,7 +61,7 @@ final class PublishedFigures {
     for (Fact fact : facts) {
       if (fact.verdict() != Verdict.SKIPPED || fact.published().isEmpty()) {
         names.recorded().add(fact.name());
-      } else if (complete && !(timingsOff && OF_TIME.matcher(fact.name()).matches())) {
+      } else if (complete && !isUntimed(fact.name())) {
         names.missing().add(fact.name());
       }
     }
@@ -70,6 +70,11 @@ final class PublishedFigures {
       return Optional.empty();
     }
     return error(Map.of(test, names));
+  }
+
+  /** Whether this is the name of a time, and timings are off. */
+  boolean isUntimed(String fact) {
+    return timingsOff && OF_TIME.matcher(fact).matches();
   }
 
   synchronized Optional<Throwable> ofTemplates() {

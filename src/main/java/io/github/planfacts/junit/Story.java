@@ -14,7 +14,7 @@ public final class Story {
     CurrentTest.listener().onNote(text);
   }
 
-  /** Shows a figure without gating it. */
+  /** Shows a figure without asserting it. */
   public static void report(String fact, double measured, String unit) {
     CurrentTest.listener().onFact(Fact.reported(fact, Text.plain(measured), unit, ""));
   }
@@ -22,7 +22,7 @@ public final class Story {
   /**
    * Checks a precondition.
    *
-   * @throws SetupException with {@code otherwise}, since a claim that was not tested is not false
+   * @throws SetupException with {@code otherwise}, since a claim that was not tested is not broken
    */
   public static void require(boolean precondition, String otherwise) {
     if (!precondition) {

@@ -9,6 +9,7 @@ import io.github.planfacts.report.evidence.Journal;
 import io.github.planfacts.report.evidence.Outcome;
 import io.github.planfacts.report.evidence.RunFiles;
 import io.github.planfacts.report.evidence.TestRecord;
+import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.run.CurrentTest;
 import io.github.planfacts.report.run.Enforcement;
 import io.github.planfacts.report.run.TestContext;
@@ -102,6 +103,7 @@ public record StoryResult(
       Journal journal,
       Optional<Throwable> failure,
       List<Directive> unapplied) {
+    Fact outcome = Outcome.of(claim, failure, journal);
     TestRecord test =
         new TestRecord(
             name,
@@ -110,9 +112,10 @@ public record StoryResult(
             source,
             server,
             Configuration.read().experiment(),
-            Outcome.of(claim, failure, journal),
+            outcome,
             journal.facts(),
-            journal.notes());
+            journal.notes(),
+            journal.answer(outcome.verdict()));
     return new StoryResult(test, journal, failure, unapplied);
   }
 

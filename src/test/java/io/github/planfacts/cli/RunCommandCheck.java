@@ -66,6 +66,16 @@ class RunCommandCheck {
   }
 
   @Test
+  void aStorysAnswerFollowsItsVerdict() throws IOException {
+    Files.writeString(
+        folder.resolve("story.sql"),
+        "--@ answer It has {m.rows} rows.\n--@ measure m\n--@ shows Values\nVALUES (1), (2);");
+
+    assertThat(assertEnds(0, folder, "run", "story.sql"))
+        .containsPattern("holds: story.sql, on .*\n  It has 2 rows.\n");
+  }
+
+  @Test
   void theManualsStoriesHoldAndPsqlRunsThem() throws IOException {
     List<String> stories = Manual.examples(Path.of("docs/sql-stories.md"), "sql");
     Client psql = Client.require("psql", TestServer.VERSION);

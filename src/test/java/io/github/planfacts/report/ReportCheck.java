@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.github.planfacts.junit.Answer;
 import io.github.planfacts.junit.Claim;
 import io.github.planfacts.junit.PlanTest;
 import io.github.planfacts.junit.Published;
@@ -47,6 +48,7 @@ class ReportCheck {
   @Claim("An index serves " + MARKUP + ".")
   static class Sample {
     @Test
+    @Answer("The lookup finds {lookup: rows}.")
     @Published(fact = "lookup: rows", value = "77")
     void holds(PgSession db) {
       db.execute("CREATE TABLE t AS SELECT generate_series(1, 1000) AS id");
@@ -174,8 +176,8 @@ class ReportCheck {
     String page = story("holds", "passed", "");
 
     assertThat(Browser.words(page))
-        .contains("An index serves &lt;img", "Source: A. Author", "Holds. Speed-up: ")
-        .containsPattern("holds lookup: rows .*1 rows 77 rows")
+        .contains("An index serves &lt;img", "Source: A. Author", "Holds. The lookup finds 1 row.")
+        .containsPattern("holds lookup: rows .*1 row 77 rows")
         .contains("statements.sql", "lookup: Seq Scan on t");
     assertThat(page).contains("<img alt=\"A chart").doesNotContain("<title>ran", "<img src=\"x\"");
   }

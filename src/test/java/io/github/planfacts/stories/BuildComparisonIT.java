@@ -4,12 +4,14 @@ import static io.github.planfacts.assertions.PlanAssertions.assertThat;
 import static io.github.planfacts.stories.Integers.indexOnly;
 
 import io.github.planfacts.Settings;
+import io.github.planfacts.junit.Answer;
 import io.github.planfacts.junit.Claim;
 import io.github.planfacts.junit.PlanTest;
 import io.github.planfacts.junit.Story;
 import io.github.planfacts.lanes.Timed;
 import io.github.planfacts.measure.BuildComparison;
 import io.github.planfacts.measure.QueryComparison;
+import io.github.planfacts.skips.Needs;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.DisplayName;
@@ -20,17 +22,18 @@ import org.junit.jupiter.api.Test;
 
 /**
  * Is the candidate build different from the baseline? Name yours with {@code -Dplanfacts.baseline}
- * and {@code -Dplanfacts.candidate}. The gates catch a regression. A gain shows in the table for a
+ * and {@code -Dplanfacts.candidate}. The claims catch a regression. A gain shows in the table for a
  * mail that ends the output.
  */
 // It starts its own servers. The version only keeps it out of the busier lane.
 @PlanTest(version = "19", source = Integers.SOURCE)
 @DisplayName("Comparing builds")
 @Tag(Integers.TAG)
+@Needs(gigabytes = 4)
 class BuildComparisonIT {
   private static final long RANGE = 1_000_000;
   private static final String WIDE_GATE =
-      "Code layout alone moves latency by several percent, so this gate is wide.";
+      "Code layout alone moves latency by several percent, so the asserted bound is wide.";
   private static BuildComparison builds;
 
   @BeforeAll
@@ -60,13 +63,14 @@ class BuildComparisonIT {
     }
 
     @Test
-    @DisplayName("Both builds give the same result by the same Index Only Scan")
+    @DisplayName("For a count, both builds give the same result by the same Index Only Scan")
+    @Answer("The results and the plans are the same. The scan takes {count, baseline: buffers} on" + " the baseline, against {count, candidate: buffers} on the candidate.")
     void counters() {
       assertSameResultBySameScan(query);
     }
 
     @Test
-    @DisplayName("The candidate is at most a quarter slower")
+    @DisplayName("On a count, the candidate build is at most a quarter slower")
     @Timed
     void latency() {
       Story.note(WIDE_GATE);
@@ -75,7 +79,7 @@ class BuildComparisonIT {
     }
 
     @Test
-    @DisplayName("The candidate's executor runs at most 2% more instructions")
+    @DisplayName("On a count, the candidate build's executor runs at most 2% more instructions")
     void instructions() {
       assertThat(toCount(query, QUERY)).runsNoMoreInstructionsThan(102);
     }
@@ -94,13 +98,14 @@ class BuildComparisonIT {
     }
 
     @Test
-    @DisplayName("Both builds give the same result by the same Index Only Scan")
+    @DisplayName("For a filtered count, both builds give the same result by the same Index Only Scan")
+    @Answer("The results and the plans are the same. The scan takes {filter, baseline: buffers}" + " on the baseline, against {filter, candidate: buffers} on the candidate.")
     void counters() {
       assertSameResultBySameScan(query);
     }
 
     @Test
-    @DisplayName("The candidate is at most a quarter slower")
+    @DisplayName("On a filtered count, the candidate build is at most a quarter slower")
     @Timed
     void latency() {
       Story.note(WIDE_GATE);
@@ -109,7 +114,7 @@ class BuildComparisonIT {
     }
 
     @Test
-    @DisplayName("The candidate's executor runs at most 2% more instructions")
+    @DisplayName("On a filtered count, the candidate build's executor runs at most 2% more instructions")
     void instructions() {
       assertThat(toCount(query, QUERY)).runsNoMoreInstructionsThan(102);
     }
@@ -128,13 +133,15 @@ class BuildComparisonIT {
     }
 
     @Test
-    @DisplayName("Both builds give the same result by the same Index Only Scan")
+    @DisplayName("For a projection, both builds give the same result by the same Index Only Scan")
+    @Answer("The results and the plans are the same. The scan takes" + " {projection, baseline: buffers} on the baseline, against" + " {projection, candidate: buffers} on the candidate.")
     void counters() {
       assertSameResultBySameScan(query);
     }
 
     @Test
-    @DisplayName("Without the offset, both builds project the same rows")
+    @DisplayName("Both builds project the same rows when no offset discards them")
+    @Answer("The rows are the same: {projection, shown, baseline: rows} on the baseline, and" + " {projection, shown, candidate: rows} on the candidate.")
     void rows() {
       assertThat(
               builds.compare(
@@ -144,7 +151,7 @@ class BuildComparisonIT {
     }
 
     @Test
-    @DisplayName("The candidate is at most a quarter slower")
+    @DisplayName("On a projection, the candidate build is at most a quarter slower")
     @Timed
     void latency() {
       Story.note(WIDE_GATE);
@@ -153,7 +160,7 @@ class BuildComparisonIT {
     }
 
     @Test
-    @DisplayName("The candidate's executor runs at most 2% more instructions")
+    @DisplayName("On a projection, the candidate build's executor runs at most 2% more instructions")
     void instructions() {
       assertThat(toCount(query, QUERY)).runsNoMoreInstructionsThan(102);
     }

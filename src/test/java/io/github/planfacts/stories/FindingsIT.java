@@ -6,9 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.planfacts.audit.Audit;
 import io.github.planfacts.audit.Finding;
+import io.github.planfacts.junit.Answer;
 import io.github.planfacts.junit.Claim;
 import io.github.planfacts.junit.PlanTest;
 import io.github.planfacts.server.Dataset;
+import io.github.planfacts.skips.Needs;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
 import java.math.BigDecimal;
@@ -25,6 +27,7 @@ import org.junit.jupiter.api.Test;
  */
 @PlanTest(dataset = FindingsIT.Shop.class)
 @DisplayName("Findings")
+@Needs(gigabytes = 1)
 class FindingsIT {
   /** 1,000 customers with 60 orders each, in batches of 600. */
   static final class Shop implements Dataset {
@@ -61,7 +64,8 @@ class FindingsIT {
       "A delete by primary key has a perfect plan. The foreign key's trigger then reads every order, and no plan shows that.")
   class UnindexedForeignKey {
     @Test
-    @DisplayName("The audit sees into the cascade, and its index ends the waste")
+    @DisplayName("The audit finds the scan inside a cascading delete, and its index ends the waste")
+    @Answer("The audit has {unindexed-foreign-key: findings} for the delete, against" + " {with the fix: findings} once the index that it proposes is there.")
     void finding(PgSession db) {
       Sql delete = Sql.of("DELETE FROM customers WHERE id = ?", 7);
 
@@ -77,7 +81,8 @@ class FindingsIT {
       "The planner expects a batch's orders to be spread evenly, and so walks the primary key to find the first. A late batch is at the far end.")
   class OrderByLimit {
     @Test
-    @DisplayName("An Index Scan can be the waste")
+    @DisplayName("Under ORDER BY and LIMIT, an Index Scan can be the waste")
+    @Answer("The Index Scan of the primary key takes {buffers} to reach a late batch, and the" + " audit has {order-by-limit: findings} for it. It has {an early batch: findings} for" + " an early batch, and {with the fix: findings} with the index that it proposes.")
     void finding(PgSession db) {
       String first = "SELECT id FROM orders WHERE batch = %s ORDER BY id LIMIT 1";
       Sql late = Sql.of(first.formatted(98));
@@ -95,7 +100,8 @@ class FindingsIT {
       "An index holds a column's values, and cannot find those of lower(column). Where the primary key has found the row already, the same expression costs nothing.")
   class ExpressionOnColumn {
     @Test
-    @DisplayName("The expression is waste only where it does the searching")
+    @DisplayName("An expression on a column is waste only where it does the searching")
+    @Answer("The audit has {expression-on-column: findings} for a search by lower(code) alone," + " against {with the key: findings} when the primary key finds the row, and" + " {with the fix: findings} with the index that it proposes.")
     void finding(PgSession db) {
       Sql byCode = Sql.of("SELECT * FROM orders WHERE lower(code) = ?", "code7");
       Sql byKeyToo = Sql.of("SELECT * FROM orders WHERE id = ? AND lower(code) = ?", 7, "code7");
@@ -112,7 +118,8 @@ class FindingsIT {
       "Compared with a BigDecimal, an integer column is cast to numeric, and its index is of no use. The SQL is the same in both cases.")
   class TypeMismatch {
     @Test
-    @DisplayName("The bind's type alone decides")
+    @DisplayName("A bind's type alone decides whether the index is of use")
+    @Answer("The audit has {type-mismatch: findings} when the key is bound as a BigDecimal," + " against {an int: findings} when it is bound as an int.")
     void finding(PgSession db) {
       String byKey = "SELECT * FROM orders WHERE id = ?";
 
@@ -124,10 +131,11 @@ class FindingsIT {
   @Nested
   @Order(5)
   @Claim(
-      "clock_timestamp() may change from row to row, so it cannot be looked up. now() stands still.")
+      "clock_timestamp() may change from row to row, so an index cannot look it up. now()" + " keeps one value for the whole transaction, so an index can.")
   class VolatileFunction {
     @Test
-    @DisplayName("One function reads every row, and the other none")
+    @DisplayName("A search by clock_timestamp() is waste, and the same search by now() is not")
+    @Answer("The audit has {volatile-function: findings} for the search by clock_timestamp()," + " against {now: findings} for the search by now().")
     void finding(PgSession db) {
       String overdue = "SELECT * FROM orders WHERE due < ";
 
@@ -140,10 +148,11 @@ class FindingsIT {
   @Nested
   @Order(6)
   @Claim(
-      "A far page has an index and no filter, and still reads every row before it. A report that reads the whole table wastes nothing.")
+      "A query for a far page by OFFSET uses an index and has no filter, and still reads" + " every row before that page. A report that reads the whole table wastes nothing.")
   class DeepOffset {
     @Test
-    @DisplayName("The Index Scan is a finding, and the Seq Scan is none")
+    @DisplayName("A far page's Index Scan is a finding, and a report's Seq Scan is none")
+    @Answer("The audit has {deep-offset: findings} for the far page by OFFSET, against" + " {keyset: findings} for the same page by key, and {report: findings} for a report" + " that reads the whole table.")
     void finding(PgSession db) {
       Sql farPage = Sql.of("SELECT * FROM orders ORDER BY id LIMIT 20 OFFSET 50000");
       Sql report = Sql.of("SELECT batch, max(code) FROM orders GROUP BY batch").named("report");

@@ -10,10 +10,12 @@ import static org.jooq.impl.DSL.table;
 import static org.jooq.impl.DSL.unquotedName;
 
 import io.github.planfacts.jooq.JooqSql;
+import io.github.planfacts.junit.Answer;
 import io.github.planfacts.junit.Claim;
 import io.github.planfacts.junit.PlanTest;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.server.Dataset;
+import io.github.planfacts.skips.Needs;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
 import javax.sql.DataSource;
@@ -28,6 +30,7 @@ import org.junit.jupiter.api.Test;
 /** Two ways to write the same jOOQ query give the same rows, and different plans. */
 @PlanTest(dataset = JooqIT.Tickets.class, settings = "max_parallel_workers_per_gather=0")
 @DisplayName("Writing a jOOQ query")
+@Needs(gigabytes = 1)
 class JooqIT {
   static final Table<Record> TICKETS = table(unquotedName("tickets"));
   static final Field<Integer> ID = field(unquotedName("id"), Integer.class);
@@ -65,7 +68,8 @@ class JooqIT {
             .named("seek");
 
     @Test
-    @DisplayName("The same ten rows take 50,010 from the index, or ten")
+    @DisplayName("For the same page, jOOQ's offset reads every row before it, and seek reads none of them")
+    @Answer("The scan reads {offset: rows read} with offset, against {seek: rows read} with seek.")
     void counters(PgSession db) {
       assertThat(db.rows(seek)).hasSize(10).isEqualTo(db.rows(offset));
       Plan byOffset = db.explainAnalyze(offset);
@@ -92,7 +96,8 @@ class JooqIT {
         JooqSql.of(selectFrom(TICKETS).where(STATUS.eq(inline("open")))).named("inline");
 
     @Test
-    @DisplayName("Under a generic plan the bind reads the table, and the inlined value the index")
+    @DisplayName("Under a generic plan a bind reads the whole table, and an inlined value uses the partial index")
+    @Answer("With a bind the generic plan is {bind: scan}, which takes {bind: buffers}. With the" + " value inlined it is {inline: scan}, which takes {inline: buffers}.")
     void counters(PgSession db) {
       assertThat(db.rows(bound)).hasSize(100).containsExactlyInAnyOrderElementsOf(db.rows(inlined));
 

@@ -12,6 +12,7 @@ import static io.github.planfacts.stories.MailsQueries.withoutAndWithThePatch;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.github.planfacts.junit.Answer;
 import io.github.planfacts.junit.Claim;
 import io.github.planfacts.junit.PlanTest;
 import io.github.planfacts.junit.Published;
@@ -20,6 +21,7 @@ import io.github.planfacts.lanes.Timed;
 import io.github.planfacts.measure.BuildComparison;
 import io.github.planfacts.measure.QueryComparison;
 import io.github.planfacts.server.SourceBuild;
+import io.github.planfacts.skips.Needs;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.support.Shell;
 import org.junit.jupiter.api.AfterAll;
@@ -37,6 +39,7 @@ import org.junit.jupiter.api.Test;
  */
 @PlanTest(source = Integers.SOURCE)
 @DisplayName("Our demonstration patches: other compiler flags")
+@Needs(gigabytes = 5)
 class PatchedCompilersIT {
   @BeforeEach
   void sayWhosePatchItIs() {
@@ -51,7 +54,7 @@ class PatchedCompilersIT {
   @Nested
   @Order(1)
   @Claim(
-      "Where functions happen to lie can move latency by several percent. So the same two builds are compared again with every function aligned to 64 bytes, and the instructions saved must stay.")
+      "A function's address in the program can move latency by several percent. So the same" + " two builds are compared again with every function aligned to 64 bytes, and the" + " instructions saved must stay.")
   class AlignedIndexOnlyScan {
     static BuildComparison builds;
 
@@ -67,7 +70,8 @@ class PatchedCompilersIT {
 
     @Test
     @Order(1)
-    @DisplayName("The same results and plans take at least 3% fewer instructions")
+    @DisplayName("With aligned functions, our patch of index-only scans still saves 3% of the instructions")
+    @Answer("The patch saves {count: instructions saved} of the instructions of the count," + " {filter: instructions saved} of the filter's and {projection: instructions saved}" + " of the projection's.")
     @Published(fact = "count: instructions saved", value = "5.2")
     @Published(fact = "filter: instructions saved", value = "4.8")
     @Published(fact = "projection: instructions saved", value = "6.3")
@@ -79,7 +83,7 @@ class PatchedCompilersIT {
 
     @Test
     @Order(3)
-    @DisplayName("Latency is in the table, and at most a quarter worse")
+    @DisplayName("With aligned functions, our patch of index-only scans makes them at most a quarter slower")
     @Timed
     void latency() {
       for (Sql sql : MailsQueries.upTo(PUBLISHED, ", timed")) {
@@ -106,7 +110,8 @@ class PatchedCompilersIT {
     }
 
     @Test
-    @DisplayName("The patch still saves 3% of the instructions, and none of a plain Index Scan's")
+    @DisplayName("With link-time optimization, our patch of index-only scans still saves 3% of the instructions")
+    @Answer("The patch saves {count: instructions saved} of the instructions of the count," + " {filter: instructions saved} of the filter's and {projection: instructions saved}" + " of the projection's. Of a plain Index Scan's it saves" + " {control: instructions saved}.")
     void instructions() {
       for (Sql sql : MailsQueries.upTo(COUNTED, "")) {
         assertSaves(3, builds.compare(sql));
@@ -148,7 +153,8 @@ class PatchedCompilersIT {
     }
 
     @Test
-    @DisplayName("The patch still saves 3% of the instructions, and none of a plain Index Scan's")
+    @DisplayName("With profile-guided optimization, our patch of index-only scans still saves 3% of the instructions")
+    @Answer("The patch saves {count: instructions saved} of the instructions of the count," + " {filter: instructions saved} of the filter's and {projection: instructions saved}" + " of the projection's. Of a plain Index Scan's it saves" + " {control: instructions saved}.")
     void instructions() {
       for (Sql sql : MailsQueries.upTo(COUNTED, "")) {
         assertSaves(3, builds.compare(sql));
@@ -183,7 +189,8 @@ class PatchedCompilersIT {
 
     @Test
     @Order(1)
-    @DisplayName("The patch still saves 3% of the instructions, and none of a plain Index Scan's")
+    @DisplayName("With JIT, our patch of index-only scans still saves 3% of the instructions")
+    @Answer("The patch saves {count: instructions saved} of the instructions of the count," + " {filter: instructions saved} of the filter's and {projection: instructions saved}" + " of the projection's. Of a plain Index Scan's it saves" + " {control: instructions saved}.")
     void instructions() {
       for (Sql sql : MailsQueries.upTo(PUBLISHED, "")) {
         assertSaves(3, builds.compare(compiled(sql)));
@@ -193,7 +200,8 @@ class PatchedCompilersIT {
 
     @Test
     @Order(2)
-    @DisplayName("The counts do include JIT: compiling makes a tiny query ten times the work")
+    @DisplayName("Instruction counts include JIT: compiling makes a tiny query at least ten times the work")
+    @Answer("A tiny query takes {tiny: with JIT over without} as many instructions with JIT as" + " without it.")
     void isCounted() {
       Sql tiny = indexOnly(MailsQueries.FILTER, 10);
       long with = builds.compare(compiled(tiny).named("tiny")).candidateInstructions().warm();

@@ -9,6 +9,7 @@ import static io.github.planfacts.stories.OurPatches.TABLES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.planfacts.Settings;
+import io.github.planfacts.junit.Answer;
 import io.github.planfacts.junit.Claim;
 import io.github.planfacts.junit.PlanTest;
 import io.github.planfacts.junit.Story;
@@ -18,6 +19,7 @@ import io.github.planfacts.measure.Comparison;
 import io.github.planfacts.measure.Timing;
 import io.github.planfacts.server.ServerSpec;
 import io.github.planfacts.server.SourceBuild;
+import io.github.planfacts.skips.Needs;
 import io.github.planfacts.sql.Instructions;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.stories.cold.IoMethods;
@@ -34,6 +36,7 @@ import org.junit.jupiter.api.Test;
 /** The mail's eviction matrix on builds from source. {@code ./mvnw verify -Ppatches} runs this. */
 @PlanTest(source = Patterns.SOURCE)
 @DisplayName("Our demonstration patches: the eviction matrix")
+@Needs(gigabytes = 3)
 class PatchedMatrixIT {
   @AfterAll
   static void printTables() {
@@ -55,7 +58,7 @@ class PatchedMatrixIT {
     }
 
     @Test
-    @DisplayName("The matrix of master, off and on")
+    @DisplayName("The times of scans in each cache state: without our prefetching patch, with it off and with it on")
     @Timed
     void matrix() {
       Story.note(OurPatches.NOT_THEIRS);
@@ -85,7 +88,7 @@ class PatchedMatrixIT {
       TABLES.add(matrix.toString());
       Story.note(Patterns.LEGEND);
       Story.note(
-          "Only this is gated: switched off, the patch costs a scan in random order at most a quarter.");
+          "The test asserts only that the patch, switched off, makes a cached scan in random" + " order at most a quarter slower.");
       assertSoftly(() -> claims.forEach(claim -> assertThat(claim).holds()));
     }
   }
@@ -93,7 +96,7 @@ class PatchedMatrixIT {
   @Nested
   @Order(2)
   @Claim(
-      "The mail turns checksums off. A server verifies a page's checksum when it reads the page into shared buffers, so they add to the cells that read, and not to the cached one.")
+      "The mail turns checksums off. A server verifies a page's checksum when it reads the" + " page into shared buffers, so checksums add work to a scan that reads its pages, and" + " none to a cached one.")
   class Checksums {
     static Instructions scanWithChecksums(String setting) {
       ServerSpec spec = OurPatches.master().server().with("data_checksums", setting);
@@ -106,6 +109,7 @@ class PatchedMatrixIT {
 
     @Test
     @DisplayName("Without checksums, only a scan that reads its pages takes fewer instructions")
+    @Answer("Turning checksums off saves {reading: instructions saved} of the instructions of a" + " scan that reads its pages, against {cached: instructions saved} of a cached one.")
     void instructions() {
       Instructions on = scanWithChecksums("on");
       Instructions off = scanWithChecksums("off");

@@ -3,6 +3,7 @@ package io.github.planfacts.stories;
 import static io.github.planfacts.assertions.PlanAssertions.assertThat;
 import static io.github.planfacts.assertions.PlanAssertions.assertThatFigure;
 
+import io.github.planfacts.junit.Answer;
 import io.github.planfacts.junit.Claim;
 import io.github.planfacts.junit.PlanTest;
 import io.github.planfacts.junit.Story;
@@ -10,6 +11,7 @@ import io.github.planfacts.server.Database;
 import io.github.planfacts.server.Dataset;
 import io.github.planfacts.server.PostgresServer;
 import io.github.planfacts.server.SourceBuild;
+import io.github.planfacts.skips.Needs;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.support.Eventually;
@@ -22,19 +24,22 @@ import org.junit.jupiter.api.Test;
 @DisplayName("Our demonstration patches: EvalPlanQual")
 @Claim(
     "An UPDATE that has waited for another's commit runs its plan again on the new row, under EvalPlanQual. An index-only scan in a correlated subquery then runs a second time, and must give the same result with the patch as without.")
+@Needs(gigabytes = 2)
 class PatchedRecheckIT {
   static final String UPDATE =
       "UPDATE tally SET total = (SELECT count(*) FROM t WHERE id <= last_key AND id % 3 = 0)";
   static final String SCANS = "SELECT pg_stat_get_xact_numscans('t_pkey'::regclass)";
 
   @Test
-  @DisplayName("Without the patch, the scan runs again for the new row")
+  @DisplayName("An UPDATE that has waited for a commit runs its index-only scan again for the new row")
+    @Answer("When the other session commits, the UPDATE makes {committed: scans} of the index and" + " counts {committed: total}. When it rolls back, the UPDATE makes" + " {rolled back: scans} and counts {rolled back: total}.")
   void master() {
     assertRechecksOnlyAfterACommit(OurPatches.master());
   }
 
   @Test
-  @DisplayName("With the patch, it gives the same results")
+  @DisplayName("With our patch of index-only scans, an UPDATE that has waited for a commit gives the same results")
+    @Answer("When the other session commits, the UPDATE makes {committed: scans} of the index and" + " counts {committed: total}. When it rolls back, the UPDATE makes" + " {rolled back: scans} and counts {rolled back: total}.")
   void patched() {
     Story.note(OurPatches.NOT_THEIRS);
 

@@ -15,6 +15,7 @@ import static io.github.planfacts.stories.OurPatches.TABLES;
 import static io.github.planfacts.stories.cold.Keys.SIZE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.planfacts.junit.Answer;
 import io.github.planfacts.junit.Claim;
 import io.github.planfacts.junit.PlanTest;
 import io.github.planfacts.junit.Published;
@@ -26,6 +27,7 @@ import io.github.planfacts.measure.Comparison;
 import io.github.planfacts.measure.QueryComparison;
 import io.github.planfacts.measure.Timing;
 import io.github.planfacts.plan.Plan;
+import io.github.planfacts.skips.Needs;
 import io.github.planfacts.sql.Eviction;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.stories.cold.Keys;
@@ -50,6 +52,7 @@ import org.junit.jupiter.api.Test;
  */
 @PlanTest
 @DisplayName("Our demonstration patches")
+@Needs(gigabytes = 5)
 class PatchesIT {
   @BeforeEach
   void sayWhosePatchItIs() {
@@ -94,19 +97,21 @@ class PatchesIT {
 
     @Test
     @Order(1)
-    @DisplayName("Cold scans give the same rows in the same order")
+    @DisplayName("With our prefetching patch, cold scans give the same rows in the same order")
+    @Answer("Each of the three scans gives the same {rows of each scan} in the same order with" + " the patch as without it.")
     void rows() {
       for (Sql scan : List.of(range("t_randomized", ""), range("t", "DESC"), range("t", ""))) {
         List<List<Object>> rows = patched.db().rows(scan);
 
-        assertThat(rows).hasSize((int) SIZE.rows());
+        assertThatFigure("rows of each scan", rows.size(), "rows").isEqualTo(SIZE.rows());
         assertThat(rows.equals(master.db().rows(scan))).as("The same rows for %s", scan).isTrue();
       }
     }
 
     @Test
     @Order(2)
-    @DisplayName("Cold, it reads the same blocks in far fewer reads; switched off, one a read")
+    @DisplayName("With our prefetching patch, a cold scan gets the same blocks in fewer reads")
+    @Answer("In random order, each read gets {randomized, on: blocks a read} with the patch," + " against {randomized, master: blocks a read} without it. Backwards it gets" + " {backward, on: blocks a read} with the patch, and forwards" + " {forward, on: blocks a read}.")
     @Published(fact = "randomized, on: blocks a read", value = "2.38")
     void counters() {
       for (Sql scan : List.of(RANDOMIZED, BACKWARD, FORWARD)) {
@@ -131,12 +136,13 @@ class PatchesIT {
             .isEqualTo(1);
       }
       Story.note(
-          "The talk also counts distances and waits, with EXPLAIN (IO). 18 lacks that, so pg_stat_io's reads stand in.");
+          "The talk also counts distances and waits, with EXPLAIN (IO). PostgreSQL 18 lacks" + " that option, so this test counts the reads in pg_stat_io.");
     }
 
     @Test
     @Order(3)
-    @DisplayName("A cached scan, and a cold one that ends early, touch no more buffers")
+    @DisplayName("With our prefetching patch, a cached scan and a cold one that ends early touch no more buffers")
+    @Answer("The cached scan takes {cached: buffers} with the patch, against" + " {cached, master: buffers} without it. The cold scan that ends early takes" + " {ten rows: buffers}, against {ten rows, master: buffers}.")
     void noPrice() {
       for (Sql scan :
           List.of(
@@ -152,8 +158,8 @@ class PatchesIT {
 
     @Test
     @Order(4)
-    @DisplayName(
-        "Cold, random order and backwards are faster; forwards and cached are at most a quarter slower")
+    @DisplayName("Our prefetching patch speeds up cold scans in random order and backwards, and slows forward and cached ones by a quarter at most")
+    @Answer("With the patch, a cold scan is" + " {randomized, evict os, on against randomized, evict os, master: speed-up} as fast" + " as without it in random order," + " {backward, evict os, on against backward, evict os, master: speed-up} backwards and" + " {forward, evict os, on against forward, evict os, master: speed-up} forwards. A" + " cached one is" + " {randomized, evict off, on against randomized, evict off, master: speed-up} as" + " fast.")
     @Published(
         fact = "randomized, evict os, on against randomized, evict os, master: speed-up",
         value = "32.9")
@@ -199,7 +205,8 @@ class PatchesIT {
 
     @Test
     @Order(5)
-    @DisplayName("A cold join that works hard on each row gains less than the scan alone")
+    @DisplayName("A cold join that works hard on each row gains less from our prefetching patch than the scan alone")
+    @Answer("The scan alone is {scan, on against scan, off: speed-up} as fast with prefetching as" + " without it. The join takes {join, on: median} with it, against {join, off: median}" + " without it.")
     @Timed
     void join() {
       Sql join =
@@ -244,7 +251,8 @@ class PatchesIT {
 
     @Test
     @Order(1)
-    @DisplayName("The same results and plans take at least 3% fewer instructions")
+    @DisplayName("Our patch of index-only scans gives the same results and plans in at least 3% fewer instructions")
+    @Answer("The patch saves {count: instructions saved} of the instructions of the count," + " {filter: instructions saved} of the filter's and {projection: instructions saved}" + " of the projection's.")
     @Published(fact = "count: instructions saved", value = "5.2")
     @Published(fact = "filter: instructions saved", value = "4.8")
     @Published(fact = "projection: instructions saved", value = "6.3")
@@ -256,7 +264,8 @@ class PatchesIT {
 
     @Test
     @Order(2)
-    @DisplayName("The two functions that project give the same rows, when no offset hides them")
+    @DisplayName("With our patch of index-only scans, a projection gives the same rows, with a filter and without")
+    @Answer("The rows are the same on both builds: {projection, shown, candidate: rows} without a" + " filter, and {both, shown, candidate: rows} with one.")
     void rows() {
       String projected = "SELECT id + 1 FROM t WHERE id BETWEEN 1 AND %s";
 
@@ -270,7 +279,8 @@ class PatchesIT {
 
     @Test
     @Order(2)
-    @DisplayName("A plain Index Scan, which the patch leaves alone, saves nothing")
+    @DisplayName("Our patch of index-only scans saves a plain Index Scan nothing")
+    @Answer("The patch saves {control: instructions saved} of the instructions of a plain Index Scan.")
     void control() {
       QueryComparison plain = builds.compare(MailsQueries.control(COUNTED));
 
@@ -281,7 +291,7 @@ class PatchesIT {
 
     @Test
     @Order(3)
-    @DisplayName("Latency is in the table, and at most a quarter worse")
+    @DisplayName("Our patch of index-only scans makes them at most a quarter slower")
     @Timed
     void latency() {
       for (Sql sql : MailsQueries.upTo(PUBLISHED, ", timed")) {

@@ -6,11 +6,13 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.github.planfacts.assertions.PlanAssert;
 import io.github.planfacts.guard.Guard;
+import io.github.planfacts.junit.Answer;
 import io.github.planfacts.junit.Claim;
 import io.github.planfacts.junit.PlanTest;
 import io.github.planfacts.junit.Story;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.server.Dataset;
+import io.github.planfacts.skips.Needs;
 import io.github.planfacts.sql.Bind;
 import io.github.planfacts.sql.Capture;
 import io.github.planfacts.sql.CapturingDataSource;
@@ -31,6 +33,7 @@ import org.junit.jupiter.api.Test;
 /** Three ways in which a check of a plan passes while the application is slow. */
 @PlanTest(dataset = QueryGuardsIT.Tickets.class)
 @DisplayName("Query guards")
+@Needs(gigabytes = 1)
 class QueryGuardsIT {
   /** 100,000 tickets, one in a thousand open. */
   static final class Tickets implements Dataset {
@@ -60,7 +63,7 @@ class QueryGuardsIT {
   }
 
   /**
-   * The guard's failure is the story's fact, so it must not be recorded as a false claim of the
+   * The guard's failure is the story's fact, so it must not be recorded as a broken claim of the
    * story's.
    */
   private static void assertGoesRed(String fact, Runnable guard, String saying) {
@@ -96,20 +99,22 @@ class QueryGuardsIT {
     }
 
     @Test
-    @DisplayName("The ninth execution uses the partial index, and the tenth reads the table")
+    @DisplayName("A prepared statement's ninth execution uses the partial index, and its tenth reads the table")
+    @Answer("The ninth execution uses the partial index ({scan using tickets_open}), and the" + " tenth reads the whole table ({scan of tickets}).")
     void captured(CapturingDataSource source) throws SQLException {
       assertThat(openTicketsAfter(8, source)).usesIndex("tickets_open");
       assertThat(openTicketsAfter(9, source)).usesSeqScanOn("tickets");
     }
 
     @Test
-    @DisplayName("A guard finds that without running it ten times, and a literal cures it")
+    @DisplayName("A guard finds a bad generic plan without ten executions, and a literal cures it")
+    @Answer("With a bind, the custom plan has {bound, custom plan: scan}, and the guard rejects" + " the generic plan. With a literal, the generic plan has" + " {literal, generic plan: scan}.")
     void guarded(PgSession db) {
       Consumer<PlanAssert> lookup = plan -> plan.looksUpByIndex("tickets");
       Guard bound =
           Guard.of(db, Sql.of(BY_STATUS, "open").named("bound"), lookup).holdsForCustomPlan();
 
-      assertGoesRed("The generic plan", bound::holdsForGenericPlan, "a bind proves nothing");
+      assertGoesRed("What the guard says of the generic plan", bound::holdsForGenericPlan, "a bind proves nothing");
       Guard.of(db, Sql.of(BY_STATUS.replace("?", "'open'")).named("literal"), lookup).holds();
     }
   }
@@ -117,13 +122,13 @@ class QueryGuardsIT {
   @Nested
   @Order(2)
   @Claim(
-      "A double compared with a numeric column casts the column, and its index is lost. The same query"
-          + " with the value written out uses the index, so a copy of it proves nothing.")
+      "A double compared with a numeric column casts the column, and its index is lost. The" + " same query with the value written out uses the index, so a test of that query" + " proves nothing about the application.")
   class BindType {
     static final String BY_AMOUNT = "SELECT * FROM tickets WHERE amount = ?";
 
     @Test
-    @DisplayName("setDouble reads the table, where setBigDecimal and a literal use the index")
+    @DisplayName("On a numeric column, setDouble reads the table, where setBigDecimal and a literal use the index")
+    @Answer("With setDouble the query reads the whole table ({scan of tickets}). With" + " setBigDecimal it searches the index ({lookup in tickets}), as it does with a" + " literal ({literal: lookup in tickets}).")
     void captured(CapturingDataSource source, PgSession db) throws SQLException {
       try (Connection connection = source.getConnection()) {
         Capture asDouble =
@@ -146,7 +151,7 @@ class QueryGuardsIT {
         assertThat(asDecimal).looksUpByIndex("tickets");
         assertThat(asDouble).plansOn("tickets", plan -> plan.usesSeqScanOn("tickets"));
         assertGoesRed(
-            "With setDouble",
+            "What a guard says of setDouble",
             () -> assertThat(asDouble).looksUpByIndex("tickets"),
             "amount is cast from numeric to double precision");
       }
@@ -164,7 +169,8 @@ class QueryGuardsIT {
             .named("newest");
 
     @Test
-    @DisplayName("Without its index the query reads ten thousand rows, and the guard stays green")
+    @DisplayName("A guard against Seq Scans still holds when the query has lost its index")
+    @Answer("Without its index the query takes {no index: scan} and throws" + " {no index: rows removed by filter} away, yet the guard holds. With its index it" + " takes {newest, custom plan: scan}.")
     void weak(PgSession db) {
       Guard weak = Guard.of(db, newest, plan -> plan.hasNoSeqScanOn("tickets")).holds();
 
@@ -172,13 +178,14 @@ class QueryGuardsIT {
           .usesIndexScan("tickets_pkey")
           .hasRowsRemovedByFilter(9_984);
       assertGoesRed(
-          "The proof of the weak guard",
+          "What failsWithout says of this guard",
           () -> weak.failsWithout("tickets_owner"),
           "guards nothing");
     }
 
     @Test
-    @DisplayName("A guard that asks for a lookup does go red, and its plan is stable")
+    @DisplayName("A guard that asks for a lookup notices a lost index, and its plan survives ANALYZE")
+    @Answer("The guard holds for {newest, custom plan: scan}. Without that index the plan has" + " {newest, without tickets_owner: scan}, which the guard rejects.")
     void strong(PgSession db) {
       Guard.of(db, newest, plan -> plan.looksUpByIndex("tickets"))
           .holds()

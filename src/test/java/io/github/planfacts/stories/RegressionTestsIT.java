@@ -2,11 +2,13 @@ package io.github.planfacts.stories;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.planfacts.junit.Answer;
 import io.github.planfacts.junit.Claim;
 import io.github.planfacts.junit.PlanTest;
 import io.github.planfacts.junit.Story;
 import io.github.planfacts.server.RegressionResult;
 import io.github.planfacts.server.SourceBuild;
+import io.github.planfacts.skips.Needs;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DisplayName;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -20,6 +22,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 @DisplayName("PostgreSQL's own tests")
 @Claim(
     "A patch that is faster has to be right too. With assertions on, it passes PostgreSQL's regression and isolation tests.")
+@Needs(gigabytes = 2)
 class RegressionTestsIT {
   static Stream<SourceBuild> builds() {
     return SourceBuild.candidateFromSettings()
@@ -30,8 +33,9 @@ class RegressionTestsIT {
                     .map(OurPatches.master()::patched));
   }
 
-  @ParameterizedTest(name = "{0}")
+  @ParameterizedTest(name = "The regression and isolation tests pass on {0}")
   @MethodSource("builds")
+  @Answer("The build passes all {tests passed} that were run.")
   void noneFails(SourceBuild build) {
     RegressionResult result = build.runRegressionTests();
 

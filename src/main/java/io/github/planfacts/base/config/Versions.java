@@ -17,6 +17,11 @@ public final class Versions {
 
   private Versions() {}
 
+  /** Whether two versions, such as 18 and 18.6, start with the same number. */
+  public static boolean sameMajor(String one, String other) {
+    return one.replaceFirst("\\D.*", "").equals(other.replaceFirst("\\D.*", ""));
+  }
+
   /** An exact version as it is; a major version as the release pinned for it. */
   public static String exact(String version) {
     String pinned = PINNED.get(version.replaceFirst("\\.\\d{1,2}$", ""));

@@ -7,6 +7,7 @@ import java.util.Comparator;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.math.NumberUtils;
 
 /** Formats numbers and names for messages and files, the same way in every locale. */
 public final class Text {
@@ -36,6 +37,24 @@ public final class Text {
     return plain.matches("-?\\d{4,18}")
         ? grouped(Long.parseLong(plain))
         : plain.matches("-?\\d{4,}\\.\\d+") ? grouped(Double.parseDouble(plain)) : plain;
+  }
+
+  /** Rewrites a figure from a file with its unit, such as "41,667 rows", "1 fetch" or "5.93x". */
+  public static String withUnit(String plain, String unit) {
+    if (!NumberUtils.isParsable(plain)) {
+      return plain;
+    }
+    if (unit.equals("x")) {
+      return times(Double.parseDouble(plain));
+    }
+    return (regrouped(plain) + (unit.matches("%.*|x .*") ? "" : " ") + unitOf(plain, unit)).strip();
+  }
+
+  /** Puts a unit such as "rows" in the singular for 1. One such as "ms" stays as it is. */
+  public static String unitOf(String plain, String unit) {
+    return plain.equals("1") && unit.matches("[a-z]{3,}s")
+        ? unit.replaceFirst("ies$", "y").replaceFirst("((?<=tch|sh|ss|x)e|(?<!s))s$", "")
+        : unit;
   }
 
   /** Formats a ratio, such as 5.93x or 1,240x. Its form in a file gives the same text. */

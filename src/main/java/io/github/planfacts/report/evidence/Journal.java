@@ -9,6 +9,7 @@ import io.github.planfacts.report.chart.SpreadChart;
 import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.run.EvidenceListener;
 import io.github.planfacts.report.run.Exhibit;
+import io.github.planfacts.report.run.StoryAnswer;
 import io.github.planfacts.report.run.UnraisedClaim;
 import io.github.planfacts.report.timing.Samples;
 import java.nio.file.Path;
@@ -49,7 +50,9 @@ public final class Journal implements EvidenceListener {
   private final Set<String> notes = new LinkedHashSet<>();
   private final Set<String> startedServers = new TreeSet<>();
   private Optional<String> servers = Optional.empty();
+  private StoryAnswer answer = StoryAnswer.NONE;
   private boolean hasOwnClaim;
+  private boolean isOtherExperiment;
 
   /** A plan, and the files that hold it as text and as JSON. */
   public record PlanFiles(Plan plan, PlanOrigin origin, Path text, Path json) {}
@@ -104,6 +107,16 @@ public final class Journal implements EvidenceListener {
 
   public synchronized List<Exhibit> exhibits() {
     return List.copyOf(exhibits.values());
+  }
+
+  @Override
+  public synchronized void onAnswer(StoryAnswer named) {
+    answer = named;
+  }
+
+  /** What the page of a test with this verdict opens with. */
+  public synchronized StoryAnswer answer(Verdict verdict) {
+    return answer.shown(verdict, exhibits());
   }
 
   @Override
@@ -197,6 +210,11 @@ public final class Journal implements EvidenceListener {
   @Override
   public synchronized void onOtherExperiment() {
     published.clear();
+    isOtherExperiment = true;
+  }
+
+  public synchronized boolean isOtherExperiment() {
+    return isOtherExperiment;
   }
 
   /** Adds the plans, files, facts and notes of a {@code @BeforeAll} that ran for this test. */

@@ -110,6 +110,6 @@ public final class Outcome {
     String message = Objects.toString(cause.getMessage(), cause.toString()).strip();
     // AssertJ's own messages spread one sentence over several lines.
     String line = message.lines().findFirst().filter(first -> first.length() > 40).orElse(message);
-    return Text.brief(line, 300);
+    return Text.brief(line, 700);
   }
 }

@@ -3,6 +3,7 @@ package io.github.planfacts.report.evidence;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.base.text.Markup;
 import io.github.planfacts.base.text.Table;
+import io.github.planfacts.base.text.Text;
 import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.run.Exhibit;
 import java.util.ArrayList;
@@ -29,10 +30,10 @@ final class ReportPage {
   /** The charts are the test's own, by their file names. */
   static String html(TestRecord test, List<Exhibit> exhibits, Map<String, byte[]> charts) {
     StringBuilder page = new StringBuilder(paragraph(test.claim()));
-    page.append(answer(test, exhibits));
+    page.append(answer(test));
     Map<String, byte[]> unshown = new LinkedHashMap<>(charts);
     for (Exhibit exhibit : exhibits) {
-      if (!exhibit.equals(exhibits.get(0))) {
+      if (!exhibit.answer().equals(test.answer().sentence())) {
         page.append(paragraph(exhibit.answer()));
       }
       exhibit.chart().map(unshown::remove).ifPresent(chart -> page.append(image(chart)));
@@ -50,16 +51,14 @@ final class ReportPage {
     return page + paragraph(test.source().isEmpty() ? "" : "Source: " + test.source());
   }
 
-  private static String answer(TestRecord test, List<Exhibit> exhibits) {
+  private static String answer(TestRecord test) {
     Fact outcome = test.outcome();
     String verdict =
         outcome.verdict() == Verdict.BROKEN
             ? "False"
             : StringUtils.capitalize(outcome.verdictWord());
     String reason = outcome.detail().replaceFirst("^Inconclusive: ", "");
-    boolean showsFigures = reason.isEmpty() || outcome.verdict() == Verdict.REPORTED;
-    String figures = showsFigures ? KeyFigures.sentence(test.facts()) : "";
-    String answer = exhibits.isEmpty() ? figures : exhibits.get(0).answer();
+    String answer = test.answer().sentence();
     return "<p style='font-size:1.1em'><b style='color:%s'>%s.</b> %s</p>"
         .formatted(
             colour(outcome.verdict()), verdict, Markup.escape((reason + " " + answer).strip()));
@@ -123,7 +122,7 @@ final class ReportPage {
   }
 
   private static String figure(String value, String unit) {
-    String text = KeyFigures.withUnit(value, unit);
+    String text = Text.withUnit(value, unit);
     return cell("td", text.length() < 20 ? "white-space:nowrap" : "", Markup.escape(text));
   }
 

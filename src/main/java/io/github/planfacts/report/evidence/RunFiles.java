@@ -150,6 +150,9 @@ public final class RunFiles implements AutoCloseable {
 
   private static String section(TestRecord test) {
     StringBuilder text = new StringBuilder(line(test) + "\n  on " + test.server() + "\n");
+    if (!test.answer().sentence().isEmpty()) {
+      text.append("  Answer: ").append(test.answer().sentence()).append('\n');
+    }
     test.notes().forEach(note -> text.append("  ").append(note).append('\n'));
     int width = test.facts().stream().mapToInt(fact -> fact.name().length()).max().orElse(0);
     for (Fact fact : test.facts()) {

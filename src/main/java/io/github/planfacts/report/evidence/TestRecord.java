@@ -1,6 +1,7 @@
 package io.github.planfacts.report.evidence;
 
 import io.github.planfacts.report.judgement.Fact;
+import io.github.planfacts.report.run.StoryAnswer;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -16,6 +17,7 @@ import org.apache.commons.lang3.StringUtils;
  * @param source who published the claim; may be empty
  * @param settings the settings that change what is measured or how it is judged; may be empty
  * @param outcome the test's own name and verdict
+ * @param answer what its page opens with after the verdict, and the plans that it mentions
  */
 public record TestRecord(
     String story,
@@ -26,7 +28,8 @@ public record TestRecord(
     String settings,
     Fact outcome,
     List<Fact> facts,
-    List<String> notes) {
+    List<String> notes,
+    StoryAnswer answer) {
   /** Whether it is a story in SQL. */
   boolean isOfFile() {
     return story.toLowerCase(Locale.ROOT).endsWith(".sql");

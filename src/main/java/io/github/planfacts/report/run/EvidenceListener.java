@@ -37,6 +37,9 @@ public interface EvidenceListener {
   /** Hears what a measurement shows. A later one of the same name replaces it. */
   default void onExhibit(String name, Exhibit exhibit) {}
 
+  /** Hears the answer that the story names, with its figures. */
+  default void onAnswer(StoryAnswer answer) {}
+
   /** Hears a row of a file that grows with each sample. */
   default void onRow(String file, String header, String row) {}
 

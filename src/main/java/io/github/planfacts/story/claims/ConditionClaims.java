@@ -2,6 +2,7 @@ package io.github.planfacts.story.claims;
 
 import io.github.planfacts.SetupException;
 import io.github.planfacts.assertions.checks.RemovedRows;
+import io.github.planfacts.base.text.Passwords;
 import io.github.planfacts.base.text.Quoting;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.report.judgement.Judgement;
@@ -20,7 +21,7 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Has the server evaluate {@code when}, {@code expect} and the figure of a {@code growth}. */
+/** Has the server evaluate {@code when} and {@code expect}, and the figures of other directives. */
 record ConditionClaims(Scope scope, Referee referee) {
   boolean isTrue(Directive directive) {
     return isTrue(condition(directive));
@@ -51,6 +52,14 @@ record ConditionClaims(Scope scope, Referee referee) {
       return number.doubleValue();
     }
     throw directive.error("This is no number. Write a figure such as lookup.buffers.");
+  }
+
+  /** The value as a fact would hold it. */
+  String text(Condition condition) {
+    Object value = value(condition, RemovedRows::shown);
+    return value instanceof Number number
+        ? Text.plain(number.doubleValue())
+        : Text.brief(Passwords.masked(value.toString()), 200);
   }
 
   private boolean isTrue(Condition condition) {
@@ -133,13 +142,13 @@ record ConditionClaims(Scope scope, Referee referee) {
         "This is NULL, and so neither holds nor is broken. Find the part of it that is NULL.");
   }
 
-  private OptionalDouble figure(Condition.Reference reference, Directive user) {
+  OptionalDouble figure(Condition.Reference reference, Directive user) {
     Explained explained = scope.measure(reference.measure(), user).explained();
     return Figure.named(reference.column()).map(explained::figure).orElse(OptionalDouble.empty());
   }
 
   /** A table in a subquery may have a measure's name, and its columns are no figures. */
-  private List<Condition.Reference> references(Condition condition) {
+  List<Condition.Reference> references(Condition condition) {
     return condition.references(scope.story().measures()).stream()
         .filter(
             reference ->

@@ -1,12 +1,15 @@
 package io.github.planfacts.story.claims;
 
+import io.github.planfacts.SetupException;
 import io.github.planfacts.Verdict;
+import io.github.planfacts.base.config.Versions;
 import io.github.planfacts.base.jdbc.SetupErrors;
 import io.github.planfacts.base.text.Passwords;
 import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.judgement.Judgement;
 import io.github.planfacts.report.run.Enforcement;
 import io.github.planfacts.report.run.EvidenceListener;
+import io.github.planfacts.report.run.StoryAnswer;
 import io.github.planfacts.report.run.TestContext;
 import io.github.planfacts.report.run.TestSignals;
 import io.github.planfacts.server.Database;
@@ -20,9 +23,11 @@ import io.github.planfacts.story.format.StoryFile;
 import io.github.planfacts.story.format.Variation;
 import io.github.planfacts.story.measuring.StoryDirector;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** Runs a story on one server, once for each of its variations, and judges its claims. */
@@ -32,6 +37,8 @@ public final class StoryJudge {
   private final TestContext context;
   private final ClaimsOverValues overValues;
   private final Set<Directive> applied = new HashSet<>();
+  private final List<StoryAnswer> answers = new ArrayList<>();
+  private Optional<SetupException> mistakeInAnswer = Optional.empty();
   private boolean hasJudged;
   private boolean hasSkippedTiming;
 
@@ -62,6 +69,10 @@ public final class StoryJudge {
               "No claim applied on %s, so nothing was tested. Add a claim for it, or leave it out of the story's '--@ on'."
                   .formatted(server));
     }
+    if (mistakeInAnswer.isPresent()) {
+      throw mistakeInAnswer.get();
+    }
+    listener().onAnswer(answer());
     List<Directive> idle =
         story.directives().stream()
             .filter(directive -> directive.keyword().isClaim() && !applied.contains(directive))
@@ -81,13 +92,9 @@ public final class StoryJudge {
     LoadNotices warnings = new LoadNotices(true);
     try (Database database = server.createDatabase(Dataset.empty());
         Referee referee = new Referee(database)) {
-      StoryDirector.run(
-          story,
-          variation,
-          variables,
-          database,
-          warnings,
-          new VariationJudge(scope, variation, referee, this));
+      VariationJudge judge = new VariationJudge(scope, variation, referee, this);
+      StoryDirector.run(story, variation, variables, database, warnings, judge);
+      keep(judge.answer(), variation);
     } catch (SQLException e) {
       throw SetupErrors.of("Could not end " + story.name(), e);
     } finally {
@@ -95,6 +102,30 @@ public final class StoryJudge {
       warnings.lines().forEach(listener()::onNote);
     }
     return variables;
+  }
+
+  /** A mistake in an answer waits until every claim has been judged. */
+  private void keep(AnswerLines lines, Variation variation) {
+    try {
+      lines
+          .filled()
+          .map(answer -> new StoryAnswer(Passwords.masked(variation.opening() + answer.sentence()), answer.plans()))
+          .ifPresent(answers::add);
+    } catch (SetupException e) {
+      mistakeInAnswer = mistakeInAnswer.or(() -> Optional.of(e));
+    }
+  }
+
+  /** That of the first variation that had one, followed by that of the last. */
+  private StoryAnswer answer() {
+    return answers.size() < 2
+        ? answers.stream().findFirst().orElse(StoryAnswer.NONE)
+        : answers.get(0).followedBy(answers.get(answers.size() - 1));
+  }
+
+  boolean isOnOwnVersion() {
+    return story.servers().stream()
+        .anyMatch(own -> Versions.sameMajor(own.replace("embedded:", ""), server.version()));
   }
 
   void enforce(Judgement judgement) {

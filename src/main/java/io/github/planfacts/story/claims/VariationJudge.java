@@ -39,6 +39,7 @@ final class VariationJudge implements StoryDirector.Audience {
   private final TextClaims texts;
   private final RowClaims rows;
   private final Reruns reruns;
+  private final AnswerLines answer;
 
   VariationJudge(Scope scope, Variation variation, Referee referee, StoryJudge story) {
     this.scope = scope;
@@ -48,6 +49,18 @@ final class VariationJudge implements StoryDirector.Audience {
     this.texts = new TextClaims(scope, referee.names(scope.story().words()));
     this.rows = new RowClaims(scope);
     this.reruns = new Reruns(scope);
+    this.answer = new AnswerLines(conditions, story.isOnOwnVersion());
+  }
+
+  AnswerLines answer() {
+    return answer;
+  }
+
+  @Override
+  public void onDirective(Directive directive) {
+    if (directive.is(Keyword.ANSWER)) {
+      answer.add(directive);
+    }
   }
 
   /** A cache state is proved in a trial, which may be repeated and is rolled back. */
@@ -105,6 +118,8 @@ final class VariationJudge implements StoryDirector.Audience {
       for (Directive directive : block.directives()) {
         if (directive.is(Keyword.WHEN)) {
           applies = conditions.isTrue(directive);
+        } else if (!applies && directive.is(Keyword.ANSWER)) {
+          answer.remove(directive);
         } else if (applies && directive.is(Keyword.PUBLISHED)) {
           requireCollected(directive, measured);
           published.put(directive.argument(0), directive.argument(1));
@@ -146,6 +161,7 @@ final class VariationJudge implements StoryDirector.Audience {
         claim.is(Keyword.FASTER)
             ? timing.faster(first, second, times)
             : timing.noSlower(first, second, times);
+    answer.addSpeedUp(claim, comparison.speedUp());
     return scope.placed(claim, MeasurementChecks.speedUp(comparison), scope.pair(claim));
   }
 
@@ -192,7 +208,7 @@ final class VariationJudge implements StoryDirector.Audience {
 
   private void report(Measured measured, Map<String, String> published) {
     for (Figure figure : Figure.values()) {
-      String name = Fact.name(measured.sql().name(), figure.column().replace('_', ' '));
+      String name = Fact.name(measured.sql().name(), figure.words());
       measured
           .explained()
           .figure(figure)

@@ -15,7 +15,9 @@ public record Block(List<Directive> directives) {
   public static final Block EMPTY = new Block(List.of());
 
   public Block with(Directive next) {
-    return next.keyword().isHeading() || next.is(Keyword.SESSION)
+    // An answer is about the whole story too, unless there is a when to decide about it.
+    boolean isFreeAnswer = next.is(Keyword.ANSWER) && all(Keyword.WHEN).isEmpty();
+    return next.keyword().isHeading() || next.is(Keyword.SESSION) || isFreeAnswer
         ? this
         : new Block(Stream.concat(directives.stream(), Stream.of(next)).toList());
   }

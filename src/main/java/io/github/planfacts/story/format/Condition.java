@@ -58,7 +58,7 @@ public record Condition(Directive directive, Tokens tokens) {
   }
 
   /** Fails for a figure of something that is no measure, and for a measure's unknown figure. */
-  void requireKnown(Set<String> measures) {
+  public void requireKnown(Set<String> measures) {
     List<String> columns =
         Stream.concat(Figure.columns().stream(), Stream.of(Figure.PLAN)).toList();
     for (int at : tokens.positions().filter(this::isQualifier).toArray()) {

@@ -139,8 +139,13 @@ public record Directive(Keyword keyword, List<String> arguments, String text, So
     try {
       return work.call();
     } catch (SetupException e) {
-      String message = String.valueOf(e.getMessage());
-      throw message.contains(place().file() + ", line ") ? e : error(message);
+      throw placed(e);
     }
+  }
+
+  /** The error with this line, unless it has one. */
+  public SetupException placed(SetupException error) {
+    String message = String.valueOf(error.getMessage());
+    return message.contains(place().file() + ", line ") ? error : error(message);
   }
 }

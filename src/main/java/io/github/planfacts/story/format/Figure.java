@@ -1,8 +1,15 @@
 package io.github.planfacts.story.format;
 
+import io.github.planfacts.assertions.checks.RemovedRows;
+import io.github.planfacts.plan.Plan;
+import io.github.planfacts.plan.PlanNode;
+import io.github.planfacts.plan.nodes.Counter;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.OptionalLong;
+import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 
 /** A number that a condition can ask of a measure, as in {@code lookup.buffers}. */
@@ -42,6 +49,11 @@ public enum Figure {
     return name().toLowerCase(Locale.ROOT);
   }
 
+  /** As the name of a fact has it. */
+  public String words() {
+    return column().replace('_', ' ');
+  }
+
   public String unit() {
     return unit;
   }
@@ -49,5 +61,34 @@ public enum Figure {
   /** The options of EXPLAIN without which it is not collected. */
   public List<String> options() {
     return List.of(options.split(" "));
+  }
+
+  /** This is empty if the plan does not tell it. */
+  public OptionalDouble in(Plan plan) {
+    PlanNode root = plan.root();
+    return switch (this) {
+      case ROWS -> root.actualRows();
+      case BUFFERS -> asDouble(plan.buffers());
+      case HEAP_FETCHES ->
+          plan.nodes().stream()
+              .filter(PlanNode::ran)
+              .flatMapToDouble(node -> Counter.HEAP_FETCHES.of(node).stream())
+              .reduce(Double::sum);
+      case ROWS_REMOVED -> plan.isExecuted() ? OptionalDouble.of(RemovedRows.in(plan).shown()) : OptionalDouble.empty();
+      case TEMP_BLOCKS -> asDouble(plan.tempBlocks());
+      case WAL_BYTES -> asDouble(plan.walBytes());
+      case PLANNING_BUFFERS ->
+          asDouble(plan.planningBuffers());
+      case PLANNING_KB -> asDouble(plan.planningKilobytes());
+      case OUTPUT_KB -> asDouble(plan.outputKilobytes());
+      case ESTIMATED_ROWS ->
+          DoubleStream.of(root.estimate().rows()).filter(Double::isFinite).findFirst();
+      case COST ->
+          DoubleStream.of(root.estimate().totalCost()).filter(Double::isFinite).findFirst();
+    };
+  }
+
+  private static OptionalDouble asDouble(OptionalLong figure) {
+    return figure.stream().asDoubleStream().findFirst();
   }
 }

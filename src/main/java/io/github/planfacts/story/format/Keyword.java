@@ -15,6 +15,7 @@ public enum Keyword {
   EVICT("(.+) (off|pg|os)", "evict t pg"),
   WHEN("(.+)", "when major >= 18"),
   PUBLISHED("(\\w+) (.+)", "published buffers 550"),
+  ANSWER("(.+)", "answer {lookup.buffers} buffers with the index, against {control.buffers}."),
   SHOWS("(.+)", "shows Seq Scan on t"),
   LACKS("(.+)", "lacks Seq Scan"),
   EXPECT("(.+)", "expect lookup.buffers < 50"),

@@ -68,6 +68,15 @@ public record Variation(Map<String, String> values) {
     return new Variation(more);
   }
 
+  /** What a sentence about it starts with, such as {@code With n=1000: }. */
+  public String opening() {
+    return values.isEmpty()
+        ? ""
+        : values.entrySet().stream()
+            .map(Object::toString)
+            .collect(Collectors.joining(", ", "With ", ": "));
+  }
+
   /** A name with the values before it, such as {@code n=1000, lookup}. */
   public String label(String name) {
     return Stream.concat(values.entrySet().stream().map(Object::toString), Stream.of(name))

@@ -41,30 +41,10 @@ public record Explained(Plan plan, Set<String> options, Set<String> textOptions)
 
   /** This is empty if it was not collected. */
   public OptionalDouble figure(Figure figure) {
-    if (!options.containsAll(figure.options())) {
-      return OptionalDouble.empty();
-    }
-    PlanNode root = plan.root();
-    return switch (figure) {
-      case ROWS -> root.actualRows();
-      case BUFFERS -> asDouble(plan.buffers());
-      case HEAP_FETCHES ->
-          plan.nodes().stream()
-              .filter(PlanNode::ran)
-              .flatMapToDouble(node -> Counter.HEAP_FETCHES.of(node).stream())
-              .reduce(Double::sum);
-      case ROWS_REMOVED -> OptionalDouble.of(RemovedRows.in(plan).shown());
-      case TEMP_BLOCKS -> asDouble(plan.tempBlocks());
-      case WAL_BYTES -> asDouble(plan.walBytes());
-      case PLANNING_BUFFERS ->
-          textOptions.equals(options) ? asDouble(plan.planningBuffers()) : OptionalDouble.empty();
-      case PLANNING_KB -> asDouble(plan.planningKilobytes());
-      case OUTPUT_KB -> asDouble(plan.outputKilobytes());
-      case ESTIMATED_ROWS ->
-          DoubleStream.of(root.estimate().rows()).filter(Double::isFinite).findFirst();
-      case COST ->
-          DoubleStream.of(root.estimate().totalCost()).filter(Double::isFinite).findFirst();
-    };
+    boolean isCollected =
+        options.containsAll(figure.options())
+            && (figure != Figure.PLANNING_BUFFERS || textOptions.equals(options));
+    return isCollected ? figure.in(plan) : OptionalDouble.empty();
   }
 
   /** Says why a figure was not collected, and what to do about it. */
@@ -79,9 +59,5 @@ public record Explained(Plan plan, Set<String> options, Set<String> textOptions)
       default ->
           "A data-modifying CTE can go on after the plan's count ends. Measure the change as a statement of its own.";
     };
-  }
-
-  private static OptionalDouble asDouble(OptionalLong figure) {
-    return figure.stream().asDoubleStream().findFirst();
   }
 }

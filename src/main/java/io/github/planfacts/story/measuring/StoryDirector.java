@@ -61,6 +61,9 @@ public final class StoryDirector implements Director {
 
     default void onSession(ScriptSession session) throws SQLException {}
 
+    /** Hears each directive of the branches that run, before its statement. */
+    default void onDirective(Directive directive) {}
+
     /**
      * Whether other sessions will follow the story, and need the settings that it gave its
      * database.
@@ -114,6 +117,7 @@ public final class StoryDirector implements Director {
     session =
         directive.is(Keyword.SESSION) ? directive.argument(0).toLowerCase(Locale.ROOT) : session;
     block = block.with(directive);
+    audience.onDirective(directive);
   }
 
   @Override

@@ -7,6 +7,7 @@ import io.github.planfacts.base.text.Table;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.run.Exhibit;
+import io.github.planfacts.report.run.StoryAnswer;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -14,6 +15,10 @@ import org.junit.jupiter.api.Test;
 
 class ReportPageTest {
   private static String page(List<Exhibit> exhibits, Fact... facts) {
+    return page(StoryAnswer.NONE, exhibits, facts);
+  }
+
+  private static String page(StoryAnswer answer, List<Exhibit> exhibits, Fact... facts) {
     TestRecord test =
         new TestRecord(
             "Story",
@@ -24,7 +29,8 @@ class ReportPageTest {
             "",
             Fact.of("test", "", "", Verdict.HOLDS, ""),
             List.of(facts),
-            List.of("A note."));
+            List.of("A note."),
+            answer.shown(Verdict.HOLDS, exhibits));
     return ReportPage.html(
         test, exhibits, Map.of("shown.svg", new byte[] {1}, "other.svg", new byte[] {2}));
   }
@@ -55,22 +61,22 @@ class ReportPageTest {
   }
 
   @Test
-  void withoutAnExhibitTheAnswerIsTheMeasureInWhichTheVariantsDiffer() {
-    assertThat(
-            page(
-                List.of(),
-                Fact.reported("before: median", "2", "ms", ""),
-                Fact.reported("after: median", "1", "ms", ""),
-                holds("before: rows", "5", "rows"),
-                holds("after: rows", "5", "rows"),
-                holds("before: heap fetches", "5005", "fetches"),
-                holds("after: heap fetches", "0", "fetches")))
-        .contains("Heap fetches: 5,005 (before); 0 (after).");
+  void aStorysOwnAnswerComesFirstAndAsText() {
+    StoryAnswer own = new StoryAnswer("Its <own>.", List.of());
+
+    assertThat(page(own, List.of(Exhibit.of("The exhibit's."))))
+        .containsSubsequence("Holds.</b> Its &lt;own&gt;.</p>", "The exhibit");
+  }
+
+  @Test
+  void withoutAnAnswerOrAnExhibitNothingIsGuessed() {
+    assertThat(page(List.of(), holds("before: rows", "5", "rows"), holds("after: rows", "0", "rows")))
+        .contains("Holds.</b> </p>");
   }
 
   @Test
   void aRatioReadsTheSameFromAFileAsFromItsMeasurement() {
-    assertThat(KeyFigures.withUnit(Text.plain(1.0249), "x")).isEqualTo(Text.times(1.0249));
+    assertThat(Text.withUnit(Text.plain(1.0249), "x")).isEqualTo(Text.times(1.0249));
     assertThat(Text.times(1234.5)).isEqualTo("1,240x");
   }
 }

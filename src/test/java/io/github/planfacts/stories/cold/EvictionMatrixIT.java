@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.github.planfacts.Settings;
+import io.github.planfacts.junit.Answer;
 import io.github.planfacts.junit.Claim;
 import io.github.planfacts.junit.PlanTest;
 import io.github.planfacts.junit.Published;
@@ -20,6 +21,7 @@ import io.github.planfacts.plan.Plan;
 import io.github.planfacts.server.Capability;
 import io.github.planfacts.server.PostgresServer;
 import io.github.planfacts.server.ServerSpec;
+import io.github.planfacts.skips.Needs;
 import io.github.planfacts.sql.Eviction;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
@@ -45,6 +47,7 @@ import org.junit.jupiter.api.Test;
 @PlanTest(version = Talk.VERSION, source = Patterns.SOURCE)
 @DisplayName("Cold caches: the eviction matrix")
 @Tag(Patterns.TAG)
+@Needs(gigabytes = 2)
 class EvictionMatrixIT {
   @BeforeAll
   static void needsEviction(PostgresServer server) {
@@ -64,8 +67,7 @@ class EvictionMatrixIT {
   @Nested
   @Order(1)
   @Claim(
-      "A 24 MB table is a poor test of I/O. It fits in shared buffers, and a page holds 32 rows, so"
-          + " even a cold scan in random order reads for only the first of them: one access in thirty.")
+      "A 24 MB table is a poor test of I/O. It fits in shared buffers, and a page holds 32" + " rows, so even a cold scan in random order has to read a page only for the first of" + " its rows. That is about one access in thirty.")
   class SmallMatrix {
     static final String BYTES_BY_WORKER =
         """
@@ -84,7 +86,8 @@ class EvictionMatrixIT {
     }
 
     @Test
-    @DisplayName("About one access in thirty needs I/O, under each io_method that the server has")
+    @DisplayName("In a cold scan of a small table, only about one access in thirty needs a read")
+    @Answer("In random order, a cold scan makes {accesses a read} for each block that it reads," + " under every io_method of this server.")
     @Published(fact = "accesses a read", value = "30")
     void counters() {
       Set<Long> accessesARead = new TreeSet<>();
@@ -122,7 +125,8 @@ class EvictionMatrixIT {
     }
 
     @Test
-    @DisplayName("Only under worker do other processes read, and not for a plain Index Scan")
+    @DisplayName("Only under io_method=worker do other processes read, and not for a plain Index Scan")
+    @Answer("Under worker, the reads of a bitmap scan are made by" + " {worker, bitmap: workers that read}, against {worker, plain: workers that read} for" + " a plain Index Scan. Under sync they are made by {sync, bitmap: workers that read}" + " beside the session.")
     void readers(PostgresServer server) {
       server.require(Capability.ASYNCHRONOUS_IO);
       Sql bitmap =
@@ -150,7 +154,7 @@ class EvictionMatrixIT {
     }
 
     @Test
-    @DisplayName("The matrix of pattern, cache state and io_method")
+    @DisplayName("The times of Index Scans of a small table, in each order, cache state and io_method")
     @Timed
     void matrix() {
       assertColdIsSlower(servers, servers.names());
@@ -176,7 +180,8 @@ class EvictionMatrixIT {
     }
 
     @Test
-    @DisplayName("Left warm, it needs nearly all the reads that it needs when evicted")
+    @DisplayName("A table twenty times the size of shared_buffers needs nearly as many reads warm as evicted")
+    @Answer("Left warm, the scan reads {worker, evict off: share of those} of the" + " {worker, evict pg: blocks read} that it reads after an eviction.")
     void counters() {
       if (!Settings.isFullScale()) {
         Story.anotherExperiment("a twentieth of the table and of shared_buffers");
@@ -198,29 +203,32 @@ class EvictionMatrixIT {
     }
 
     @Test
-    @DisplayName("The matrix of pattern and cache state under worker")
+    @DisplayName("The times of Index Scans of a large table, in each order and cache state, under io_method=worker")
     @Timed
-    void worker() {
+    @Needs(gigabytes = 14, settings = Needs.FULL_SCALE)
+void worker() {
       matrixUnder("worker");
     }
 
     @Test
-    @DisplayName("The same under io_uring")
+    @DisplayName("The times of Index Scans of a large table, in each order and cache state, under io_method=io_uring")
     @Timed
-    void ioUring() {
+    @Needs(gigabytes = 21, settings = {Needs.FULL_SCALE, "planfacts.server=installation:/usr/lib/postgresql/18"}, remark = "The command takes the Debian package postgresql-18, which has io_uring.")
+void ioUring() {
       matrixUnder("io_uring");
     }
 
     @Test
-    @DisplayName("The same under sync, which the mail leaves out")
+    @DisplayName("The times of Index Scans of a large table, in each order and cache state, under io_method=sync")
     @Timed
-    void sync() {
+    @Needs(gigabytes = 14, settings = Needs.FULL_SCALE)
+void sync() {
       matrixUnder("sync");
     }
 
     private static void matrixUnder(String method) {
       assumeTrue(
-          Settings.isFullScale(), "The large matrix is timed only under -Dplanfacts.scale=full.");
+          Settings.isFullScale(), "The large matrix takes a table of 2.6 GB and most of an hour, so it is timed only" + " under -Dplanfacts.scale=full.");
 
       assertColdIsSlower(servers, Set.of(method));
     }

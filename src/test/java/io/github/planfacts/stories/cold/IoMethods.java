@@ -23,7 +23,7 @@ public final class IoMethods implements AutoCloseable {
 
   private final Map<String, SeededServer> servers = new TreeMap<>();
   private String whyNoUring =
-      "This build lacks io_uring. Use one configured --with-liburing, such as Debian's or conda-forge's, with -Dplanfacts.server=installation:DIR.";
+      "This build lacks io_uring, which needs one that is configured --with-liburing.";
 
   /** The settings of the mail, on a server of the same version as this session's. */
   static ServerSpec asInTheMail(ServerSpec spec, PgSession db) {

@@ -63,7 +63,7 @@ record PrefetchSwitch(PgSession db, Toggle toggle) {
     }
   }
 
-  /** Times each cache state with the switch off and on, and gates the cold one. */
+  /** Times each cache state with the switch off and on, and asserts a gain in the cold one. */
   void assertFasterWhenCold(String table, Sql... scans) {
     Timing timing = CacheMatrix.of(table, toggle).measure("", db, scans);
     PlanAssertions.assertSoftly(

@@ -10,6 +10,7 @@ import static io.github.planfacts.stories.cold.Talk.timesDependOnTheDisk;
 import static io.github.planfacts.stories.cold.Talk.unpatched;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.planfacts.junit.Answer;
 import io.github.planfacts.junit.Claim;
 import io.github.planfacts.junit.PlanTest;
 import io.github.planfacts.junit.Published;
@@ -20,6 +21,7 @@ import io.github.planfacts.measure.Toggle;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.server.Capability;
 import io.github.planfacts.server.PostgresServer;
+import io.github.planfacts.skips.Needs;
 import io.github.planfacts.sql.Eviction;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
@@ -48,6 +50,7 @@ import org.opentest4j.TestAbortedException;
     })
 @DisplayName("Cold caches: reading ahead")
 @Tag(Talk.TAG)
+@Needs(gigabytes = 1)
 class ReadAheadIT {
   static final String IN_ORDER =
       "SELECT * FROM t WHERE a BETWEEN %s AND %s ORDER BY a %s OFFSET %s";
@@ -77,7 +80,8 @@ class ReadAheadIT {
     }
 
     @Test
-    @DisplayName("Forwards and backwards read the very same blocks")
+    @DisplayName("An Index Scan reads as many blocks backwards as forwards")
+    @Answer("The scan reads {forward: blocks read} forwards, and {backward: blocks read} backwards.")
     void counters(PgSession db) {
       Plan forward = db.explainAnalyze(unpatched(db, FORWARD));
       Plan backward = db.explainAnalyze(unpatched(db, BACKWARD));
@@ -97,7 +101,8 @@ class ReadAheadIT {
     }
 
     @Test
-    @DisplayName("Cold, forwards is faster than backwards and than random order")
+    @DisplayName("A cold Index Scan is faster forwards than backwards or in random order")
+    @Answer("The forward scan is {forward against backward: speed-up} as fast as the backward" + " one, and {forward against randomized: speed-up} as fast as the one in random order.")
     @Published(fact = "forward against backward: speed-up", value = "21.6")
     @Published(fact = "forward against randomized: speed-up", value = "27.4")
     @Timed
@@ -129,8 +134,8 @@ class ReadAheadIT {
     final Sql uncombined = bitmap.with("io_combine_limit", "1").named("bitmap, uncombined");
 
     @Test
-    @DisplayName(
-        "By pg_stat_io, a plain scan gets one block a read, and a bitmap scan nearly three")
+    @DisplayName("By pg_stat_io, a plain Index Scan gets one block with each read, and a bitmap scan nearly three")
+    @Answer("Each read gets {plain: blocks a read} for the plain scan, against" + " {bitmap: blocks a read} for the bitmap scan.")
     @Published(fact = "bitmap: blocks a read", value = "2.77")
     void statistics(PgSession db, PostgresServer server) {
       server.require(Capability.ASYNCHRONOUS_IO);
@@ -148,6 +153,7 @@ class ReadAheadIT {
 
     @Test
     @DisplayName("EXPLAIN (IO) counts a bitmap scan's reads exactly")
+    @Answer("EXPLAIN (IO) counts {bitmap: reads} when neighbouring blocks are combined, against" + " {bitmap, uncombined: reads} when they are not.")
     @Published(fact = "bitmap: reads", value = "28123")
     void explained(PgSession db, PostgresServer server) {
       server.require(Capability.EXPLAIN_IO);
@@ -175,7 +181,8 @@ class ReadAheadIT {
     final Sql bitmap = Scans.bitmap(RANGE).named("bitmap");
 
     @Test
-    @DisplayName("The distance is 1 when cached and grows when cold; a plain scan has none")
+    @DisplayName("A bitmap scan looks further ahead when it is cold than when it is cached")
+    @Answer("The bitmap scan's prefetch distance reaches {cold: greatest distance} when it is" + " cold, against {cached: greatest distance} when it is cached. A plain Index Scan has" + " no such distance.")
     @Published(fact = "cached: greatest distance", value = "1")
     @Published(fact = "cold: average distance", value = "269.39")
     @Published(fact = "cold: greatest distance", value = "317")
@@ -206,7 +213,8 @@ class ReadAheadIT {
     }
 
     @Test
-    @DisplayName("With effective_io_concurrency at 16, not 0, it waits less often")
+    @DisplayName("With effective_io_concurrency at 16, not 0, a cold bitmap scan waits less often")
+    @Answer("The scan has {bitmap, on: waits} with prefetching, against {bitmap, off: waits}" + " without it.")
     void waits(PgSession db, PostgresServer server) {
       server.require(Capability.EXPLAIN_IO);
 
@@ -215,6 +223,7 @@ class ReadAheadIT {
 
     @Test
     @DisplayName("With effective_io_concurrency at 16, not 0, a cold bitmap scan is faster")
+    @Answer("The cold scan is {bitmap, evict os, on against bitmap, evict os, off: speed-up} as" + " fast with prefetching as without it.")
     @Timed
     void time(PgSession db) {
       timesDependOnTheDisk();
@@ -226,8 +235,7 @@ class ReadAheadIT {
   @Nested
   @Order(4)
   @Claim(
-      "One key's rows lie on two or three pages, and the first must be waited for in any case. That"
-          + " leaves prefetching nothing to hide.")
+      "One key's rows lie on two or three pages, and the scan must wait for the first in" + " any case. So prefetching has next to no wait to save.")
   class PointLookup {
     final Sql lookup =
         Scans.cold(
@@ -237,7 +245,8 @@ class ReadAheadIT {
     final Sql on = BitmapPrefetch.CONCURRENCY.on(lookup).named("prefetching");
 
     @Test
-    @DisplayName("With prefetching or without, a lookup makes the same few reads")
+    @DisplayName("With prefetching or without, a cold lookup of one key makes the same few reads")
+    @Answer("The lookup makes {prefetching: reads} for its {blocks read}, with prefetching and" + " without it.")
     void counters(PgSession db, PostgresServer server) {
       server.require(Capability.EXPLAIN_IO);
       db.rows(off); // Warms the catalogs.
@@ -253,7 +262,8 @@ class ReadAheadIT {
     }
 
     @Test
-    @DisplayName("Without prefetching, a cold lookup is not much slower")
+    @DisplayName("Without prefetching, a cold lookup of one key takes at most half as long again")
+    @Answer("Without prefetching the lookup is {no prefetching against prefetching: speed-up} as" + " fast as with it.")
     @Timed
     void time(PgSession db) {
       Timing timing = Timing.of(db, off, on);
@@ -269,41 +279,52 @@ class ReadAheadIT {
       "With the index prefetching patch, a plain Index Scan reads ahead in its index and prefetches"
           + " the table's pages, in whatever order they come.")
   class IndexPrefetchPatch {
+    static final String ARCHIVE = "target/postgresql-18.6.tar.bz2";
+    static final String FETCH_SOURCE = "curl -f --create-dirs -o " + ARCHIVE + " https://ftp.postgresql.org/pub/source/v18.6/postgresql-18.6.tar.bz2";
+    static final String WITH_OUR_PATCH = "planfacts.server=source:" + ARCHIVE + "+src/test/resources/patches/planfacts-demo-index-prefetch.patch";
+
     private static PrefetchSwitch patch(PgSession db) {
       return PrefetchSwitch.onServerOf(db)
           .map(toggle -> new PrefetchSwitch(db, toggle))
           .orElseThrow(
               () ->
                   new TestAbortedException(
-                      "This needs a build with the index prefetching patch, which has enable_indexscan_prefetch or debug_disable_indexscan_prefetch. Use -Dplanfacts.server=source:PATH+PATCH, or run ./mvnw verify -Ppatches for a patch of our own."));
+                      "This server lacks the index prefetching patch, which adds the setting" + " enable_indexscan_prefetch or debug_disable_indexscan_prefetch."));
     }
 
     @Test
-    @DisplayName("A plain scan looks ahead, and waits less often")
+    @DisplayName("With the index prefetching patch, a plain Index Scan looks ahead and does not wait for every block")
+    @Answer("With prefetching on, the scan looks up to {randomized, on: greatest distance} ahead," + " and has {randomized, on: waits} for the {randomized, on: blocks read} that it" + " reads.")
     @Published(fact = "randomized, on: average distance", value = "247.70")
     @Published(fact = "randomized, on: greatest distance", value = "268")
     @Published(fact = "randomized, on: waits", value = "554")
-    void waits(PgSession db, PostgresServer server) {
+    @Needs(gigabytes = 2, settings = "planfacts.server=source:postgres+prefetch.patch", remark = "Our own patch is for 18, which lacks EXPLAIN (IO). So put the source of 19 in the folder postgres, and its authors' patch in prefetch.patch.")
+void waits(PgSession db, PostgresServer server) {
+      PrefetchSwitch patch = patch(db);
       server.require(Capability.EXPLAIN_IO);
       countsDependOnSize();
 
-      patch(db).assertLooksAheadAndWaitsLess(RANDOMIZED);
+      patch.assertLooksAheadAndWaitsLess(RANDOMIZED);
     }
 
     @Test
-    @DisplayName("A cold scan in random order is faster")
+    @DisplayName("With the index prefetching patch, a cold Index Scan in random order is faster")
+    @Answer("The cold scan is" + " {randomized, evict os, on against randomized, evict os, off: speed-up} as fast with" + " prefetching on as with it off.")
     @Published(
         fact = "randomized, evict os, on against randomized, evict os, off: speed-up",
         value = "32.9")
     @Timed
-    void randomized(PgSession db) {
+    @Needs(gigabytes = 2, first = FETCH_SOURCE, settings = WITH_OUR_PATCH, remark = "The command compiles 18.6 with our demonstration patch.")
+void randomized(PgSession db) {
+      PrefetchSwitch patch = patch(db);
       timesDependOnTheDisk();
 
-      patch(db).assertFasterWhenCold(Keys.RANDOMIZED, RANDOMIZED);
+      patch.assertFasterWhenCold(Keys.RANDOMIZED, RANDOMIZED);
     }
 
     @Test
-    @DisplayName("So is one in storage order, backwards and forwards")
+    @DisplayName("With the index prefetching patch, a cold Index Scan in storage order is faster, backwards and forwards")
+    @Answer("With prefetching on, the cold scan is" + " {backward, evict os, on against backward, evict os, off: speed-up} as fast" + " backwards as with it off, and" + " {forward, evict os, on against forward, evict os, off: speed-up} as fast forwards.")
     @Published(
         fact = "backward, evict os, on against backward, evict os, off: speed-up",
         value = "28.5")
@@ -311,7 +332,8 @@ class ReadAheadIT {
         fact = "forward, evict os, on against forward, evict os, off: speed-up",
         value = "2.6")
     @Timed
-    void ordered(PgSession db) {
+    @Needs(gigabytes = 2, first = FETCH_SOURCE, settings = WITH_OUR_PATCH, remark = "The command compiles 18.6 with our demonstration patch, which gains nothing forwards.")
+void ordered(PgSession db) {
       PrefetchSwitch patch = patch(db);
       Keys.createOrdered(db);
       timesDependOnTheDisk();

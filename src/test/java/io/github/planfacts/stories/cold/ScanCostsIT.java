@@ -10,6 +10,7 @@ import static io.github.planfacts.stories.cold.Talk.timesDependOnTheDisk;
 import static io.github.planfacts.stories.cold.Talk.unpatched;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.planfacts.junit.Answer;
 import io.github.planfacts.junit.Claim;
 import io.github.planfacts.junit.PlanTest;
 import io.github.planfacts.junit.Published;
@@ -20,6 +21,7 @@ import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.server.Capability;
 import io.github.planfacts.server.PostgresServer;
+import io.github.planfacts.skips.Needs;
 import io.github.planfacts.sql.Eviction;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
@@ -46,6 +48,7 @@ import org.junit.jupiter.api.Test;
     })
 @DisplayName("Cold caches: what a scan costs")
 @Tag(Talk.TAG)
+@Needs(gigabytes = 1)
 class ScanCostsIT {
   static final String IN_RANGE = "a BETWEEN %s AND %s".formatted(SIZE.low(), SIZE.high());
 
@@ -61,8 +64,7 @@ class ScanCostsIT {
   @Nested
   @Order(1)
   @Claim(
-      "A range scan needs far more pages of the table than of the index, so those are the ones to"
-          + " prefetch. The gap is that between a row's width and a key's, and closes for narrow rows.")
+      "A range scan needs far more pages of the table than of the index, so those are the" + " ones to prefetch. That is because a row is wider than its key, so for narrow rows" + " the two counts are close.")
   class HeapAndIndexPages {
     /** A bitmap scan counts the two apart, and each page once. */
     private static double heapPagesAnIndexPage(PgSession db, String table) {
@@ -81,7 +83,8 @@ class ScanCostsIT {
     }
 
     @Test
-    @DisplayName("The range takes 10 to 200 heap pages for each index page, unless rows are narrow")
+    @DisplayName("A range scan takes 10 to 200 heap pages for each index page, unless its rows are narrow")
+    @Answer("With wide rows the range takes {t_randomized: heap pages} of the table and" + " {t_randomized: index pages} of the index. With narrow rows it takes" + " {narrow: heap pages} and {narrow: index pages}.")
     @Published(fact = "heap pages an index page", value = "27.1")
     void counters(PgSession db) {
       db.execute("CREATE TABLE narrow AS SELECT a FROM t_randomized WHERE " + IN_RANGE);
@@ -102,7 +105,8 @@ class ScanCostsIT {
           + " are a smaller part of its time.")
   class Joins {
     @Test
-    @DisplayName("The join reads the same blocks as the scan, and handles eight times the rows")
+    @DisplayName("A join that makes eight rows of each reads no more blocks than its scan alone")
+    @Answer("The join makes {join: rows}, and reads the same {join: blocks read} as the scan alone.")
     void counters(PgSession db) {
       Plan scan = db.explainAnalyze(unpatched(db, Scans.cold(Scans.plain(RANGE))).named("scan"));
       Plan join = db.explainAnalyze(unpatched(db, Scans.cold(JOIN)));
@@ -116,8 +120,8 @@ class ScanCostsIT {
     }
 
     @Test
-    @DisplayName(
-        "In proportion, a cold cache costs the join at most half of what it costs the scan")
+    @DisplayName("In proportion, a cold cache costs a busy join at most half of what it costs its scan alone")
+    @Answer("The scan alone takes {scan, cold: median} cold, against {scan, cached: median}" + " cached. The join takes {join, cold: median} cold, against {join, cached: median}" + " cached.")
     @Timed
     void time(PgSession db) {
       Sql scan = unpatched(db, Scans.plain(RANGE));
@@ -137,9 +141,7 @@ class ScanCostsIT {
   @Nested
   @Order(3)
   @Claim(
-      "The more of a table a bitmap scan reads, the nearer to seq_page_cost the planner prices each"
-          + " page. A plain scan in random order pays random_page_cost however much it reads. Neither"
-          + " cost knows what is cached, so on a cached table the dearer plan is the faster one.")
+      "The more of a table a bitmap scan reads, the nearer to seq_page_cost the planner" + " prices each page. A plain scan in random order pays random_page_cost however much" + " it reads. Neither cost knows what is cached, so on a cached table the plan with the" + " higher cost is the faster one.")
   class CostAgainstTime {
     private static double cost(PgSession db, Sql sql) {
       return db.explain(sql).root().number("Total Cost").orElseThrow();
@@ -156,25 +158,27 @@ class ScanCostsIT {
     }
 
     @Test
-    @DisplayName("From one key to a tenth of them, only the bitmap scan's pages get cheaper")
+    @DisplayName("The more of a table a scan reads, the less the planner charges for a page, but only in a bitmap scan")
+    @Answer("In a bitmap scan, a page costs {bitmap, one key: a page} for one key, against" + " {bitmap, a tenth: a page} for a tenth of the keys. In a plain scan it is" + " {plain, one key: a page} against {plain, a tenth: a page}.")
     void prices(PgSession db) {
       Sql oneKey = Sql.of("SELECT * FROM t_randomized WHERE a = " + SIZE.low());
       Sql tenth = Sql.of("SELECT * FROM t_randomized WHERE " + IN_RANGE);
 
       assertThat(db.explain(Scans.bitmap(tenth))).usesBitmapScan(INDEX);
       assertThat(db.explain(Scans.plain(tenth))).usesIndexScan(INDEX);
-      assertThatFigure("bitmap, one key: a page", priceOfAPage(db, Scans.bitmap(oneKey)), "cost")
+      assertThatFigure("bitmap, one key: a page", priceOfAPage(db, Scans.bitmap(oneKey)), "")
           .isBetween(3.5, 4.01);
-      assertThatFigure("bitmap, a tenth: a page", priceOfAPage(db, Scans.bitmap(tenth)), "cost")
+      assertThatFigure("bitmap, a tenth: a page", priceOfAPage(db, Scans.bitmap(tenth)), "")
           .isBetween(1, 1.1);
-      assertThatFigure("plain, one key: a page", priceOfAPage(db, Scans.plain(oneKey)), "cost")
+      assertThatFigure("plain, one key: a page", priceOfAPage(db, Scans.plain(oneKey)), "")
           .isBetween(3.9, 4.01);
-      assertThatFigure("plain, a tenth: a page", priceOfAPage(db, Scans.plain(tenth)), "cost")
+      assertThatFigure("plain, a tenth: a page", priceOfAPage(db, Scans.plain(tenth)), "")
           .isBetween(3.9, 4.01);
     }
 
     @Test
-    @DisplayName("The plain scan costs more, cached or cold, though cached it is faster")
+    @DisplayName("The planner prices a plain Index Scan above a bitmap scan, although on a cached table it is faster")
+    @Answer("The plain scan has {plain over bitmap + sort: cost} the cost of the bitmap scan with" + " its sort, and cached it is {plain against bitmap + sort: speed-up} as fast.")
     @Timed
     void time(PgSession db) {
       Sql plain = unpatched(db, Scans.plain(RANGE));
@@ -183,7 +187,7 @@ class ScanCostsIT {
           Timing.of(
               db, warm(plain).named("plain"), warm(Scans.bitmap(RANGE)).named("bitmap + sort"));
 
-      assertThatFigure("plain: cost when cached", scanCost(cached.plan("plain")), "cost")
+      assertThatFigure("plain: cost when cached", scanCost(cached.plan("plain")), "")
           .isEqualTo(scanCost(cold));
       assertThatFigure(
               "plain over bitmap + sort: cost",
@@ -207,7 +211,8 @@ class ScanCostsIT {
           + " of the whole range.")
   class OrderedInput {
     @Test
-    @DisplayName("The first ten groups need no sort, and a few pages")
+    @DisplayName("Above a plain Index Scan, a GroupAggregate's first ten groups need no sort and only a few pages")
+    @Answer("The first groups take {plain: blocks read} above the plain scan, against" + " {bitmap: blocks read} and a sort above the bitmap scan.")
     void groupAggregate(PgSession db) {
       Sql groups =
           Scans.withWarmIndex(
@@ -239,7 +244,8 @@ class ScanCostsIT {
     }
 
     @Test
-    @DisplayName("So do the first ten rows of a Merge Join")
+    @DisplayName("Above a plain Index Scan, a Merge Join's first ten rows need no sort and only a page or two")
+    @Answer("The first rows take {plain: blocks read} above the plain scan, against" + " {bitmap: blocks read} and a sort above the bitmap scan.")
     void mergeJoin(PgSession db) {
       Sql pairs =
           Scans.withWarmIndex(

@@ -11,7 +11,7 @@ public final class Talk {
   public static final String TAG = "index-prefetching-talk";
   public static final String SOURCE =
       "Peter Geoghegan, \"An Overview of Index Prefetching\", on PostgreSQL 19";
-  private static final String SMALLER = "1/32 of the table and of the range";
+  private static final String SMALLER = "1/32 of the published table and range";
 
   private Talk() {}
 
@@ -29,7 +29,7 @@ public final class Talk {
 
   public static void timesDependOnTheDisk() {
     Story.note(
-        "Only the direction is gated, since the ratio is the storage device's."
-            + (Settings.isFullScale() ? "" : " Timed on " + SMALLER + "."));
+        "The ratio depends on the storage device, so the test does not assert the published one."
+            + (Settings.isFullScale() ? "" : " The story uses " + SMALLER + "."));
   }
 }

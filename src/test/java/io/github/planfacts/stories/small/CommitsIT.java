@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.github.planfacts.Settings;
+import io.github.planfacts.junit.Answer;
 import io.github.planfacts.junit.Claim;
 import io.github.planfacts.junit.PlanTest;
 import io.github.planfacts.junit.Published;
@@ -15,6 +16,7 @@ import io.github.planfacts.measure.Pgbench;
 import io.github.planfacts.measure.PgbenchComparison;
 import io.github.planfacts.server.Dataset;
 import io.github.planfacts.server.ServerSpec;
+import io.github.planfacts.skips.Needs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,21 +33,22 @@ import org.junit.jupiter.api.io.TempDir;
 @PlanTest(version = Figures.VERSION, source = Figures.SOURCE)
 @DisplayName("Small measurements: commits under pgbench")
 @Tag(Figures.TAG)
+@Needs(gigabytes = 1, settings = Needs.FULL_SCALE)
 class CommitsIT {
   @Nested
   @Claim(
       "With synchronous_commit off, a commit does not wait for the WAL to reach the disk. So one client commits more single-row INSERTs in a second.")
   class PgbenchCommits {
     @Test
-    @DisplayName(
-        "Ten thousand commits go faster with the setting off; a script that only reads does not")
+    @DisplayName("Under pgbench, commits go faster with synchronous_commit off, and reads do not")
+    @Answer("Single-row INSERTs reach {insert.sql, 1 client: candidate's throughput} with" + " synchronous_commit off, against {insert.sql, 1 client: baseline's throughput} with" + " it on. Reads reach {select.sql, 1 client: candidate's throughput}, against" + " {select.sql, 1 client: baseline's throughput}.")
     @Published(fact = "insert.sql, 1 client: baseline's throughput", value = "28101")
     @Published(fact = "insert.sql, 1 client: candidate's throughput", value = "64478")
     @Timed
     void throughput(@TempDir Path folder) throws IOException {
       assumeTrue(
           Settings.isFullScale(),
-          "It takes pgbench and some minutes: ./mvnw verify -DskipUnitTests -Dit.test=CommitsIT -Dplanfacts.scale=full");
+          "This needs pgbench and takes some minutes, so it runs only under -Dplanfacts.scale=full.");
       Path table =
           Files.writeString(folder.resolve("table.sql"), "CREATE TABLE commits (id bigint);");
       Path insert =

@@ -4,6 +4,7 @@ import static io.github.planfacts.assertions.PlanAssertions.assertThat;
 import static io.github.planfacts.assertions.PlanAssertions.assertThatFigure;
 import static io.github.planfacts.stories.small.Figures.megabytes;
 
+import io.github.planfacts.junit.Answer;
 import io.github.planfacts.junit.Claim;
 import io.github.planfacts.junit.PlanTest;
 import io.github.planfacts.junit.Published;
@@ -16,6 +17,7 @@ import io.github.planfacts.server.Database;
 import io.github.planfacts.server.Dataset;
 import io.github.planfacts.server.PostgresServer;
 import io.github.planfacts.server.ServerSpec;
+import io.github.planfacts.skips.Needs;
 import io.github.planfacts.sql.Action;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Work;
@@ -35,6 +37,7 @@ import org.junit.jupiter.api.Test;
 @PlanTest(version = Figures.VERSION, source = Figures.SOURCE)
 @DisplayName("Small measurements: durability")
 @Tag(Figures.TAG)
+@Needs(gigabytes = 2)
 class DurabilityIT {
   @Nested
   @Order(1)
@@ -61,7 +64,8 @@ class DurabilityIT {
 
     @Test
     @Order(2)
-    @DisplayName("Two million rows write 192.6 MB of WAL, or none")
+    @DisplayName("Loading an unlogged table writes next to no WAL")
+    @Answer("The load writes {logged: WAL} of WAL into a logged table, against" + " {unlogged: WAL, exactly} into an unlogged one.")
     @Published(fact = "logged: WAL", value = "192.6")
     @Published(fact = "unlogged: WAL", value = "0")
     void counters(PgSession db) {
@@ -71,13 +75,14 @@ class DurabilityIT {
       Story.note(
           "The WAL is the whole server's, and even an unlogged load writes a commit record.");
       Story.report("unlogged: WAL, exactly", (double) unlogged.walBytes(), "bytes");
-      assertThatFigure("logged: WAL", megabytes(logged.walBytes()), "MB").isEqualTo(192.6);
-      assertThatFigure("unlogged: WAL", megabytes(unlogged.walBytes()), "MB").isEqualTo(0);
+      assertThatFigure("logged: WAL", megabytes(logged.walBytes()), Figures.MILLION_BYTES).isEqualTo(192.6);
+      assertThatFigure("unlogged: WAL", megabytes(unlogged.walBytes()), Figures.MILLION_BYTES).isEqualTo(0);
     }
 
     @Test
     @Order(3)
-    @DisplayName("The unlogged load is faster")
+    @DisplayName("An unlogged table loads faster than a logged one")
+    @Answer("The load is {unlogged against logged: speed-up} as fast into the unlogged table as" + " into the logged one.")
     @Published(fact = "unlogged against logged: speed-up", value = "1.78")
     @Timed
     void time(PgSession db) {
@@ -93,7 +98,8 @@ class DurabilityIT {
 
     @Test
     @Order(1) // Before the large loads, whose WAL the recovery would replay.
-    @DisplayName("After a crash the unlogged table is empty, and the logged one is whole")
+    @DisplayName("After a crash an unlogged table is empty, and a logged one is whole")
+    @Answer("After the crash the unlogged table has {unlogged: rows}, against {logged: rows} in" + " the logged one.")
     void crash(PgSession db, DataSource database, PostgresServer server) {
       server.require(Capability.CRASH);
 
@@ -137,7 +143,8 @@ class DurabilityIT {
     }
 
     @Test
-    @DisplayName("The client writes the WAL for each of 10,000 commits, or for none")
+    @DisplayName("With synchronous_commit on a client writes the WAL for each commit, and with it off for next to none")
+    @Answer("The client makes {on: WAL writes by the client} to the WAL with the setting on," + " against {off: WAL writes by the client} with it off.")
     void counters(PgSession db, PostgresServer server) {
       server.require(Capability.WAL_IO_STATISTICS);
 
@@ -151,7 +158,8 @@ class DurabilityIT {
     }
 
     @Test
-    @DisplayName("Commits that do not wait are faster")
+    @DisplayName("Commits that do not wait for the WAL are faster")
+    @Answer("Commits are {off against on: speed-up} as fast with synchronous_commit off as with it on.")
     @Published(fact = "off against on: speed-up", value = "2.3")
     @Timed
     void time(PgSession db) {
@@ -161,13 +169,13 @@ class DurabilityIT {
               Variant.of("on", () -> commit(db, "on", 1, 1_000)));
 
       Story.note(
-          "Timed on 1,000 commits, a tenth of the published run. The ratio is the disk's, and the"
-              + " source's had a cheap flush, so only the direction is gated.");
+          "Timed on 1,000 commits, a tenth of the published run. The ratio depends on how long" + " the disk takes to flush, so the test asserts only which is faster.");
       assertThat(timing.faster("off", "on")).holds();
     }
 
     @Test
-    @DisplayName("A crash loses no commit that waited")
+    @DisplayName("A crash loses no commit that waited for the WAL")
+    @Answer("All {commits kept} that waited are there after the crash.")
     void crashAfterSynchronous(PgSession db, DataSource database, PostgresServer server) {
       server.require(Capability.CRASH);
       commit(db, "on", 1, 200);
@@ -181,7 +189,8 @@ class DurabilityIT {
     }
 
     @Test
-    @DisplayName("A crash loses commits that did not wait, but only the last ones")
+    @DisplayName("A crash loses commits that did not wait for the WAL, but only the last ones")
+    @Answer("The crash lost the last {commits lost}, which had not waited for the WAL. It kept" + " every commit before them.")
     void crashAfterAsynchronous(PostgresServer shared) {
       shared.require(Capability.CRASH);
       // At its usual 200 ms, the WAL writer would often get to the last commits before the crash.

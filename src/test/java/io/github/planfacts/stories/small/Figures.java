@@ -13,6 +13,9 @@ public final class Figures {
   public static final String SOURCE =
       "Hollis Varden, \"Thirteen small measurements on PostgreSQL 18\"";
 
+  /** The source's megabytes are decimal, unlike PostgreSQL's MB. */
+  public static final String MILLION_BYTES = "million bytes";
+
   private Figures() {}
 
   /** After a warm-up, since a session's first scan of an index also reads the catalogs. */
@@ -28,6 +31,6 @@ public final class Figures {
 
   public static void assertSize(PgSession db, String relation, long pages, double megabytes) {
     assertThatFigure(relation + ": pages", db.pages(relation), "pages").isEqualTo(pages);
-    assertThatFigure(relation + ": size", megabytes(db.bytes(relation)), "MB").isEqualTo(megabytes);
+    assertThatFigure(relation + ": size", megabytes(db.bytes(relation)), MILLION_BYTES).isEqualTo(megabytes);
   }
 }

@@ -4,6 +4,7 @@ import static io.github.planfacts.assertions.PlanAssertions.assertThat;
 import static io.github.planfacts.assertions.PlanAssertions.assertThatFigure;
 
 import io.github.planfacts.Settings;
+import io.github.planfacts.junit.Answer;
 import io.github.planfacts.junit.Claim;
 import io.github.planfacts.junit.PlanTest;
 import io.github.planfacts.junit.Published;
@@ -13,6 +14,7 @@ import io.github.planfacts.measure.Timing;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.server.Capability;
 import io.github.planfacts.server.PostgresServer;
+import io.github.planfacts.skips.Needs;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
 import java.util.List;
@@ -30,6 +32,7 @@ import org.junit.jupiter.api.Test;
 @PlanTest(dataset = Orders.class, version = Figures.VERSION, locale = "C", source = Figures.SOURCE)
 @DisplayName("Small measurements: sorts and workers")
 @Tag(Figures.TAG)
+@Needs(gigabytes = 2)
 class SortsAndWorkersIT {
   @Nested
   @Order(1)
@@ -48,6 +51,7 @@ class SortsAndWorkersIT {
 
     @Test
     @DisplayName("The top ten of two million rows need kilobytes; the whole sort needs the disk")
+    @Answer("The top ten take {top ten: sort memory} of memory and write" + " {top ten: temp blocks written} to disk, against {whole sort: temp blocks written}" + " for the whole sort.")
     @Published(fact = "top ten: sort memory", value = "26")
     void counters(PgSession db) {
       Plan top = db.explainAnalyze(topTen);
@@ -59,7 +63,7 @@ class SortsAndWorkersIT {
       assertThatFigure(
               "top ten: sort memory",
               top.nodes().get(1).number("Sort Space Used").orElseThrow(),
-              "KiB")
+              "kB")
           .isEqualTo(26);
       assertThatFigure("top ten: rows read", rowsRead(top), "rows").isEqualTo(Orders.ROWS);
       assertThatFigure("whole sort: rows read", rowsRead(all), "rows").isEqualTo(Orders.ROWS);
@@ -70,7 +74,8 @@ class SortsAndWorkersIT {
     }
 
     @Test
-    @DisplayName("The top ten come faster than the whole sort")
+    @DisplayName("A sort for the top ten rows is faster than the whole sort")
+    @Answer("The sort for the top ten is {top ten against whole sort: speed-up} as fast as the" + " whole sort.")
     @Published(fact = "top ten against whole sort: speed-up", value = "4.8")
     @Published(fact = "top ten: median", value = "119")
     @Published(fact = "whole sort: median", value = "571")
@@ -99,7 +104,8 @@ class SortsAndWorkersIT {
     }
 
     @Test
-    @DisplayName("At 4 MB the rows go to disk twice, at 64 MB once, and with enough never")
+    @DisplayName("A sort writes about twice as much to disk with 4 MB of work_mem as with 64 MB, and nothing with enough")
+    @Answer("The sort writes {4MB: temp blocks written} to disk with the least work_mem, against" + " {64MB: temp blocks written} with more. It writes none once it may keep" + " {memory of the sort that fits} in memory.")
     void counters(PgSession db, PostgresServer server) {
       Plan small = sortWith(db, "4MB");
       Plan medium = sortWith(db, "64MB");
@@ -123,7 +129,7 @@ class SortsAndWorkersIT {
       Story.report(
           "memory of the sort that fits",
           enough.root().number("Sort Space Used").orElseThrow(),
-          "KiB");
+          "kB");
     }
 
     /** Each sort is repeated, so by default it has a twentieth of the rows and of the memory. */
@@ -137,7 +143,8 @@ class SortsAndWorkersIT {
     }
 
     @Test
-    @DisplayName("The times of the three sorts, of which only the last stays in memory")
+    @DisplayName("The times of a sort under three sizes of work_mem, of which only the largest avoids the disk")
+    @Answer("With the middle work_mem the sort is {64MB against 4MB: speed-up} as fast as with" + " the least, and in memory it is {256MB against 4MB: speed-up} as fast. These ratios" + " are reported, and only the use of the disk is asserted.")
     @Timed
     void time(PgSession db, PostgresServer server) {
       int enough = server.has(Capability.COMPACT_SORTS) ? 256 : 512;
@@ -159,11 +166,11 @@ class SortsAndWorkersIT {
   @Nested
   @Order(3)
   @Claim(
-      "The setting is a ceiling. The planner asks for one worker at 8 MB of table and one more each time"
-          + " the size triples, so 202 MB gets three. Workers share the pages; they do not read fewer.")
+      "max_parallel_workers_per_gather is only a ceiling. The planner asks for one worker" + " at 8 MB of table and one more each time the size triples, so this table of 193 MB" + " gets three. Workers share the pages; they do not read fewer.")
   class ParallelWorkers {
     @Test
-    @DisplayName("Allowed 0, 1, 2, 4 and 8 workers, the planner takes 0, 1, 2, 3 and 3")
+    @DisplayName("Allowed 0, 1, 2, 4 and 8 parallel workers, the planner takes 0, 1, 2, 3 and 3")
+    @Answer("Allowed eight, the planner takes {8 allowed: workers planned}. With them the scan" + " takes {8 allowed: buffers}, against {0 allowed: buffers} without any.")
     void counters(PgSession db) {
       Sql sum = Sql.of("SELECT sum(amount) FROM orders");
       db.rows(sum); // On 19 the first read also sets the visibility map.
@@ -190,7 +197,8 @@ class SortsAndWorkersIT {
     }
 
     @Test
-    @DisplayName("The ceiling aside, workers follow the size of the table")
+    @DisplayName("Below the ceiling, the number of parallel workers follows the size of the table")
+    @Answer("Each time that the table triples against min_parallel_table_scan_size, the planner" + " takes more: {from 216MB: workers planned}, then {from 72MB: workers planned}," + " {from 24MB: workers planned} and {from 8MB: workers planned}.")
     void bySize(PgSession db) {
       // Tripling the threshold is the same as shrinking the table to a third.
       List<String> thresholds = List.of("216MB", "72MB", "24MB", "8MB");
@@ -211,7 +219,8 @@ class SortsAndWorkersIT {
     }
 
     @Test
-    @DisplayName("The times with workers, against none")
+    @DisplayName("The time of a sum with parallel workers, against none")
+    @Answer("With one worker the sum is {1 allowed against 0 allowed: speed-up} as fast as with" + " none. That ratio is reported, and only the number of workers is asserted.")
     @Timed
     void time(PgSession db) {
       List<Integer> ceilings = Settings.isFullScale() ? List.of(0, 1, 2, 4, 8) : List.of(0, 1);
@@ -228,7 +237,8 @@ class SortsAndWorkersIT {
     }
 
     @Test
-    @DisplayName("A worker takes time to start, so on a small table it loses, whatever the cores")
+    @DisplayName("A parallel worker takes time to start, so a sum of a small table is faster without one")
+    @Answer("The sum of a small table is {0 allowed against 1 allowed: speed-up} as fast without" + " a worker as with one.")
     @Timed
     void smallTable(PgSession db) {
       db.execute("CREATE TABLE few AS SELECT * FROM orders WHERE id <= 1000");

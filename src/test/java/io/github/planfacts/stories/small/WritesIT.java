@@ -4,6 +4,7 @@ import static io.github.planfacts.assertions.PlanAssertions.assertThat;
 import static io.github.planfacts.assertions.PlanAssertions.assertThatFigure;
 import static io.github.planfacts.stories.small.Figures.megabytes;
 
+import io.github.planfacts.junit.Answer;
 import io.github.planfacts.junit.Claim;
 import io.github.planfacts.junit.PlanTest;
 import io.github.planfacts.junit.Published;
@@ -13,6 +14,7 @@ import io.github.planfacts.measure.Timing;
 import io.github.planfacts.measure.Variant;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.server.Dataset;
+import io.github.planfacts.skips.Needs;
 import io.github.planfacts.sql.Action;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
@@ -41,6 +43,7 @@ import org.postgresql.PGConnection;
 @PlanTest(dataset = Orders.class, version = Figures.VERSION, source = Figures.SOURCE)
 @DisplayName("Small measurements: changes")
 @Tag(Figures.TAG)
+@Needs(gigabytes = 3)
 class WritesIT {
   @Nested
   @Order(1)
@@ -77,7 +80,8 @@ class WritesIT {
     }
 
     @Test
-    @DisplayName("Deleting 200 parents scans the children 200 times")
+    @DisplayName("Without an index on a foreign key, deleting 200 parents scans the children 200 times")
+    @Answer("Without the index the delete makes {no index: sequential scans} of the whole child" + " table and reads {no index: children read}, against {index: children read} with it.")
     void counters(PgSession db) {
       Plan[] plan = new Plan[1];
       Work without = db.work(() -> plan[0] = db.explainAnalyze(unindexed(200)));
@@ -101,14 +105,15 @@ class WritesIT {
     }
 
     @Test
-    @DisplayName("With the index, the delete is far faster")
+    @DisplayName("With an index on the foreign key, a cascading delete is at least ten times as fast")
+    @Answer("The delete is {index against no index: speed-up} as fast with the index as without it.")
     @Published(fact = "index against no index: speed-up", value = "277")
     @Timed
     void time(PgSession db) {
       Timing timing = Timing.of(db, indexed(20), unindexed(20));
 
       Story.note(
-          "Timed on 20 parents, a tenth of the published delete. Both costs are per parent.");
+          "Timed on 20 parents, a tenth of the published delete. Both times grow with the" + " number of parents.");
       assertThat(timing.faster("index", "no index", 10)).holds();
     }
   }
@@ -117,9 +122,7 @@ class WritesIT {
   @Order(2)
   @PlanTest(version = Figures.VERSION, source = Figures.SOURCE)
   @Claim(
-      "Each INSERT sent as text costs a round trip, a parse and a plan, so a thousand rows in"
-          + " each beats one. COPY is a single statement, and also logs a page of rows in one WAL"
-          + " record, which halves the WAL.")
+      "Each INSERT sent as text costs a round trip, a parse and a plan, so an INSERT of a" + " thousand rows is cheaper than a thousand INSERTs of one. COPY is a single" + " statement, and also logs a page of rows in one WAL record, which halves the WAL.")
   class LoadMethods {
     private static final String COPY = "COPY";
     private static final String BATCHES = "1,000 rows an INSERT";
@@ -132,7 +135,8 @@ class WritesIT {
     }
 
     @Test
-    @DisplayName("The same 200,000 rows take 1, 200 or 200,000 statements, and COPY half the WAL")
+    @DisplayName("The same rows take one COPY or many INSERTs, and COPY writes about half the WAL")
+    @Answer("The load takes {COPY: statements} by COPY, {1,000 rows an INSERT: statements} in" + " batches and {1 row an INSERT: statements} row by row. COPY writes {COPY: WAL} of" + " WAL, against {1 row an INSERT: WAL} for the INSERTs.")
     void counters(PgSession db, DataSource database) {
       assertLoad(db, database, COPY, 1, 10.2);
       assertLoad(db, database, BATCHES, 200, 19.3);
@@ -156,11 +160,12 @@ class WritesIT {
       assertThatFigure(method + ": rows", db.number("SELECT count(*) FROM loaded"), "rows")
           .isEqualTo(200_000);
       assertThatFigure(method + ": statements", commands, "statements").isEqualTo(statements);
-      assertThatFigure(method + ": WAL", megabytes(work.walBytes()), "MB").isEqualTo(walMegabytes);
+      assertThatFigure(method + ": WAL", megabytes(work.walBytes()), Figures.MILLION_BYTES).isEqualTo(walMegabytes);
     }
 
     @Test
-    @DisplayName("COPY is faster than batches, and batches than single rows")
+    @DisplayName("COPY loads faster than batches of INSERTs, and batches faster than single rows")
+    @Answer("COPY is {COPY against 1,000 rows an INSERT: speed-up} as fast as batches, and" + " batches are {1,000 rows an INSERT against 1 row an INSERT: speed-up} as fast as" + " single rows.")
     @Published(fact = "COPY against 1,000 rows an INSERT: speed-up", value = "3.4")
     @Published(fact = "COPY against 1 row an INSERT: speed-up", value = "54")
     @Timed
@@ -226,7 +231,8 @@ class WritesIT {
     private static final String UPDATE_ALL = "UPDATE orders SET amount = amount + 1";
 
     @Test
-    @DisplayName("A table doubles once with VACUUM between updates, and grows again without")
+    @DisplayName("Updating every row doubles a table once with VACUUM between updates, and grows it again without")
+    @Answer("The first UPDATE takes the table from {before: pages} to {after UPDATE: pages}." + " After VACUUM a second leaves it at {after a second UPDATE: pages}, and a third" + " without VACUUM takes it to {after a third, without VACUUM: pages}.")
     @Published(fact = "before: size", value = "202.5")
     @Published(fact = "after UPDATE: size", value = "404.7")
     @Published(fact = "after VACUUM: size", value = "404.7")
@@ -254,7 +260,7 @@ class WritesIT {
     private static void assertTable(PgSession db, String when, long pages, double megabytes) {
       assertThatFigure(when + ": pages", db.pages("orders"), "pages").isEqualTo(pages);
       assertThatFigure(
-              when + ": size", megabytes(db.number("SELECT pg_table_size('orders')")), "MB")
+              when + ": size", megabytes(db.number("SELECT pg_table_size('orders')")), Figures.MILLION_BYTES)
           .isEqualTo(megabytes);
     }
   }

@@ -2,10 +2,12 @@ package io.github.planfacts.stories.standin;
 
 import static io.github.planfacts.assertions.PlanAssertions.assertThatFigure;
 
+import io.github.planfacts.junit.Answer;
 import io.github.planfacts.junit.Claim;
 import io.github.planfacts.junit.PlanTest;
 import io.github.planfacts.junit.Story;
 import io.github.planfacts.plan.Plan;
+import io.github.planfacts.skips.Needs;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sizes;
 import io.github.planfacts.support.Production;
@@ -22,6 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
  */
 @PlanTest(dataset = Shop.class, locale = "C")
 @DisplayName("Production's size")
+@Needs(gigabytes = 1)
 class SizesIT {
   @Nested
   @Claim(
@@ -29,7 +32,8 @@ class SizesIT {
           + " makes its plans again, and makes most of them without a single value of a column.")
   class TenRows {
     @Test
-    @DisplayName("Ten rows plan like a million, with production's values and without them")
+    @DisplayName("Given production's sizes, ten rows get most of the plans of a million")
+    @Answer("On ten rows, {same shape: all values kept} of the plans are production's when its" + " sizes and values are given, and {same shape: no values kept} with its sizes but no" + " values, against {same shape: no sizes} with neither.")
     void shapes(PgSession db, @TempDir Path folder) {
       List<Plan> real = Plans.of(db, sql -> sql);
       Sizes withValues = Production.sizes(db, "*", folder.resolve("all.sizes"));

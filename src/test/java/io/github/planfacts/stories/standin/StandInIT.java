@@ -6,6 +6,7 @@ import static io.github.planfacts.stories.standin.Plans.tellMisses;
 
 import io.github.planfacts.guard.Growth;
 import io.github.planfacts.guard.Guard;
+import io.github.planfacts.junit.Answer;
 import io.github.planfacts.junit.Claim;
 import io.github.planfacts.junit.PlanTest;
 import io.github.planfacts.junit.Story;
@@ -14,6 +15,7 @@ import io.github.planfacts.server.Capability;
 import io.github.planfacts.server.Database;
 import io.github.planfacts.server.Dataset;
 import io.github.planfacts.server.PostgresServer;
+import io.github.planfacts.skips.Needs;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.support.Dumps;
@@ -34,6 +36,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** A real database's plans, from a copy of it that has no rows. */
 @PlanTest
 @DisplayName("Stand-ins")
+@Needs(gigabytes = 2)
 class StandInIT {
 
   @TempDir Path folder;
@@ -82,8 +85,8 @@ class StandInIT {
           + " plans along. With the empty files extended to their real length, they do.")
   class SamePlans {
     @Test
-    @DisplayName(
-        "A stand-in has the real plans, where the schema and the statistics alone have not")
+    @DisplayName("A stand-in without rows gets the real database's plans, which its schema and statistics alone do not")
+    @Answer("The stand-in has {same shape: stand-in} of the real plans, against" + " {same shape: statistics alone} for the statistics alone and" + " {same shape: schema alone} for the schema alone.")
     void shapes() throws IOException {
       Path dump = statistics(Shop.FULL);
       List<Plan> real = plans(Shop.FULL);
@@ -134,6 +137,7 @@ class StandInIT {
 
     @Test
     @DisplayName("A grown stand-in has more of the large database's plans than the small one has")
+    @Answer("The grown stand-in has {same shape: estimate} of the large database's plans, against" + " {same shape: not grown} for the small one.")
     void shapes() throws IOException {
       Dataset small = Dataset.fromStatistics(statistics(Shop.TENTH));
       List<Plan> real = plans(Shop.FULL);
@@ -147,7 +151,8 @@ class StandInIT {
     }
 
     @Test
-    @DisplayName("A sweep finds the size from which a count of the orders goes parallel")
+    @DisplayName("A sweep of a stand-in finds the size from which a count goes parallel")
+    @Answer("The count is estimated to go parallel at {estimated flip} the size. A real database" + " a fifth smaller than that gets {workers in a real shop a fifth smaller}, and one a" + " fifth larger gets {workers in a real shop a fifth larger}.")
     void flip() throws IOException {
       Sql byStatus = Sql.of("SELECT status, count(*) FROM orders GROUP BY 1").named("by status");
       Growth growth;
@@ -159,9 +164,9 @@ class StandInIT {
 
       Story.note("The flip is how many times the shop has to grow before the count goes parallel.");
       assertThatFigure("estimated flip", flip, "x").isBetween(2, 10);
-      assertThatFigure("workers in a real shop a fifth smaller", workers(byStatus, flip * 0.8), "")
+      assertThatFigure("workers in a real shop a fifth smaller", workers(byStatus, flip * 0.8), "workers")
           .isEqualTo(0);
-      assertThatFigure("workers in a real shop a fifth larger", workers(byStatus, flip * 1.2), "")
+      assertThatFigure("workers in a real shop a fifth larger", workers(byStatus, flip * 1.2), "workers")
           .isAtLeast(1);
     }
 
