@@ -81,9 +81,12 @@ class StoryWordingTest {
   @Test
   void theyUseTheReportsWordsAndUnits() throws IOException {
     try (Stream<Path> files = Files.walk(Path.of("src/test/java/io/github/planfacts/stories"))) {
-      assertThat(Stream.concat(files.filter(Files::isRegularFile), FILES.stream().map(StoryFile::path)))
+      assertThat(
+              Stream.concat(
+                  files.filter(Files::isRegularFile), FILES.stream().map(StoryFile::path)))
           .allSatisfy(
-              file -> assertThat(file).content().doesNotContainPattern("\\b(gate[ds]?|[KMG]iB)\\b"));
+              file ->
+                  assertThat(file).content().doesNotContainPattern("\\b(gate[ds]?|[KMG]iB)\\b"));
     }
   }
 }

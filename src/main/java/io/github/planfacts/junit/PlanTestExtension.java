@@ -97,7 +97,11 @@ final class PlanTestExtension
     boolean complete = thrown.isEmpty() && unthrown.isEmpty() && journal.unraised().isEmpty();
     Method method = context.getRequiredTestMethod();
     Optional<Throwable> own =
-        fixture.figures().ofTest(method, journal.facts(), complete).or(() -> unthrown).or(() -> complete ? fixture.answer(method, journal) : Optional.empty());
+        fixture
+            .figures()
+            .ofTest(method, journal.facts(), complete)
+            .or(() -> unthrown)
+            .or(() -> complete ? fixture.answer(method, journal) : Optional.empty());
     Optional<Throwable> ending = gravest(thrown, own.stream());
     boolean failed = ending.filter(error -> !TestSignals.isSkip(error)).isPresent();
     fixture.recorded().put(context.getUniqueId(), failed);

@@ -64,7 +64,9 @@ class BuildComparisonIT {
 
     @Test
     @DisplayName("For a count, both builds give the same result by the same Index Only Scan")
-    @Answer("The results and the plans are the same. The scan takes {count, baseline: buffers} on" + " the baseline, against {count, candidate: buffers} on the candidate.")
+    @Answer(
+        "The results and the plans are the same. The scan takes {count, baseline: buffers} on"
+            + " the baseline, against {count, candidate: buffers} on the candidate.")
     void counters() {
       assertSameResultBySameScan(query);
     }
@@ -98,8 +100,11 @@ class BuildComparisonIT {
     }
 
     @Test
-    @DisplayName("For a filtered count, both builds give the same result by the same Index Only Scan")
-    @Answer("The results and the plans are the same. The scan takes {filter, baseline: buffers}" + " on the baseline, against {filter, candidate: buffers} on the candidate.")
+    @DisplayName(
+        "For a filtered count, both builds give the same result by the same Index Only Scan")
+    @Answer(
+        "The results and the plans are the same. The scan takes {filter, baseline: buffers}"
+            + " on the baseline, against {filter, candidate: buffers} on the candidate.")
     void counters() {
       assertSameResultBySameScan(query);
     }
@@ -114,7 +119,8 @@ class BuildComparisonIT {
     }
 
     @Test
-    @DisplayName("On a filtered count, the candidate build's executor runs at most 2% more instructions")
+    @DisplayName(
+        "On a filtered count, the candidate build's executor runs at most 2% more instructions")
     void instructions() {
       assertThat(toCount(query, QUERY)).runsNoMoreInstructionsThan(102);
     }
@@ -134,14 +140,19 @@ class BuildComparisonIT {
 
     @Test
     @DisplayName("For a projection, both builds give the same result by the same Index Only Scan")
-    @Answer("The results and the plans are the same. The scan takes" + " {projection, baseline: buffers} on the baseline, against" + " {projection, candidate: buffers} on the candidate.")
+    @Answer(
+        "The results and the plans are the same. The scan takes"
+            + " {projection, baseline: buffers} on the baseline, against"
+            + " {projection, candidate: buffers} on the candidate.")
     void counters() {
       assertSameResultBySameScan(query);
     }
 
     @Test
     @DisplayName("Both builds project the same rows when no offset discards them")
-    @Answer("The rows are the same: {projection, shown, baseline: rows} on the baseline, and" + " {projection, shown, candidate: rows} on the candidate.")
+    @Answer(
+        "The rows are the same: {projection, shown, baseline: rows} on the baseline, and"
+            + " {projection, shown, candidate: rows} on the candidate.")
     void rows() {
       assertThat(
               builds.compare(
@@ -160,7 +171,8 @@ class BuildComparisonIT {
     }
 
     @Test
-    @DisplayName("On a projection, the candidate build's executor runs at most 2% more instructions")
+    @DisplayName(
+        "On a projection, the candidate build's executor runs at most 2% more instructions")
     void instructions() {
       assertThat(toCount(query, QUERY)).runsNoMoreInstructionsThan(102);
     }

@@ -65,7 +65,9 @@ class FindingsIT {
   class UnindexedForeignKey {
     @Test
     @DisplayName("The audit finds the scan inside a cascading delete, and its index ends the waste")
-    @Answer("The audit has {unindexed-foreign-key: findings} for the delete, against" + " {with the fix: findings} once the index that it proposes is there.")
+    @Answer(
+        "The audit has {unindexed-foreign-key: findings} for the delete, against"
+            + " {with the fix: findings} once the index that it proposes is there.")
     void finding(PgSession db) {
       Sql delete = Sql.of("DELETE FROM customers WHERE id = ?", 7);
 
@@ -82,7 +84,10 @@ class FindingsIT {
   class OrderByLimit {
     @Test
     @DisplayName("Under ORDER BY and LIMIT, an Index Scan can be the waste")
-    @Answer("The Index Scan of the primary key takes {buffers} to reach a late batch, and the" + " audit has {order-by-limit: findings} for it. It has {an early batch: findings} for" + " an early batch, and {with the fix: findings} with the index that it proposes.")
+    @Answer(
+        "The Index Scan of the primary key takes {buffers} to reach a late batch, and the"
+            + " audit has {order-by-limit: findings} for it. It has {an early batch: findings} for"
+            + " an early batch, and {with the fix: findings} with the index that it proposes.")
     void finding(PgSession db) {
       String first = "SELECT id FROM orders WHERE batch = %s ORDER BY id LIMIT 1";
       Sql late = Sql.of(first.formatted(98));
@@ -101,7 +106,10 @@ class FindingsIT {
   class ExpressionOnColumn {
     @Test
     @DisplayName("An expression on a column is waste only where it does the searching")
-    @Answer("The audit has {expression-on-column: findings} for a search by lower(code) alone," + " against {with the key: findings} when the primary key finds the row, and" + " {with the fix: findings} with the index that it proposes.")
+    @Answer(
+        "The audit has {expression-on-column: findings} for a search by lower(code) alone,"
+            + " against {with the key: findings} when the primary key finds the row, and"
+            + " {with the fix: findings} with the index that it proposes.")
     void finding(PgSession db) {
       Sql byCode = Sql.of("SELECT * FROM orders WHERE lower(code) = ?", "code7");
       Sql byKeyToo = Sql.of("SELECT * FROM orders WHERE id = ? AND lower(code) = ?", 7, "code7");
@@ -119,7 +127,9 @@ class FindingsIT {
   class TypeMismatch {
     @Test
     @DisplayName("A bind's type alone decides whether the index is of use")
-    @Answer("The audit has {type-mismatch: findings} when the key is bound as a BigDecimal," + " against {an int: findings} when it is bound as an int.")
+    @Answer(
+        "The audit has {type-mismatch: findings} when the key is bound as a BigDecimal,"
+            + " against {an int: findings} when it is bound as an int.")
     void finding(PgSession db) {
       String byKey = "SELECT * FROM orders WHERE id = ?";
 
@@ -131,11 +141,14 @@ class FindingsIT {
   @Nested
   @Order(5)
   @Claim(
-      "clock_timestamp() may change from row to row, so an index cannot look it up. now()" + " keeps one value for the whole transaction, so an index can.")
+      "clock_timestamp() may change from row to row, so an index cannot look it up. now()"
+          + " keeps one value for the whole transaction, so an index can.")
   class VolatileFunction {
     @Test
     @DisplayName("A search by clock_timestamp() is waste, and the same search by now() is not")
-    @Answer("The audit has {volatile-function: findings} for the search by clock_timestamp()," + " against {now: findings} for the search by now().")
+    @Answer(
+        "The audit has {volatile-function: findings} for the search by clock_timestamp(),"
+            + " against {now: findings} for the search by now().")
     void finding(PgSession db) {
       String overdue = "SELECT * FROM orders WHERE due < ";
 
@@ -148,11 +161,15 @@ class FindingsIT {
   @Nested
   @Order(6)
   @Claim(
-      "A query for a far page by OFFSET uses an index and has no filter, and still reads" + " every row before that page. A report that reads the whole table wastes nothing.")
+      "A query for a far page by OFFSET uses an index and has no filter, and still reads"
+          + " every row before that page. A report that reads the whole table wastes nothing.")
   class DeepOffset {
     @Test
     @DisplayName("A far page's Index Scan is a finding, and a report's Seq Scan is none")
-    @Answer("The audit has {deep-offset: findings} for the far page by OFFSET, against" + " {keyset: findings} for the same page by key, and {report: findings} for a report" + " that reads the whole table.")
+    @Answer(
+        "The audit has {deep-offset: findings} for the far page by OFFSET, against"
+            + " {keyset: findings} for the same page by key, and {report: findings} for a report"
+            + " that reads the whole table.")
     void finding(PgSession db) {
       Sql farPage = Sql.of("SELECT * FROM orders ORDER BY id LIMIT 20 OFFSET 50000");
       Sql report = Sql.of("SELECT batch, max(code) FROM orders GROUP BY batch").named("report");

@@ -68,7 +68,8 @@ class JooqIT {
             .named("seek");
 
     @Test
-    @DisplayName("For the same page, jOOQ's offset reads every row before it, and seek reads none of them")
+    @DisplayName(
+        "For the same page, jOOQ's offset reads every row before it, and seek reads none of them")
     @Answer("The scan reads {offset: rows read} with offset, against {seek: rows read} with seek.")
     void counters(PgSession db) {
       assertThat(db.rows(seek)).hasSize(10).isEqualTo(db.rows(offset));
@@ -96,8 +97,11 @@ class JooqIT {
         JooqSql.of(selectFrom(TICKETS).where(STATUS.eq(inline("open")))).named("inline");
 
     @Test
-    @DisplayName("Under a generic plan a bind reads the whole table, and an inlined value uses the partial index")
-    @Answer("With a bind the generic plan is {bind: scan}, which takes {bind: buffers}. With the" + " value inlined it is {inline: scan}, which takes {inline: buffers}.")
+    @DisplayName(
+        "Under a generic plan a bind reads the whole table, and an inlined value uses the partial index")
+    @Answer(
+        "With a bind the generic plan is {bind: scan}, which takes {bind: buffers}. With the"
+            + " value inlined it is {inline: scan}, which takes {inline: buffers}.")
     void counters(PgSession db) {
       assertThat(db.rows(bound)).hasSize(100).containsExactlyInAnyOrderElementsOf(db.rows(inlined));
 

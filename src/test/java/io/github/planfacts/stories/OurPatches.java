@@ -13,7 +13,8 @@ final class OurPatches {
   static final Path INDEX_PREFETCH =
       Path.of("src/test/resources/patches/planfacts-demo-index-prefetch.patch");
   static final String NOT_THEIRS =
-      "This story uses planfacts' own demonstration patch for PostgreSQL 18.6. The" + " published figures are of the authors' patch, which we have not run.";
+      "This story uses planfacts' own demonstration patch for PostgreSQL 18.6. The"
+          + " published figures are of the authors' patch, which we have not run.";
   static final Toggle PREFETCH = Toggle.of("debug_disable_indexscan_prefetch", "on", "off");
 
   /** The tables for a mail, which a class prints when its stories have ended. */

@@ -54,7 +54,9 @@ class PatchedCompilersIT {
   @Nested
   @Order(1)
   @Claim(
-      "A function's address in the program can move latency by several percent. So the same" + " two builds are compared again with every function aligned to 64 bytes, and the" + " instructions saved must stay.")
+      "A function's address in the program can move latency by several percent. So the same"
+          + " two builds are compared again with every function aligned to 64 bytes, and the"
+          + " instructions saved must stay.")
   class AlignedIndexOnlyScan {
     static BuildComparison builds;
 
@@ -70,8 +72,12 @@ class PatchedCompilersIT {
 
     @Test
     @Order(1)
-    @DisplayName("With aligned functions, our patch of index-only scans still saves 3% of the instructions")
-    @Answer("The patch saves {count: instructions saved} of the instructions of the count," + " {filter: instructions saved} of the filter's and {projection: instructions saved}" + " of the projection's.")
+    @DisplayName(
+        "With aligned functions, our patch of index-only scans still saves 3% of the instructions")
+    @Answer(
+        "The patch saves {count: instructions saved} of the instructions of the count,"
+            + " {filter: instructions saved} of the filter's and {projection: instructions saved}"
+            + " of the projection's.")
     @Published(fact = "count: instructions saved", value = "5.2")
     @Published(fact = "filter: instructions saved", value = "4.8")
     @Published(fact = "projection: instructions saved", value = "6.3")
@@ -83,7 +89,8 @@ class PatchedCompilersIT {
 
     @Test
     @Order(3)
-    @DisplayName("With aligned functions, our patch of index-only scans makes them at most a quarter slower")
+    @DisplayName(
+        "With aligned functions, our patch of index-only scans makes them at most a quarter slower")
     @Timed
     void latency() {
       for (Sql sql : MailsQueries.upTo(PUBLISHED, ", timed")) {
@@ -110,8 +117,13 @@ class PatchedCompilersIT {
     }
 
     @Test
-    @DisplayName("With link-time optimization, our patch of index-only scans still saves 3% of the instructions")
-    @Answer("The patch saves {count: instructions saved} of the instructions of the count," + " {filter: instructions saved} of the filter's and {projection: instructions saved}" + " of the projection's. Of a plain Index Scan's it saves" + " {control: instructions saved}.")
+    @DisplayName(
+        "With link-time optimization, our patch of index-only scans still saves 3% of the instructions")
+    @Answer(
+        "The patch saves {count: instructions saved} of the instructions of the count,"
+            + " {filter: instructions saved} of the filter's and {projection: instructions saved}"
+            + " of the projection's. Of a plain Index Scan's it saves"
+            + " {control: instructions saved}.")
     void instructions() {
       for (Sql sql : MailsQueries.upTo(COUNTED, "")) {
         assertSaves(3, builds.compare(sql));
@@ -153,8 +165,13 @@ class PatchedCompilersIT {
     }
 
     @Test
-    @DisplayName("With profile-guided optimization, our patch of index-only scans still saves 3% of the instructions")
-    @Answer("The patch saves {count: instructions saved} of the instructions of the count," + " {filter: instructions saved} of the filter's and {projection: instructions saved}" + " of the projection's. Of a plain Index Scan's it saves" + " {control: instructions saved}.")
+    @DisplayName(
+        "With profile-guided optimization, our patch of index-only scans still saves 3% of the instructions")
+    @Answer(
+        "The patch saves {count: instructions saved} of the instructions of the count,"
+            + " {filter: instructions saved} of the filter's and {projection: instructions saved}"
+            + " of the projection's. Of a plain Index Scan's it saves"
+            + " {control: instructions saved}.")
     void instructions() {
       for (Sql sql : MailsQueries.upTo(COUNTED, "")) {
         assertSaves(3, builds.compare(sql));
@@ -190,7 +207,11 @@ class PatchedCompilersIT {
     @Test
     @Order(1)
     @DisplayName("With JIT, our patch of index-only scans still saves 3% of the instructions")
-    @Answer("The patch saves {count: instructions saved} of the instructions of the count," + " {filter: instructions saved} of the filter's and {projection: instructions saved}" + " of the projection's. Of a plain Index Scan's it saves" + " {control: instructions saved}.")
+    @Answer(
+        "The patch saves {count: instructions saved} of the instructions of the count,"
+            + " {filter: instructions saved} of the filter's and {projection: instructions saved}"
+            + " of the projection's. Of a plain Index Scan's it saves"
+            + " {control: instructions saved}.")
     void instructions() {
       for (Sql sql : MailsQueries.upTo(PUBLISHED, "")) {
         assertSaves(3, builds.compare(compiled(sql)));
@@ -200,8 +221,11 @@ class PatchedCompilersIT {
 
     @Test
     @Order(2)
-    @DisplayName("Instruction counts include JIT: compiling makes a tiny query at least ten times the work")
-    @Answer("A tiny query takes {tiny: with JIT over without} as many instructions with JIT as" + " without it.")
+    @DisplayName(
+        "Instruction counts include JIT: compiling makes a tiny query at least ten times the work")
+    @Answer(
+        "A tiny query takes {tiny: with JIT over without} as many instructions with JIT as"
+            + " without it.")
     void isCounted() {
       Sql tiny = indexOnly(MailsQueries.FILTER, 10);
       long with = builds.compare(compiled(tiny).named("tiny")).candidateInstructions().warm();

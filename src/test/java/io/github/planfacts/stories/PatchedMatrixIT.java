@@ -58,7 +58,8 @@ class PatchedMatrixIT {
     }
 
     @Test
-    @DisplayName("The times of scans in each cache state: without our prefetching patch, with it off and with it on")
+    @DisplayName(
+        "The times of scans in each cache state: without our prefetching patch, with it off and with it on")
     @Timed
     void matrix() {
       Story.note(OurPatches.NOT_THEIRS);
@@ -88,7 +89,8 @@ class PatchedMatrixIT {
       TABLES.add(matrix.toString());
       Story.note(Patterns.LEGEND);
       Story.note(
-          "The test asserts only that the patch, switched off, makes a cached scan in random" + " order at most a quarter slower.");
+          "The test asserts only that the patch, switched off, makes a cached scan in random"
+              + " order at most a quarter slower.");
       assertSoftly(() -> claims.forEach(claim -> assertThat(claim).holds()));
     }
   }
@@ -96,7 +98,9 @@ class PatchedMatrixIT {
   @Nested
   @Order(2)
   @Claim(
-      "The mail turns checksums off. A server verifies a page's checksum when it reads the" + " page into shared buffers, so checksums add work to a scan that reads its pages, and" + " none to a cached one.")
+      "The mail turns checksums off. A server verifies a page's checksum when it reads the"
+          + " page into shared buffers, so checksums add work to a scan that reads its pages, and"
+          + " none to a cached one.")
   class Checksums {
     static Instructions scanWithChecksums(String setting) {
       ServerSpec spec = OurPatches.master().server().with("data_checksums", setting);
@@ -109,7 +113,9 @@ class PatchedMatrixIT {
 
     @Test
     @DisplayName("Without checksums, only a scan that reads its pages takes fewer instructions")
-    @Answer("Turning checksums off saves {reading: instructions saved} of the instructions of a" + " scan that reads its pages, against {cached: instructions saved} of a cached one.")
+    @Answer(
+        "Turning checksums off saves {reading: instructions saved} of the instructions of a"
+            + " scan that reads its pages, against {cached: instructions saved} of a cached one.")
     void instructions() {
       Instructions on = scanWithChecksums("on");
       Instructions off = scanWithChecksums("off");

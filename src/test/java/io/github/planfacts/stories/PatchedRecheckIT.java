@@ -31,15 +31,23 @@ class PatchedRecheckIT {
   static final String SCANS = "SELECT pg_stat_get_xact_numscans('t_pkey'::regclass)";
 
   @Test
-  @DisplayName("An UPDATE that has waited for a commit runs its index-only scan again for the new row")
-    @Answer("When the other session commits, the UPDATE makes {committed: scans} of the index and" + " counts {committed: total}. When it rolls back, the UPDATE makes" + " {rolled back: scans} and counts {rolled back: total}.")
+  @DisplayName(
+      "An UPDATE that has waited for a commit runs its index-only scan again for the new row")
+  @Answer(
+      "When the other session commits, the UPDATE makes {committed: scans} of the index and"
+          + " counts {committed: total}. When it rolls back, the UPDATE makes"
+          + " {rolled back: scans} and counts {rolled back: total}.")
   void master() {
     assertRechecksOnlyAfterACommit(OurPatches.master());
   }
 
   @Test
-  @DisplayName("With our patch of index-only scans, an UPDATE that has waited for a commit gives the same results")
-    @Answer("When the other session commits, the UPDATE makes {committed: scans} of the index and" + " counts {committed: total}. When it rolls back, the UPDATE makes" + " {rolled back: scans} and counts {rolled back: total}.")
+  @DisplayName(
+      "With our patch of index-only scans, an UPDATE that has waited for a commit gives the same results")
+  @Answer(
+      "When the other session commits, the UPDATE makes {committed: scans} of the index and"
+          + " counts {committed: total}. When it rolls back, the UPDATE makes"
+          + " {rolled back: scans} and counts {rolled back: total}.")
   void patched() {
     Story.note(OurPatches.NOT_THEIRS);
 

@@ -98,7 +98,9 @@ class PatchesIT {
     @Test
     @Order(1)
     @DisplayName("With our prefetching patch, cold scans give the same rows in the same order")
-    @Answer("Each of the three scans gives the same {rows of each scan} in the same order with" + " the patch as without it.")
+    @Answer(
+        "Each of the three scans gives the same {rows of each scan} in the same order with"
+            + " the patch as without it.")
     void rows() {
       for (Sql scan : List.of(range("t_randomized", ""), range("t", "DESC"), range("t", ""))) {
         List<List<Object>> rows = patched.db().rows(scan);
@@ -111,7 +113,11 @@ class PatchesIT {
     @Test
     @Order(2)
     @DisplayName("With our prefetching patch, a cold scan gets the same blocks in fewer reads")
-    @Answer("In random order, each read gets {randomized, on: blocks a read} with the patch," + " against {randomized, master: blocks a read} without it. Backwards it gets" + " {backward, on: blocks a read} with the patch, and forwards" + " {forward, on: blocks a read}.")
+    @Answer(
+        "In random order, each read gets {randomized, on: blocks a read} with the patch,"
+            + " against {randomized, master: blocks a read} without it. Backwards it gets"
+            + " {backward, on: blocks a read} with the patch, and forwards"
+            + " {forward, on: blocks a read}.")
     @Published(fact = "randomized, on: blocks a read", value = "2.38")
     void counters() {
       for (Sql scan : List.of(RANDOMIZED, BACKWARD, FORWARD)) {
@@ -136,13 +142,18 @@ class PatchesIT {
             .isEqualTo(1);
       }
       Story.note(
-          "The talk also counts distances and waits, with EXPLAIN (IO). PostgreSQL 18 lacks" + " that option, so this test counts the reads in pg_stat_io.");
+          "The talk also counts distances and waits, with EXPLAIN (IO). PostgreSQL 18 lacks"
+              + " that option, so this test counts the reads in pg_stat_io.");
     }
 
     @Test
     @Order(3)
-    @DisplayName("With our prefetching patch, a cached scan and a cold one that ends early touch no more buffers")
-    @Answer("The cached scan takes {cached: buffers} with the patch, against" + " {cached, master: buffers} without it. The cold scan that ends early takes" + " {ten rows: buffers}, against {ten rows, master: buffers}.")
+    @DisplayName(
+        "With our prefetching patch, a cached scan and a cold one that ends early touch no more buffers")
+    @Answer(
+        "The cached scan takes {cached: buffers} with the patch, against"
+            + " {cached, master: buffers} without it. The cold scan that ends early takes"
+            + " {ten rows: buffers}, against {ten rows, master: buffers}.")
     void noPrice() {
       for (Sql scan :
           List.of(
@@ -158,8 +169,17 @@ class PatchesIT {
 
     @Test
     @Order(4)
-    @DisplayName("Our prefetching patch speeds up cold scans in random order and backwards, and slows forward and cached ones by a quarter at most")
-    @Answer("With the patch, a cold scan is" + " {randomized, evict os, on against randomized, evict os, master: speed-up} as fast" + " as without it in random order," + " {backward, evict os, on against backward, evict os, master: speed-up} backwards and" + " {forward, evict os, on against forward, evict os, master: speed-up} forwards. A" + " cached one is" + " {randomized, evict off, on against randomized, evict off, master: speed-up} as" + " fast.")
+    @DisplayName(
+        "Our prefetching patch speeds up cold scans in random order and backwards, and slows forward and cached ones by a quarter at most")
+    @Answer(
+        "With the patch, a cold scan is"
+            + " {randomized, evict os, on against randomized, evict os, master: speed-up} as fast"
+            + " as without it in random order,"
+            + " {backward, evict os, on against backward, evict os, master: speed-up} backwards and"
+            + " {forward, evict os, on against forward, evict os, master: speed-up} forwards. A"
+            + " cached one is"
+            + " {randomized, evict off, on against randomized, evict off, master: speed-up} as"
+            + " fast.")
     @Published(
         fact = "randomized, evict os, on against randomized, evict os, master: speed-up",
         value = "32.9")
@@ -205,8 +225,12 @@ class PatchesIT {
 
     @Test
     @Order(5)
-    @DisplayName("A cold join that works hard on each row gains less from our prefetching patch than the scan alone")
-    @Answer("The scan alone is {scan, on against scan, off: speed-up} as fast with prefetching as" + " without it. The join takes {join, on: median} with it, against {join, off: median}" + " without it.")
+    @DisplayName(
+        "A cold join that works hard on each row gains less from our prefetching patch than the scan alone")
+    @Answer(
+        "The scan alone is {scan, on against scan, off: speed-up} as fast with prefetching as"
+            + " without it. The join takes {join, on: median} with it, against {join, off: median}"
+            + " without it.")
     @Timed
     void join() {
       Sql join =
@@ -251,8 +275,12 @@ class PatchesIT {
 
     @Test
     @Order(1)
-    @DisplayName("Our patch of index-only scans gives the same results and plans in at least 3% fewer instructions")
-    @Answer("The patch saves {count: instructions saved} of the instructions of the count," + " {filter: instructions saved} of the filter's and {projection: instructions saved}" + " of the projection's.")
+    @DisplayName(
+        "Our patch of index-only scans gives the same results and plans in at least 3% fewer instructions")
+    @Answer(
+        "The patch saves {count: instructions saved} of the instructions of the count,"
+            + " {filter: instructions saved} of the filter's and {projection: instructions saved}"
+            + " of the projection's.")
     @Published(fact = "count: instructions saved", value = "5.2")
     @Published(fact = "filter: instructions saved", value = "4.8")
     @Published(fact = "projection: instructions saved", value = "6.3")
@@ -264,8 +292,11 @@ class PatchesIT {
 
     @Test
     @Order(2)
-    @DisplayName("With our patch of index-only scans, a projection gives the same rows, with a filter and without")
-    @Answer("The rows are the same on both builds: {projection, shown, candidate: rows} without a" + " filter, and {both, shown, candidate: rows} with one.")
+    @DisplayName(
+        "With our patch of index-only scans, a projection gives the same rows, with a filter and without")
+    @Answer(
+        "The rows are the same on both builds: {projection, shown, candidate: rows} without a"
+            + " filter, and {both, shown, candidate: rows} with one.")
     void rows() {
       String projected = "SELECT id + 1 FROM t WHERE id BETWEEN 1 AND %s";
 
@@ -280,7 +311,8 @@ class PatchesIT {
     @Test
     @Order(2)
     @DisplayName("Our patch of index-only scans saves a plain Index Scan nothing")
-    @Answer("The patch saves {control: instructions saved} of the instructions of a plain Index Scan.")
+    @Answer(
+        "The patch saves {control: instructions saved} of the instructions of a plain Index Scan.")
     void control() {
       QueryComparison plain = builds.compare(MailsQueries.control(COUNTED));
 

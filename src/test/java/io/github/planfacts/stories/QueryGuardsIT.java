@@ -99,8 +99,11 @@ class QueryGuardsIT {
     }
 
     @Test
-    @DisplayName("A prepared statement's ninth execution uses the partial index, and its tenth reads the table")
-    @Answer("The ninth execution uses the partial index ({scan using tickets_open}), and the" + " tenth reads the whole table ({scan of tickets}).")
+    @DisplayName(
+        "A prepared statement's ninth execution uses the partial index, and its tenth reads the table")
+    @Answer(
+        "The ninth execution uses the partial index ({scan using tickets_open}), and the"
+            + " tenth reads the whole table ({scan of tickets}).")
     void captured(CapturingDataSource source) throws SQLException {
       assertThat(openTicketsAfter(8, source)).usesIndex("tickets_open");
       assertThat(openTicketsAfter(9, source)).usesSeqScanOn("tickets");
@@ -108,13 +111,19 @@ class QueryGuardsIT {
 
     @Test
     @DisplayName("A guard finds a bad generic plan without ten executions, and a literal cures it")
-    @Answer("With a bind, the custom plan has {bound, custom plan: scan}, and the guard rejects" + " the generic plan. With a literal, the generic plan has" + " {literal, generic plan: scan}.")
+    @Answer(
+        "With a bind, the custom plan has {bound, custom plan: scan}, and the guard rejects"
+            + " the generic plan. With a literal, the generic plan has"
+            + " {literal, generic plan: scan}.")
     void guarded(PgSession db) {
       Consumer<PlanAssert> lookup = plan -> plan.looksUpByIndex("tickets");
       Guard bound =
           Guard.of(db, Sql.of(BY_STATUS, "open").named("bound"), lookup).holdsForCustomPlan();
 
-      assertGoesRed("What the guard says of the generic plan", bound::holdsForGenericPlan, "a bind proves nothing");
+      assertGoesRed(
+          "What the guard says of the generic plan",
+          bound::holdsForGenericPlan,
+          "a bind proves nothing");
       Guard.of(db, Sql.of(BY_STATUS.replace("?", "'open'")).named("literal"), lookup).holds();
     }
   }
@@ -122,13 +131,19 @@ class QueryGuardsIT {
   @Nested
   @Order(2)
   @Claim(
-      "A double compared with a numeric column casts the column, and its index is lost. The" + " same query with the value written out uses the index, so a test of that query" + " proves nothing about the application.")
+      "A double compared with a numeric column casts the column, and its index is lost. The"
+          + " same query with the value written out uses the index, so a test of that query"
+          + " proves nothing about the application.")
   class BindType {
     static final String BY_AMOUNT = "SELECT * FROM tickets WHERE amount = ?";
 
     @Test
-    @DisplayName("On a numeric column, setDouble reads the table, where setBigDecimal and a literal use the index")
-    @Answer("With setDouble the query reads the whole table ({scan of tickets}). With" + " setBigDecimal it searches the index ({lookup in tickets}), as it does with a" + " literal ({literal: lookup in tickets}).")
+    @DisplayName(
+        "On a numeric column, setDouble reads the table, where setBigDecimal and a literal use the index")
+    @Answer(
+        "With setDouble the query reads the whole table ({scan of tickets}). With"
+            + " setBigDecimal it searches the index ({lookup in tickets}), as it does with a"
+            + " literal ({literal: lookup in tickets}).")
     void captured(CapturingDataSource source, PgSession db) throws SQLException {
       try (Connection connection = source.getConnection()) {
         Capture asDouble =
@@ -170,7 +185,10 @@ class QueryGuardsIT {
 
     @Test
     @DisplayName("A guard against Seq Scans still holds when the query has lost its index")
-    @Answer("Without its index the query takes {no index: scan} and throws" + " {no index: rows removed by filter} away, yet the guard holds. With its index it" + " takes {newest, custom plan: scan}.")
+    @Answer(
+        "Without its index the query takes {no index: scan} and throws"
+            + " {no index: rows removed by filter} away, yet the guard holds. With its index it"
+            + " takes {newest, custom plan: scan}.")
     void weak(PgSession db) {
       Guard weak = Guard.of(db, newest, plan -> plan.hasNoSeqScanOn("tickets")).holds();
 
@@ -184,8 +202,11 @@ class QueryGuardsIT {
     }
 
     @Test
-    @DisplayName("A guard that asks for a lookup notices a lost index, and its plan survives ANALYZE")
-    @Answer("The guard holds for {newest, custom plan: scan}. Without that index the plan has" + " {newest, without tickets_owner: scan}, which the guard rejects.")
+    @DisplayName(
+        "A guard that asks for a lookup notices a lost index, and its plan survives ANALYZE")
+    @Answer(
+        "The guard holds for {newest, custom plan: scan}. Without that index the plan has"
+            + " {newest, without tickets_owner: scan}, which the guard rejects.")
     void strong(PgSession db) {
       Guard.of(db, newest, plan -> plan.looksUpByIndex("tickets"))
           .holds()

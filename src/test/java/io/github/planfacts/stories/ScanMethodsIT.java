@@ -94,7 +94,8 @@ class ScanMethodsIT {
 
     @Test
     @DisplayName("An index finds the same rows without reading the table")
-    @Answer("The lookup takes {no index: buffers} without the index, against {b-tree: buffers} with it.")
+    @Answer(
+        "The lookup takes {no index: buffers} without the index, against {b-tree: buffers} with it.")
     @Published(fact = "heap", value = "41667")
     @Published(fact = "no index: buffers", value = "41667")
     @Published(fact = "no index: rows removed by filter", value = "4999995")
@@ -122,7 +123,9 @@ class ScanMethodsIT {
 
     @Test
     @DisplayName("A lookup of five rows is faster with an index than without")
-    @Answer("The lookup is {b-tree against no index: speed-up} as fast with the B-tree as without" + " an index.")
+    @Answer(
+        "The lookup is {b-tree against no index: speed-up} as fast with the B-tree as without"
+            + " an index.")
     @Published(fact = "b-tree against no index: speed-up", value = "530")
     @Published(fact = "no index: median", value = "134.03")
     @Published(fact = "b-tree: median", value = "0.22")
@@ -171,7 +174,10 @@ class ScanMethodsIT {
     @Test
     @Order(1) // The other test vacuums too.
     @DisplayName("An index-only scan skips the heap only after VACUUM")
-    @Answer("The scan makes {before VACUUM: heap fetches} heap fetches before VACUUM, against" + " {after VACUUM: heap fetches} after it. That is {before VACUUM: buffers} against" + " {after VACUUM: buffers}.")
+    @Answer(
+        "The scan makes {before VACUUM: heap fetches} heap fetches before VACUUM, against"
+            + " {after VACUUM: heap fetches} after it. That is {before VACUUM: buffers} against"
+            + " {after VACUUM: buffers}.")
     @Published(fact = "plain index: buffers", value = "5015")
     @Published(fact = "before VACUUM: heap fetches", value = "5005")
     @Published(fact = "before VACUUM: buffers", value = "5027")
@@ -196,7 +202,8 @@ class ScanMethodsIT {
         assertThat(before).hasBuffers(5_027);
         assertThat(after).hasBuffers(2_024);
         Story.note(
-            "After VACUUM, 2,002 of the 2,024 buffers come from the visibility map: it has two" + " pages, and the scan counts a buffer each time that it goes from one to the other.");
+            "After VACUUM, 2,002 of the 2,024 buffers come from the visibility map: it has two"
+                + " pages, and the scan counts a buffer each time that it goes from one to the other.");
         long bytes =
             db.number("SELECT pg_total_relation_size('events') - pg_table_size('events_user')");
         assertThatFigure(
@@ -209,7 +216,9 @@ class ScanMethodsIT {
 
     @Test
     @DisplayName("The time of an index-only scan after VACUUM, against a plain Index Scan")
-    @Answer("The index-only scan is {after VACUUM against plain index: speed-up} as fast as the" + " plain Index Scan. That ratio is reported, and only the two plans are asserted.")
+    @Answer(
+        "The index-only scan is {after VACUUM against plain index: speed-up} as fast as the"
+            + " plain Index Scan. That ratio is reported, and only the two plans are asserted.")
     @Published(fact = "plain index: median", value = "1.76")
     @Published(fact = "after VACUUM: median", value = "1.26")
     @Timed
@@ -226,7 +235,9 @@ class ScanMethodsIT {
   @Nested
   @Order(3)
   @Claim(
-      "An Index Scan pays for every matching row, a Seq Scan for the whole table once. As" + " more rows match, the index falls behind. The planner itself takes a bitmap scan for" + " most shares of the table, and the Seq Scan for the largest.")
+      "An Index Scan pays for every matching row, a Seq Scan for the whole table once. As"
+          + " more rows match, the index falls behind. The planner itself takes a bitmap scan for"
+          + " most shares of the table, and the Seq Scan for the largest.")
   class Crossover {
     static final String PLANNER = "planner";
     static final String INDEX = "forced index";
@@ -263,7 +274,8 @@ class ScanMethodsIT {
 
     @Test
     @Order(1)
-    @DisplayName("The crossover by buffers: as more rows match, an Index Scan comes to need more than a Seq Scan")
+    @DisplayName(
+        "The crossover by buffers: as more rows match, an Index Scan comes to need more than a Seq Scan")
     void buffers() {
       Crossing crossing = sweep.crossingByBuffers(INDEX, SEQ);
 
@@ -274,7 +286,9 @@ class ScanMethodsIT {
               .isEqualTo(sum(SEQ, n));
         }
       }
-      assumeTrue(FIRST <= 5 && LAST >= 10, "This needs a planfacts.sweep from 5 or less to 10 or more, such as the default one.");
+      assumeTrue(
+          FIRST <= 5 && LAST >= 10,
+          "This needs a planfacts.sweep from 5 or less to 10 or more, such as the default one.");
       assertThat(crossing).exists();
       if (Events.AS_PUBLISHED) {
         // 5,000 rows a bucket, each on a page of its own, against 41,667 pages.
@@ -286,7 +300,9 @@ class ScanMethodsIT {
     @Test
     @Order(2)
     @DisplayName("As more rows match, the planner goes from the index to a Seq Scan")
-    @Answer("For one row in a thousand the planner takes {n=1, planner: scan}, and for nine rows" + " in ten {n=900, planner: scan}.")
+    @Answer(
+        "For one row in a thousand the planner takes {n=1, planner: scan}, and for nine rows"
+            + " in ten {n=900, planner: scan}.")
     @Published(fact = "n=1, planner: scan using events_bucket", value = "Bitmap Index Scan")
     @Published(fact = "n=500, planner: scan using events_bucket", value = "Bitmap Index Scan")
     @Published(fact = "n=900, planner: scan of events", value = "Seq Scan")
@@ -294,7 +310,8 @@ class ScanMethodsIT {
       sweep.reportPlanSwitches(PLANNER);
 
       assumeTrue(
-          FIRST <= 100 && LAST >= 900, "This needs a planfacts.sweep from 100 or less to 900 or more, such as the default one.");
+          FIRST <= 100 && LAST >= 900,
+          "This needs a planfacts.sweep from 100 or less to 900 or more, such as the default one.");
       assertThat(sweep.plan(PLANNER, LAST)).usesSeqScanOn("events");
       if (Events.AS_PUBLISHED && POINTS.equals(PUBLISHED)) {
         POINTS.stream()
@@ -307,7 +324,8 @@ class ScanMethodsIT {
 
     @Test
     @Order(3)
-    @DisplayName("The crossover by time: an Index Scan is faster for few rows, and a Seq Scan for many")
+    @DisplayName(
+        "The crossover by time: an Index Scan is faster for few rows, and a Seq Scan for many")
     @Published(fact = "forced index against forced seq, by time: last win", value = "100")
     @Published(fact = "forced index against forced seq, by time: first loss", value = "200")
     @Published(fact = "n=1, forced index: median", value = "1.09")
@@ -321,10 +339,12 @@ class ScanMethodsIT {
       sweep.reportLoss(PLANNER);
 
       Story.note(
-          "The published crossover is that of a forced Index Scan, which the planner never" + " picks here. So the planner's own plan is also timed against the Seq Scan.");
+          "The published crossover is that of a forced Index Scan, which the planner never"
+              + " picks here. So the planner's own plan is also timed against the Seq Scan.");
       assertForcedPlans();
       assumeTrue(
-          FIRST <= 10 && LAST >= 900, "This needs a planfacts.sweep from 10 or less to 900 or more, such as the default one.");
+          FIRST <= 10 && LAST >= 900,
+          "This needs a planfacts.sweep from 10 or less to 900 or more, such as the default one.");
       assertThat(crossing).exists();
     }
 
@@ -348,8 +368,12 @@ class ScanMethodsIT {
           + " read does it too, so an index-only scan stops visiting the heap by itself.")
   class ReadsAndTheVisibilityMap {
     @Test
-    @DisplayName("From PostgreSQL 19 on, a plain read of a table ends an index-only scan's heap fetches")
-    @Answer("After a plain read, a lookup makes {before 19, after a read: heap fetches} heap" + " fetches before 19, against {from 19, after a read: heap fetches} from 19 on. In a" + " table that was never read it still makes {from 19, never read: heap fetches}.")
+    @DisplayName(
+        "From PostgreSQL 19 on, a plain read of a table ends an index-only scan's heap fetches")
+    @Answer(
+        "After a plain read, a lookup makes {before 19, after a read: heap fetches} heap"
+            + " fetches before 19, against {from 19, after a read: heap fetches} from 19 on. In a"
+            + " table that was never read it still makes {from 19, never read: heap fetches}.")
     void counters(PgSession db, PostgresServer server) {
       // The run's own server stands for its side of 19, and an embedded one for the other.
       boolean from19 = server.has(Capability.READS_SET_VISIBILITY_MAP);

@@ -23,7 +23,12 @@ class StoryAnswersTest extends OnStories {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"%s" + ONE + MANY, ONE + "%s" + MANY, ONE + MANY + "%s", "%sSELECT;~" + ONE + MANY})
+      strings = {
+        "%s" + ONE + MANY,
+        ONE + "%s" + MANY,
+        ONE + MANY + "%s",
+        "%sSELECT;~" + ONE + MANY
+      })
   void itSeesEveryMeasureWhereverItStands(String story) {
     String line = "--@ answer {many.rows} rows against {one.rows} rows, or {many.rows}.~";
 
@@ -41,8 +46,7 @@ class StoryAnswersTest extends OnStories {
       {:n} and {major > 10}                | 7 and true
       a {one.plan #>> '{Plan,Node Type}'}. | a Result.
       {concat('password=', 'secret')}         | password=***
-      """
-              )
+      """)
   void itsBracesHoldWhatAConditionSees(String written, String shown) {
     assertThat(answerOf("\\set n 7~--@ answer " + written + "~" + ONE + MANY).sentence())
         .isEqualTo(shown);

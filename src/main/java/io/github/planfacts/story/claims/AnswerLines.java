@@ -62,8 +62,7 @@ final class AnswerLines {
 
   private Optional<StoryAnswer> filled(Directive line) {
     try {
-      return new AnswerTemplate(line.argument(0), false)
-          .filled(name -> of(line, name));
+      return new AnswerTemplate(line.argument(0), false).filled(name -> of(line, name));
     } catch (SetupException e) {
       TreeSet<String> known = new TreeSet<>(scope.story().measures());
       known.addAll(speedUps.keySet());

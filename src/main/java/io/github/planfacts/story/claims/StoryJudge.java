@@ -109,7 +109,10 @@ public final class StoryJudge {
     try {
       lines
           .filled()
-          .map(answer -> new StoryAnswer(Passwords.masked(variation.opening() + answer.sentence()), answer.plans()))
+          .map(
+              answer ->
+                  new StoryAnswer(
+                      Passwords.masked(variation.opening() + answer.sentence()), answer.plans()))
           .ifPresent(answers::add);
     } catch (SetupException e) {
       mistakeInAnswer = mistakeInAnswer.or(() -> Optional.of(e));

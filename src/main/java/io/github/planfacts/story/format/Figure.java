@@ -74,11 +74,13 @@ public enum Figure {
               .filter(PlanNode::ran)
               .flatMapToDouble(node -> Counter.HEAP_FETCHES.of(node).stream())
               .reduce(Double::sum);
-      case ROWS_REMOVED -> plan.isExecuted() ? OptionalDouble.of(RemovedRows.in(plan).shown()) : OptionalDouble.empty();
+      case ROWS_REMOVED ->
+          plan.isExecuted()
+              ? OptionalDouble.of(RemovedRows.in(plan).shown())
+              : OptionalDouble.empty();
       case TEMP_BLOCKS -> asDouble(plan.tempBlocks());
       case WAL_BYTES -> asDouble(plan.walBytes());
-      case PLANNING_BUFFERS ->
-          asDouble(plan.planningBuffers());
+      case PLANNING_BUFFERS -> asDouble(plan.planningBuffers());
       case PLANNING_KB -> asDouble(plan.planningKilobytes());
       case OUTPUT_KB -> asDouble(plan.outputKilobytes());
       case ESTIMATED_ROWS ->

@@ -1,19 +1,14 @@
 package io.github.planfacts.story.measuring;
 
-import io.github.planfacts.assertions.checks.RemovedRows;
 import io.github.planfacts.base.lexer.Tokens;
 import io.github.planfacts.plan.Plan;
-import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.catalog.PlanOrigin;
-import io.github.planfacts.plan.nodes.Counter;
 import io.github.planfacts.plan.text.ExplainText;
 import io.github.planfacts.sql.statement.InnerQuery;
 import io.github.planfacts.story.format.Figure;
 import java.util.Locale;
 import java.util.OptionalDouble;
-import java.util.OptionalLong;
 import java.util.Set;
-import java.util.stream.DoubleStream;
 
 /**
  * What one run of a statement under EXPLAIN gave.

@@ -70,7 +70,8 @@ class ReportPageTest {
 
   @Test
   void withoutAnAnswerOrAnExhibitNothingIsGuessed() {
-    assertThat(page(List.of(), holds("before: rows", "5", "rows"), holds("after: rows", "0", "rows")))
+    assertThat(
+            page(List.of(), holds("before: rows", "5", "rows"), holds("after: rows", "0", "rows")))
         .contains("Holds.</b> </p>");
   }
 

@@ -67,7 +67,9 @@ class EvictionMatrixIT {
   @Nested
   @Order(1)
   @Claim(
-      "A 24 MB table is a poor test of I/O. It fits in shared buffers, and a page holds 32" + " rows, so even a cold scan in random order has to read a page only for the first of" + " its rows. That is about one access in thirty.")
+      "A 24 MB table is a poor test of I/O. It fits in shared buffers, and a page holds 32"
+          + " rows, so even a cold scan in random order has to read a page only for the first of"
+          + " its rows. That is about one access in thirty.")
   class SmallMatrix {
     static final String BYTES_BY_WORKER =
         """
@@ -87,7 +89,9 @@ class EvictionMatrixIT {
 
     @Test
     @DisplayName("In a cold scan of a small table, only about one access in thirty needs a read")
-    @Answer("In random order, a cold scan makes {accesses a read} for each block that it reads," + " under every io_method of this server.")
+    @Answer(
+        "In random order, a cold scan makes {accesses a read} for each block that it reads,"
+            + " under every io_method of this server.")
     @Published(fact = "accesses a read", value = "30")
     void counters() {
       Set<Long> accessesARead = new TreeSet<>();
@@ -125,8 +129,13 @@ class EvictionMatrixIT {
     }
 
     @Test
-    @DisplayName("Only under io_method=worker do other processes read, and not for a plain Index Scan")
-    @Answer("Under worker, the reads of a bitmap scan are made by" + " {worker, bitmap: workers that read}, against {worker, plain: workers that read} for" + " a plain Index Scan. Under sync they are made by {sync, bitmap: workers that read}" + " beside the session.")
+    @DisplayName(
+        "Only under io_method=worker do other processes read, and not for a plain Index Scan")
+    @Answer(
+        "Under worker, the reads of a bitmap scan are made by"
+            + " {worker, bitmap: workers that read}, against {worker, plain: workers that read} for"
+            + " a plain Index Scan. Under sync they are made by {sync, bitmap: workers that read}"
+            + " beside the session.")
     void readers(PostgresServer server) {
       server.require(Capability.ASYNCHRONOUS_IO);
       Sql bitmap =
@@ -154,7 +163,8 @@ class EvictionMatrixIT {
     }
 
     @Test
-    @DisplayName("The times of Index Scans of a small table, in each order, cache state and io_method")
+    @DisplayName(
+        "The times of Index Scans of a small table, in each order, cache state and io_method")
     @Timed
     void matrix() {
       assertColdIsSlower(servers, servers.names());
@@ -180,8 +190,11 @@ class EvictionMatrixIT {
     }
 
     @Test
-    @DisplayName("A table twenty times the size of shared_buffers needs nearly as many reads warm as evicted")
-    @Answer("Left warm, the scan reads {worker, evict off: share of those} of the" + " {worker, evict pg: blocks read} that it reads after an eviction.")
+    @DisplayName(
+        "A table twenty times the size of shared_buffers needs nearly as many reads warm as evicted")
+    @Answer(
+        "Left warm, the scan reads {worker, evict off: share of those} of the"
+            + " {worker, evict pg: blocks read} that it reads after an eviction.")
     void counters() {
       if (!Settings.isFullScale()) {
         Story.anotherExperiment("a twentieth of the table and of shared_buffers");
@@ -203,32 +216,40 @@ class EvictionMatrixIT {
     }
 
     @Test
-    @DisplayName("The times of Index Scans of a large table, in each order and cache state, under io_method=worker")
+    @DisplayName(
+        "The times of Index Scans of a large table, in each order and cache state, under io_method=worker")
     @Timed
     @Needs(gigabytes = 14, settings = Needs.FULL_SCALE)
-void worker() {
+    void worker() {
       matrixUnder("worker");
     }
 
     @Test
-    @DisplayName("The times of Index Scans of a large table, in each order and cache state, under io_method=io_uring")
+    @DisplayName(
+        "The times of Index Scans of a large table, in each order and cache state, under io_method=io_uring")
     @Timed
-    @Needs(gigabytes = 21, settings = {Needs.FULL_SCALE, "planfacts.server=installation:/usr/lib/postgresql/18"}, remark = "The command takes the Debian package postgresql-18, which has io_uring.")
-void ioUring() {
+    @Needs(
+        gigabytes = 21,
+        settings = {Needs.FULL_SCALE, "planfacts.server=installation:/usr/lib/postgresql/18"},
+        remark = "The command takes the Debian package postgresql-18, which has io_uring.")
+    void ioUring() {
       matrixUnder("io_uring");
     }
 
     @Test
-    @DisplayName("The times of Index Scans of a large table, in each order and cache state, under io_method=sync")
+    @DisplayName(
+        "The times of Index Scans of a large table, in each order and cache state, under io_method=sync")
     @Timed
     @Needs(gigabytes = 14, settings = Needs.FULL_SCALE)
-void sync() {
+    void sync() {
       matrixUnder("sync");
     }
 
     private static void matrixUnder(String method) {
       assumeTrue(
-          Settings.isFullScale(), "The large matrix takes a table of 2.6 GB and most of an hour, so it is timed only" + " under -Dplanfacts.scale=full.");
+          Settings.isFullScale(),
+          "The large matrix takes a table of 2.6 GB and most of an hour, so it is timed only"
+              + " under -Dplanfacts.scale=full.");
 
       assertColdIsSlower(servers, Set.of(method));
     }

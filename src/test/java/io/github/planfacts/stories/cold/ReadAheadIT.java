@@ -81,7 +81,8 @@ class ReadAheadIT {
 
     @Test
     @DisplayName("An Index Scan reads as many blocks backwards as forwards")
-    @Answer("The scan reads {forward: blocks read} forwards, and {backward: blocks read} backwards.")
+    @Answer(
+        "The scan reads {forward: blocks read} forwards, and {backward: blocks read} backwards.")
     void counters(PgSession db) {
       Plan forward = db.explainAnalyze(unpatched(db, FORWARD));
       Plan backward = db.explainAnalyze(unpatched(db, BACKWARD));
@@ -102,7 +103,9 @@ class ReadAheadIT {
 
     @Test
     @DisplayName("A cold Index Scan is faster forwards than backwards or in random order")
-    @Answer("The forward scan is {forward against backward: speed-up} as fast as the backward" + " one, and {forward against randomized: speed-up} as fast as the one in random order.")
+    @Answer(
+        "The forward scan is {forward against backward: speed-up} as fast as the backward"
+            + " one, and {forward against randomized: speed-up} as fast as the one in random order.")
     @Published(fact = "forward against backward: speed-up", value = "21.6")
     @Published(fact = "forward against randomized: speed-up", value = "27.4")
     @Timed
@@ -134,8 +137,11 @@ class ReadAheadIT {
     final Sql uncombined = bitmap.with("io_combine_limit", "1").named("bitmap, uncombined");
 
     @Test
-    @DisplayName("By pg_stat_io, a plain Index Scan gets one block with each read, and a bitmap scan nearly three")
-    @Answer("Each read gets {plain: blocks a read} for the plain scan, against" + " {bitmap: blocks a read} for the bitmap scan.")
+    @DisplayName(
+        "By pg_stat_io, a plain Index Scan gets one block with each read, and a bitmap scan nearly three")
+    @Answer(
+        "Each read gets {plain: blocks a read} for the plain scan, against"
+            + " {bitmap: blocks a read} for the bitmap scan.")
     @Published(fact = "bitmap: blocks a read", value = "2.77")
     void statistics(PgSession db, PostgresServer server) {
       server.require(Capability.ASYNCHRONOUS_IO);
@@ -153,7 +159,9 @@ class ReadAheadIT {
 
     @Test
     @DisplayName("EXPLAIN (IO) counts a bitmap scan's reads exactly")
-    @Answer("EXPLAIN (IO) counts {bitmap: reads} when neighbouring blocks are combined, against" + " {bitmap, uncombined: reads} when they are not.")
+    @Answer(
+        "EXPLAIN (IO) counts {bitmap: reads} when neighbouring blocks are combined, against"
+            + " {bitmap, uncombined: reads} when they are not.")
     @Published(fact = "bitmap: reads", value = "28123")
     void explained(PgSession db, PostgresServer server) {
       server.require(Capability.EXPLAIN_IO);
@@ -182,7 +190,10 @@ class ReadAheadIT {
 
     @Test
     @DisplayName("A bitmap scan looks further ahead when it is cold than when it is cached")
-    @Answer("The bitmap scan's prefetch distance reaches {cold: greatest distance} when it is" + " cold, against {cached: greatest distance} when it is cached. A plain Index Scan has" + " no such distance.")
+    @Answer(
+        "The bitmap scan's prefetch distance reaches {cold: greatest distance} when it is"
+            + " cold, against {cached: greatest distance} when it is cached. A plain Index Scan has"
+            + " no such distance.")
     @Published(fact = "cached: greatest distance", value = "1")
     @Published(fact = "cold: average distance", value = "269.39")
     @Published(fact = "cold: greatest distance", value = "317")
@@ -214,7 +225,9 @@ class ReadAheadIT {
 
     @Test
     @DisplayName("With effective_io_concurrency at 16, not 0, a cold bitmap scan waits less often")
-    @Answer("The scan has {bitmap, on: waits} with prefetching, against {bitmap, off: waits}" + " without it.")
+    @Answer(
+        "The scan has {bitmap, on: waits} with prefetching, against {bitmap, off: waits}"
+            + " without it.")
     void waits(PgSession db, PostgresServer server) {
       server.require(Capability.EXPLAIN_IO);
 
@@ -223,7 +236,9 @@ class ReadAheadIT {
 
     @Test
     @DisplayName("With effective_io_concurrency at 16, not 0, a cold bitmap scan is faster")
-    @Answer("The cold scan is {bitmap, evict os, on against bitmap, evict os, off: speed-up} as" + " fast with prefetching as without it.")
+    @Answer(
+        "The cold scan is {bitmap, evict os, on against bitmap, evict os, off: speed-up} as"
+            + " fast with prefetching as without it.")
     @Timed
     void time(PgSession db) {
       timesDependOnTheDisk();
@@ -235,7 +250,8 @@ class ReadAheadIT {
   @Nested
   @Order(4)
   @Claim(
-      "One key's rows lie on two or three pages, and the scan must wait for the first in" + " any case. So prefetching has next to no wait to save.")
+      "One key's rows lie on two or three pages, and the scan must wait for the first in"
+          + " any case. So prefetching has next to no wait to save.")
   class PointLookup {
     final Sql lookup =
         Scans.cold(
@@ -246,7 +262,9 @@ class ReadAheadIT {
 
     @Test
     @DisplayName("With prefetching or without, a cold lookup of one key makes the same few reads")
-    @Answer("The lookup makes {prefetching: reads} for its {blocks read}, with prefetching and" + " without it.")
+    @Answer(
+        "The lookup makes {prefetching: reads} for its {blocks read}, with prefetching and"
+            + " without it.")
     void counters(PgSession db, PostgresServer server) {
       server.require(Capability.EXPLAIN_IO);
       db.rows(off); // Warms the catalogs.
@@ -263,7 +281,9 @@ class ReadAheadIT {
 
     @Test
     @DisplayName("Without prefetching, a cold lookup of one key takes at most half as long again")
-    @Answer("Without prefetching the lookup is {no prefetching against prefetching: speed-up} as" + " fast as with it.")
+    @Answer(
+        "Without prefetching the lookup is {no prefetching against prefetching: speed-up} as"
+            + " fast as with it.")
     @Timed
     void time(PgSession db) {
       Timing timing = Timing.of(db, off, on);
@@ -280,8 +300,14 @@ class ReadAheadIT {
           + " the table's pages, in whatever order they come.")
   class IndexPrefetchPatch {
     static final String ARCHIVE = "target/postgresql-18.6.tar.bz2";
-    static final String FETCH_SOURCE = "curl -f --create-dirs -o " + ARCHIVE + " https://ftp.postgresql.org/pub/source/v18.6/postgresql-18.6.tar.bz2";
-    static final String WITH_OUR_PATCH = "planfacts.server=source:" + ARCHIVE + "+src/test/resources/patches/planfacts-demo-index-prefetch.patch";
+    static final String FETCH_SOURCE =
+        "curl -f --create-dirs -o "
+            + ARCHIVE
+            + " https://ftp.postgresql.org/pub/source/v18.6/postgresql-18.6.tar.bz2";
+    static final String WITH_OUR_PATCH =
+        "planfacts.server=source:"
+            + ARCHIVE
+            + "+src/test/resources/patches/planfacts-demo-index-prefetch.patch";
 
     private static PrefetchSwitch patch(PgSession db) {
       return PrefetchSwitch.onServerOf(db)
@@ -289,17 +315,26 @@ class ReadAheadIT {
           .orElseThrow(
               () ->
                   new TestAbortedException(
-                      "This server lacks the index prefetching patch, which adds the setting" + " enable_indexscan_prefetch or debug_disable_indexscan_prefetch."));
+                      "This server lacks the index prefetching patch, which adds the setting"
+                          + " enable_indexscan_prefetch or debug_disable_indexscan_prefetch."));
     }
 
     @Test
-    @DisplayName("With the index prefetching patch, a plain Index Scan looks ahead and does not wait for every block")
-    @Answer("With prefetching on, the scan looks up to {randomized, on: greatest distance} ahead," + " and has {randomized, on: waits} for the {randomized, on: blocks read} that it" + " reads.")
+    @DisplayName(
+        "With the index prefetching patch, a plain Index Scan looks ahead and does not wait for every block")
+    @Answer(
+        "With prefetching on, the scan looks up to {randomized, on: greatest distance} ahead,"
+            + " and has {randomized, on: waits} for the {randomized, on: blocks read} that it"
+            + " reads.")
     @Published(fact = "randomized, on: average distance", value = "247.70")
     @Published(fact = "randomized, on: greatest distance", value = "268")
     @Published(fact = "randomized, on: waits", value = "554")
-    @Needs(gigabytes = 2, settings = "planfacts.server=source:postgres+prefetch.patch", remark = "Our own patch is for 18, which lacks EXPLAIN (IO). So put the source of 19 in the folder postgres, and its authors' patch in prefetch.patch.")
-void waits(PgSession db, PostgresServer server) {
+    @Needs(
+        gigabytes = 2,
+        settings = "planfacts.server=source:postgres+prefetch.patch",
+        remark =
+            "Our own patch is for 18, which lacks EXPLAIN (IO). So put the source of 19 in the folder postgres, and its authors' patch in prefetch.patch.")
+    void waits(PgSession db, PostgresServer server) {
       PrefetchSwitch patch = patch(db);
       server.require(Capability.EXPLAIN_IO);
       countsDependOnSize();
@@ -309,13 +344,20 @@ void waits(PgSession db, PostgresServer server) {
 
     @Test
     @DisplayName("With the index prefetching patch, a cold Index Scan in random order is faster")
-    @Answer("The cold scan is" + " {randomized, evict os, on against randomized, evict os, off: speed-up} as fast with" + " prefetching on as with it off.")
+    @Answer(
+        "The cold scan is"
+            + " {randomized, evict os, on against randomized, evict os, off: speed-up} as fast with"
+            + " prefetching on as with it off.")
     @Published(
         fact = "randomized, evict os, on against randomized, evict os, off: speed-up",
         value = "32.9")
     @Timed
-    @Needs(gigabytes = 2, first = FETCH_SOURCE, settings = WITH_OUR_PATCH, remark = "The command compiles 18.6 with our demonstration patch.")
-void randomized(PgSession db) {
+    @Needs(
+        gigabytes = 2,
+        first = FETCH_SOURCE,
+        settings = WITH_OUR_PATCH,
+        remark = "The command compiles 18.6 with our demonstration patch.")
+    void randomized(PgSession db) {
       PrefetchSwitch patch = patch(db);
       timesDependOnTheDisk();
 
@@ -323,8 +365,13 @@ void randomized(PgSession db) {
     }
 
     @Test
-    @DisplayName("With the index prefetching patch, a cold Index Scan in storage order is faster, backwards and forwards")
-    @Answer("With prefetching on, the cold scan is" + " {backward, evict os, on against backward, evict os, off: speed-up} as fast" + " backwards as with it off, and" + " {forward, evict os, on against forward, evict os, off: speed-up} as fast forwards.")
+    @DisplayName(
+        "With the index prefetching patch, a cold Index Scan in storage order is faster, backwards and forwards")
+    @Answer(
+        "With prefetching on, the cold scan is"
+            + " {backward, evict os, on against backward, evict os, off: speed-up} as fast"
+            + " backwards as with it off, and"
+            + " {forward, evict os, on against forward, evict os, off: speed-up} as fast forwards.")
     @Published(
         fact = "backward, evict os, on against backward, evict os, off: speed-up",
         value = "28.5")
@@ -332,8 +379,13 @@ void randomized(PgSession db) {
         fact = "forward, evict os, on against forward, evict os, off: speed-up",
         value = "2.6")
     @Timed
-    @Needs(gigabytes = 2, first = FETCH_SOURCE, settings = WITH_OUR_PATCH, remark = "The command compiles 18.6 with our demonstration patch, which gains nothing forwards.")
-void ordered(PgSession db) {
+    @Needs(
+        gigabytes = 2,
+        first = FETCH_SOURCE,
+        settings = WITH_OUR_PATCH,
+        remark =
+            "The command compiles 18.6 with our demonstration patch, which gains nothing forwards.")
+    void ordered(PgSession db) {
       PrefetchSwitch patch = patch(db);
       Keys.createOrdered(db);
       timesDependOnTheDisk();

@@ -62,7 +62,10 @@ class ScanChoiceIT {
   @Nested
   @Order(1)
   @Claim(
-      "A plain Index Scan gives its rows in order and needs no sort, so it wins while the" + " table is cached. Cold, it waits for each page in turn, where a bitmap scan knows" + " all its pages beforehand. So the bitmap scan can read them in file order, combine" + " neighbours into one read, and read ahead.")
+      "A plain Index Scan gives its rows in order and needs no sort, so it wins while the"
+          + " table is cached. Cold, it waits for each page in turn, where a bitmap scan knows"
+          + " all its pages beforehand. So the bitmap scan can read them in file order, combine"
+          + " neighbours into one read, and read ahead.")
   class PlainOrBitmap {
     final Sql bitmap = Scans.bitmap(RANGE).named("bitmap + sort");
 
@@ -75,8 +78,11 @@ class ScanChoiceIT {
     }
 
     @Test
-    @DisplayName("A plain Index Scan and a bitmap scan read the same blocks, and only the bitmap scan needs a sort")
-    @Answer("The plain scan reads {plain: blocks read}, and the bitmap scan" + " {bitmap + sort: blocks read}. Only the bitmap scan sorts, in {sort} of memory.")
+    @DisplayName(
+        "A plain Index Scan and a bitmap scan read the same blocks, and only the bitmap scan needs a sort")
+    @Answer(
+        "The plain scan reads {plain: blocks read}, and the bitmap scan"
+            + " {bitmap + sort: blocks read}. Only the bitmap scan sorts, in {sort} of memory.")
     @Published(fact = "plain: blocks read", value = "77813")
     @Published(fact = "bitmap + sort: blocks read", value = "77813")
     @Published(fact = "plain, cached: buffers", value = "83898")
@@ -106,7 +112,9 @@ class ScanChoiceIT {
 
     @Test
     @DisplayName("On a cached table, a plain Index Scan is faster than a bitmap scan and a sort")
-    @Answer("The plain scan is {plain against bitmap + sort: speed-up} as fast as the bitmap scan" + " with its sort.")
+    @Answer(
+        "The plain scan is {plain against bitmap + sort: speed-up} as fast as the bitmap scan"
+            + " with its sort.")
     @Published(fact = "plain against bitmap + sort: speed-up", value = "2.05")
     @Timed
     void cached(PgSession db) {
@@ -119,7 +127,11 @@ class ScanChoiceIT {
 
     @Test
     @DisplayName("On a cold table, a bitmap scan and a sort are faster than a plain Index Scan")
-    @Answer("The bitmap scan with its sort is" + " {bitmap + sort, evict os against plain, evict os: speed-up} as fast as the plain" + " scan. Cold, the plain scan takes {plain, evict os: slowdown} its cached time, and" + " the bitmap scan {bitmap + sort, evict os: slowdown}.")
+    @Answer(
+        "The bitmap scan with its sort is"
+            + " {bitmap + sort, evict os against plain, evict os: speed-up} as fast as the plain"
+            + " scan. Cold, the plain scan takes {plain, evict os: slowdown} its cached time, and"
+            + " the bitmap scan {bitmap + sort, evict os: slowdown}.")
     @Published(fact = "plain, evict os: slowdown", value = "69")
     @Published(fact = "bitmap + sort, evict os: slowdown", value = "1.5")
     @Published(fact = "bitmap + sort, evict os against plain, evict os: speed-up", value = "22.7")
@@ -151,8 +163,11 @@ class ScanChoiceIT {
     final Sql bitmap = Scans.bitmap(firstTen).named("bitmap");
 
     @Test
-    @DisplayName("For the first ten rows in order, the planner takes a plain Index Scan, which reads a page or two")
-    @Answer("The plain scan reads {planner's choice: blocks read}, against {bitmap: blocks read}" + " for the bitmap scan.")
+    @DisplayName(
+        "For the first ten rows in order, the planner takes a plain Index Scan, which reads a page or two")
+    @Answer(
+        "The plain scan reads {planner's choice: blocks read}, against {bitmap: blocks read}"
+            + " for the bitmap scan.")
     void counters(PgSession db) {
       assertThat(db.rows(chosen)).hasSize(10).isEqualTo(db.rows(bitmap));
       Plan byChoice = db.explainAnalyze(unpatched(db, chosen));
@@ -167,8 +182,10 @@ class ScanChoiceIT {
     }
 
     @Test
-    @DisplayName("For the first ten rows in order, a plain Index Scan is faster than a bitmap scan even when cold")
-    @Answer("The plain scan is {planner's choice against bitmap: speed-up} as fast as the bitmap scan.")
+    @DisplayName(
+        "For the first ten rows in order, a plain Index Scan is faster than a bitmap scan even when cold")
+    @Answer(
+        "The plain scan is {planner's choice against bitmap: speed-up} as fast as the bitmap scan.")
     @Timed
     void time(PgSession db) {
       timesDependOnTheDisk();
@@ -206,7 +223,9 @@ class ScanChoiceIT {
 
     @Test
     @DisplayName("BitmapAnd reads only the pages that both indexes name")
-    @Answer("The BitmapAnd of both indexes reads {BitmapAnd: blocks read}, against" + " {no bitmaps: blocks read} for a plain scan of one.")
+    @Answer(
+        "The BitmapAnd of both indexes reads {BitmapAnd: blocks read}, against"
+            + " {no bitmaps: blocks read} for a plain scan of one.")
     void and(PgSession db) {
       // A tenth of the keys, and a sixteenth.
       List<Plan> plans =
@@ -225,8 +244,11 @@ class ScanChoiceIT {
     }
 
     @Test
-    @DisplayName("BitmapOr reads the pages of two keys, where a plan without bitmaps reads the whole table")
-    @Answer("The BitmapOr reads {BitmapOr: blocks read} of the table, against" + " {no bitmaps: buffers} for the Seq Scan.")
+    @DisplayName(
+        "BitmapOr reads the pages of two keys, where a plan without bitmaps reads the whole table")
+    @Answer(
+        "The BitmapOr reads {BitmapOr: blocks read} of the table, against"
+            + " {no bitmaps: buffers} for the Seq Scan.")
     void or(PgSession db) {
       List<Plan> plans = bothWays(db, where("a = 1 OR b = md5('2')"), "BitmapOr");
 
@@ -239,7 +261,9 @@ class ScanChoiceIT {
   @Nested
   @Order(4)
   @Claim(
-      "At random_page_cost=4 the planner takes the bitmap scan and a sort, and at 1 the" + " plain scan. It knows nothing of what is cached, so the lower cost picks the faster" + " plan for a warm table, and the slower one for a cold table.")
+      "At random_page_cost=4 the planner takes the bitmap scan and a sort, and at 1 the"
+          + " plain scan. It knows nothing of what is cached, so the lower cost picks the faster"
+          + " plan for a warm table, and the slower one for a cold table.")
   class RandomPageCost {
     private static Sql atCost(PgSession db, String cost, Eviction eviction) {
       return unpatched(db, RANGE)
@@ -249,8 +273,12 @@ class ScanChoiceIT {
     }
 
     @Test
-    @DisplayName("Lowering random_page_cost from 4 to 1 turns a bitmap scan into a plain one, unless effective_cache_size is small")
-    @Answer("At the higher cost the planner takes {cost 4: scan}, and at the lower" + " {cost 1: scan}. With a small effective_cache_size it is back to" + " {cost 1, small cache: scan}.")
+    @DisplayName(
+        "Lowering random_page_cost from 4 to 1 turns a bitmap scan into a plain one, unless effective_cache_size is small")
+    @Answer(
+        "At the higher cost the planner takes {cost 4: scan}, and at the lower"
+            + " {cost 1: scan}. With a small effective_cache_size it is back to"
+            + " {cost 1, small cache: scan}.")
     void flip(PgSession db) {
       Sql cheap = atCost(db, "1", Eviction.OFF).named("cost 1");
 
@@ -262,7 +290,11 @@ class ScanChoiceIT {
 
     @Test
     @DisplayName("On a cold table, the plan of random_page_cost=1 is slower than that of 4")
-    @Answer("Cold, the bitmap scan of the higher cost is" + " {cost 4, evict os against cost 1, evict os: speed-up} as fast as the plain scan of" + " the lower. Cached, the plain scan is" + " {cost 1, evict off against cost 4, evict off: speed-up} as fast as the bitmap scan.")
+    @Answer(
+        "Cold, the bitmap scan of the higher cost is"
+            + " {cost 4, evict os against cost 1, evict os: speed-up} as fast as the plain scan of"
+            + " the lower. Cached, the plain scan is"
+            + " {cost 1, evict off against cost 4, evict off: speed-up} as fast as the bitmap scan.")
     @Published(fact = "cost 4, evict os against cost 1, evict os: speed-up", value = "22.7")
     @Published(fact = "cost 1, evict off against cost 4, evict off: speed-up", value = "2.05")
     @Timed

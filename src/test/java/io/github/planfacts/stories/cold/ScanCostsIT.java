@@ -64,7 +64,9 @@ class ScanCostsIT {
   @Nested
   @Order(1)
   @Claim(
-      "A range scan needs far more pages of the table than of the index, so those are the" + " ones to prefetch. That is because a row is wider than its key, so for narrow rows" + " the two counts are close.")
+      "A range scan needs far more pages of the table than of the index, so those are the"
+          + " ones to prefetch. That is because a row is wider than its key, so for narrow rows"
+          + " the two counts are close.")
   class HeapAndIndexPages {
     /** A bitmap scan counts the two apart, and each page once. */
     private static double heapPagesAnIndexPage(PgSession db, String table) {
@@ -83,8 +85,12 @@ class ScanCostsIT {
     }
 
     @Test
-    @DisplayName("A range scan takes 10 to 200 heap pages for each index page, unless its rows are narrow")
-    @Answer("With wide rows the range takes {t_randomized: heap pages} of the table and" + " {t_randomized: index pages} of the index. With narrow rows it takes" + " {narrow: heap pages} and {narrow: index pages}.")
+    @DisplayName(
+        "A range scan takes 10 to 200 heap pages for each index page, unless its rows are narrow")
+    @Answer(
+        "With wide rows the range takes {t_randomized: heap pages} of the table and"
+            + " {t_randomized: index pages} of the index. With narrow rows it takes"
+            + " {narrow: heap pages} and {narrow: index pages}.")
     @Published(fact = "heap pages an index page", value = "27.1")
     void counters(PgSession db) {
       db.execute("CREATE TABLE narrow AS SELECT a FROM t_randomized WHERE " + IN_RANGE);
@@ -106,7 +112,8 @@ class ScanCostsIT {
   class Joins {
     @Test
     @DisplayName("A join that makes eight rows of each reads no more blocks than its scan alone")
-    @Answer("The join makes {join: rows}, and reads the same {join: blocks read} as the scan alone.")
+    @Answer(
+        "The join makes {join: rows}, and reads the same {join: blocks read} as the scan alone.")
     void counters(PgSession db) {
       Plan scan = db.explainAnalyze(unpatched(db, Scans.cold(Scans.plain(RANGE))).named("scan"));
       Plan join = db.explainAnalyze(unpatched(db, Scans.cold(JOIN)));
@@ -120,8 +127,12 @@ class ScanCostsIT {
     }
 
     @Test
-    @DisplayName("In proportion, a cold cache costs a busy join at most half of what it costs its scan alone")
-    @Answer("The scan alone takes {scan, cold: median} cold, against {scan, cached: median}" + " cached. The join takes {join, cold: median} cold, against {join, cached: median}" + " cached.")
+    @DisplayName(
+        "In proportion, a cold cache costs a busy join at most half of what it costs its scan alone")
+    @Answer(
+        "The scan alone takes {scan, cold: median} cold, against {scan, cached: median}"
+            + " cached. The join takes {join, cold: median} cold, against {join, cached: median}"
+            + " cached.")
     @Timed
     void time(PgSession db) {
       Sql scan = unpatched(db, Scans.plain(RANGE));
@@ -141,7 +152,10 @@ class ScanCostsIT {
   @Nested
   @Order(3)
   @Claim(
-      "The more of a table a bitmap scan reads, the nearer to seq_page_cost the planner" + " prices each page. A plain scan in random order pays random_page_cost however much" + " it reads. Neither cost knows what is cached, so on a cached table the plan with the" + " higher cost is the faster one.")
+      "The more of a table a bitmap scan reads, the nearer to seq_page_cost the planner"
+          + " prices each page. A plain scan in random order pays random_page_cost however much"
+          + " it reads. Neither cost knows what is cached, so on a cached table the plan with the"
+          + " higher cost is the faster one.")
   class CostAgainstTime {
     private static double cost(PgSession db, Sql sql) {
       return db.explain(sql).root().number("Total Cost").orElseThrow();
@@ -158,8 +172,12 @@ class ScanCostsIT {
     }
 
     @Test
-    @DisplayName("The more of a table a scan reads, the less the planner charges for a page, but only in a bitmap scan")
-    @Answer("In a bitmap scan, a page costs {bitmap, one key: a page} for one key, against" + " {bitmap, a tenth: a page} for a tenth of the keys. In a plain scan it is" + " {plain, one key: a page} against {plain, a tenth: a page}.")
+    @DisplayName(
+        "The more of a table a scan reads, the less the planner charges for a page, but only in a bitmap scan")
+    @Answer(
+        "In a bitmap scan, a page costs {bitmap, one key: a page} for one key, against"
+            + " {bitmap, a tenth: a page} for a tenth of the keys. In a plain scan it is"
+            + " {plain, one key: a page} against {plain, a tenth: a page}.")
     void prices(PgSession db) {
       Sql oneKey = Sql.of("SELECT * FROM t_randomized WHERE a = " + SIZE.low());
       Sql tenth = Sql.of("SELECT * FROM t_randomized WHERE " + IN_RANGE);
@@ -177,8 +195,11 @@ class ScanCostsIT {
     }
 
     @Test
-    @DisplayName("The planner prices a plain Index Scan above a bitmap scan, although on a cached table it is faster")
-    @Answer("The plain scan has {plain over bitmap + sort: cost} the cost of the bitmap scan with" + " its sort, and cached it is {plain against bitmap + sort: speed-up} as fast.")
+    @DisplayName(
+        "The planner prices a plain Index Scan above a bitmap scan, although on a cached table it is faster")
+    @Answer(
+        "The plain scan has {plain over bitmap + sort: cost} the cost of the bitmap scan with"
+            + " its sort, and cached it is {plain against bitmap + sort: speed-up} as fast.")
     @Timed
     void time(PgSession db) {
       Sql plain = unpatched(db, Scans.plain(RANGE));
@@ -211,8 +232,11 @@ class ScanCostsIT {
           + " of the whole range.")
   class OrderedInput {
     @Test
-    @DisplayName("Above a plain Index Scan, a GroupAggregate's first ten groups need no sort and only a few pages")
-    @Answer("The first groups take {plain: blocks read} above the plain scan, against" + " {bitmap: blocks read} and a sort above the bitmap scan.")
+    @DisplayName(
+        "Above a plain Index Scan, a GroupAggregate's first ten groups need no sort and only a few pages")
+    @Answer(
+        "The first groups take {plain: blocks read} above the plain scan, against"
+            + " {bitmap: blocks read} and a sort above the bitmap scan.")
     void groupAggregate(PgSession db) {
       Sql groups =
           Scans.withWarmIndex(
@@ -244,8 +268,11 @@ class ScanCostsIT {
     }
 
     @Test
-    @DisplayName("Above a plain Index Scan, a Merge Join's first ten rows need no sort and only a page or two")
-    @Answer("The first rows take {plain: blocks read} above the plain scan, against" + " {bitmap: blocks read} and a sort above the bitmap scan.")
+    @DisplayName(
+        "Above a plain Index Scan, a Merge Join's first ten rows need no sort and only a page or two")
+    @Answer(
+        "The first rows take {plain: blocks read} above the plain scan, against"
+            + " {bitmap: blocks read} and a sort above the bitmap scan.")
     void mergeJoin(PgSession db) {
       Sql pairs =
           Scans.withWarmIndex(

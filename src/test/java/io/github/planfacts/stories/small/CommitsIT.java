@@ -41,7 +41,11 @@ class CommitsIT {
   class PgbenchCommits {
     @Test
     @DisplayName("Under pgbench, commits go faster with synchronous_commit off, and reads do not")
-    @Answer("Single-row INSERTs reach {insert.sql, 1 client: candidate's throughput} with" + " synchronous_commit off, against {insert.sql, 1 client: baseline's throughput} with" + " it on. Reads reach {select.sql, 1 client: candidate's throughput}, against" + " {select.sql, 1 client: baseline's throughput}.")
+    @Answer(
+        "Single-row INSERTs reach {insert.sql, 1 client: candidate's throughput} with"
+            + " synchronous_commit off, against {insert.sql, 1 client: baseline's throughput} with"
+            + " it on. Reads reach {select.sql, 1 client: candidate's throughput}, against"
+            + " {select.sql, 1 client: baseline's throughput}.")
     @Published(fact = "insert.sql, 1 client: baseline's throughput", value = "28101")
     @Published(fact = "insert.sql, 1 client: candidate's throughput", value = "64478")
     @Timed

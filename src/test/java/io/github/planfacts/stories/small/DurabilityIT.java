@@ -65,7 +65,9 @@ class DurabilityIT {
     @Test
     @Order(2)
     @DisplayName("Loading an unlogged table writes next to no WAL")
-    @Answer("The load writes {logged: WAL} of WAL into a logged table, against" + " {unlogged: WAL, exactly} into an unlogged one.")
+    @Answer(
+        "The load writes {logged: WAL} of WAL into a logged table, against"
+            + " {unlogged: WAL, exactly} into an unlogged one.")
     @Published(fact = "logged: WAL", value = "192.6")
     @Published(fact = "unlogged: WAL", value = "0")
     void counters(PgSession db) {
@@ -75,14 +77,18 @@ class DurabilityIT {
       Story.note(
           "The WAL is the whole server's, and even an unlogged load writes a commit record.");
       Story.report("unlogged: WAL, exactly", (double) unlogged.walBytes(), "bytes");
-      assertThatFigure("logged: WAL", megabytes(logged.walBytes()), Figures.MILLION_BYTES).isEqualTo(192.6);
-      assertThatFigure("unlogged: WAL", megabytes(unlogged.walBytes()), Figures.MILLION_BYTES).isEqualTo(0);
+      assertThatFigure("logged: WAL", megabytes(logged.walBytes()), Figures.MILLION_BYTES)
+          .isEqualTo(192.6);
+      assertThatFigure("unlogged: WAL", megabytes(unlogged.walBytes()), Figures.MILLION_BYTES)
+          .isEqualTo(0);
     }
 
     @Test
     @Order(3)
     @DisplayName("An unlogged table loads faster than a logged one")
-    @Answer("The load is {unlogged against logged: speed-up} as fast into the unlogged table as" + " into the logged one.")
+    @Answer(
+        "The load is {unlogged against logged: speed-up} as fast into the unlogged table as"
+            + " into the logged one.")
     @Published(fact = "unlogged against logged: speed-up", value = "1.78")
     @Timed
     void time(PgSession db) {
@@ -99,7 +105,9 @@ class DurabilityIT {
     @Test
     @Order(1) // Before the large loads, whose WAL the recovery would replay.
     @DisplayName("After a crash an unlogged table is empty, and a logged one is whole")
-    @Answer("After the crash the unlogged table has {unlogged: rows}, against {logged: rows} in" + " the logged one.")
+    @Answer(
+        "After the crash the unlogged table has {unlogged: rows}, against {logged: rows} in"
+            + " the logged one.")
     void crash(PgSession db, DataSource database, PostgresServer server) {
       server.require(Capability.CRASH);
 
@@ -143,8 +151,11 @@ class DurabilityIT {
     }
 
     @Test
-    @DisplayName("With synchronous_commit on a client writes the WAL for each commit, and with it off for next to none")
-    @Answer("The client makes {on: WAL writes by the client} to the WAL with the setting on," + " against {off: WAL writes by the client} with it off.")
+    @DisplayName(
+        "With synchronous_commit on a client writes the WAL for each commit, and with it off for next to none")
+    @Answer(
+        "The client makes {on: WAL writes by the client} to the WAL with the setting on,"
+            + " against {off: WAL writes by the client} with it off.")
     void counters(PgSession db, PostgresServer server) {
       server.require(Capability.WAL_IO_STATISTICS);
 
@@ -159,7 +170,8 @@ class DurabilityIT {
 
     @Test
     @DisplayName("Commits that do not wait for the WAL are faster")
-    @Answer("Commits are {off against on: speed-up} as fast with synchronous_commit off as with it on.")
+    @Answer(
+        "Commits are {off against on: speed-up} as fast with synchronous_commit off as with it on.")
     @Published(fact = "off against on: speed-up", value = "2.3")
     @Timed
     void time(PgSession db) {
@@ -169,7 +181,8 @@ class DurabilityIT {
               Variant.of("on", () -> commit(db, "on", 1, 1_000)));
 
       Story.note(
-          "Timed on 1,000 commits, a tenth of the published run. The ratio depends on how long" + " the disk takes to flush, so the test asserts only which is faster.");
+          "Timed on 1,000 commits, a tenth of the published run. The ratio depends on how long"
+              + " the disk takes to flush, so the test asserts only which is faster.");
       assertThat(timing.faster("off", "on")).holds();
     }
 
@@ -190,7 +203,9 @@ class DurabilityIT {
 
     @Test
     @DisplayName("A crash loses commits that did not wait for the WAL, but only the last ones")
-    @Answer("The crash lost the last {commits lost}, which had not waited for the WAL. It kept" + " every commit before them.")
+    @Answer(
+        "The crash lost the last {commits lost}, which had not waited for the WAL. It kept"
+            + " every commit before them.")
     void crashAfterAsynchronous(PostgresServer shared) {
       shared.require(Capability.CRASH);
       // At its usual 200 ms, the WAL writer would often get to the last commits before the crash.

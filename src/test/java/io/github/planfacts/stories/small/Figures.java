@@ -31,6 +31,7 @@ public final class Figures {
 
   public static void assertSize(PgSession db, String relation, long pages, double megabytes) {
     assertThatFigure(relation + ": pages", db.pages(relation), "pages").isEqualTo(pages);
-    assertThatFigure(relation + ": size", megabytes(db.bytes(relation)), MILLION_BYTES).isEqualTo(megabytes);
+    assertThatFigure(relation + ": size", megabytes(db.bytes(relation)), MILLION_BYTES)
+        .isEqualTo(megabytes);
   }
 }

@@ -54,7 +54,8 @@ class IndexesIT {
 
     @Test
     @DisplayName("A partial index on a twentieth of the rows takes a twentieth of the space")
-    @Answer("The partial index has {open_orders: pages}, against {all_orders: pages} for the full one.")
+    @Answer(
+        "The partial index has {open_orders: pages}, against {all_orders: pages} for the full one.")
     @Published(fact = "orders: size", value = "202.3")
     @Published(fact = "all_orders: size", value = "14.2")
     @Published(fact = "open_orders: size", value = "0.7")
@@ -66,7 +67,11 @@ class IndexesIT {
 
     @Test
     @DisplayName("A partial index saves the heap visits to rows that do not match, and no others")
-    @Answer("For a customer with no open order, the full index takes" + " {none open, full index: buffers}, against {none open, partial index: buffers} for" + " the partial one. For one whose orders are all open, it is" + " {all open, full index: buffers} against {all open, partial index: buffers}.")
+    @Answer(
+        "For a customer with no open order, the full index takes"
+            + " {none open, full index: buffers}, against {none open, partial index: buffers} for"
+            + " the partial one. For one whose orders are all open, it is"
+            + " {all open, full index: buffers} against {all open, partial index: buffers}.")
     @Published(fact = "none open, full index: buffers", value = "43")
     @Published(fact = "none open, partial index: buffers", value = "2")
     void buffers(PgSession db) {
@@ -80,7 +85,8 @@ class IndexesIT {
       Plan allPartial = warmPlan(db, allOpen.named("all open, partial index"));
 
       Story.note(
-          "The published 2 buffers are the cost of finding no row at all. For a customer whose" + " 40 orders are open, the partial index saves one buffer of 43.");
+          "The published 2 buffers are the cost of finding no row at all. For a customer whose"
+              + " 40 orders are open, the partial index saves one buffer of 43.");
       assertThat(noneFull).usesIndex("all_orders").hasRows(0).hasBuffers(43);
       assertThat(nonePartial).usesIndex("open_orders").hasRows(0).hasBuffers(2);
       assertThat(allFull).usesIndex("all_orders").hasRows(40).hasBuffers(43);
@@ -88,8 +94,12 @@ class IndexesIT {
     }
 
     @Test
-    @DisplayName("A partial index is unused if the query lacks its predicate, or binds it under a generic plan")
-    @Answer("The custom plan uses the partial index ({custom plan: scan using open_orders}). The" + " query without the predicate takes {no predicate: scan}, and the generic plan" + " {generic plan: scan}.")
+    @DisplayName(
+        "A partial index is unused if the query lacks its predicate, or binds it under a generic plan")
+    @Answer(
+        "The custom plan uses the partial index ({custom plan: scan using open_orders}). The"
+            + " query without the predicate takes {no predicate: scan}, and the generic plan"
+            + " {generic plan: scan}.")
     void unused(PgSession db) {
       Sql bound = openOrdersOf(4240).withoutIndex("all_orders");
       Sql anyStatus =
@@ -140,7 +150,9 @@ class IndexesIT {
 
     @Test
     @DisplayName("On ordered rows, a BRIN index of three pages does the work of a B-tree of 5,487")
-    @Answer("One day takes {BRIN: buffers} with a BRIN index of {orders_brin: size}, against" + " {b-tree: buffers} with a B-tree of {orders_btree: pages}.")
+    @Answer(
+        "One day takes {BRIN: buffers} with a BRIN index of {orders_brin: size}, against"
+            + " {b-tree: buffers} with a B-tree of {orders_btree: pages}.")
     @Published(fact = "orders_btree: size", value = "44.9")
     @Published(fact = "orders_brin: size", value = "24")
     @Published(fact = "b-tree: buffers", value = "134")
@@ -179,7 +191,9 @@ class IndexesIT {
 
     @Test
     @DisplayName("The time of one day's rows by a B-tree, against a BRIN index")
-    @Answer("The B-tree is {b-tree against BRIN: speed-up} as fast as the BRIN index. That ratio" + " is reported, and only the two plans are asserted.")
+    @Answer(
+        "The B-tree is {b-tree against BRIN: speed-up} as fast as the BRIN index. That ratio"
+            + " is reported, and only the two plans are asserted.")
     @Published(fact = "b-tree: median", value = "0.55")
     @Published(fact = "BRIN: median", value = "0.63")
     @Timed
@@ -212,7 +226,10 @@ class IndexesIT {
 
     @Test
     @DisplayName("A column that an index INCLUDEs spares a query its heap visits")
-    @Answer("The sum takes {plain: buffers} with the plain index, against {INCLUDE: buffers} with" + " the included column. For that the index grows from {key_only: pages} to" + " {with_amount: pages}.")
+    @Answer(
+        "The sum takes {plain: buffers} with the plain index, against {INCLUDE: buffers} with"
+            + " the included column. For that the index grows from {key_only: pages} to"
+            + " {with_amount: pages}.")
     @Published(fact = "key_only: size", value = "14.2")
     @Published(fact = "with_amount: size", value = "45.0")
     @Published(fact = "plain: buffers", value = "43")
@@ -229,7 +246,9 @@ class IndexesIT {
 
     @Test
     @DisplayName("The time of a sum with an included column, against a plain index")
-    @Answer("The sum is {INCLUDE against plain: speed-up} as fast with the included column as" + " with the plain index. That ratio is reported, and only the two plans are asserted.")
+    @Answer(
+        "The sum is {INCLUDE against plain: speed-up} as fast with the included column as"
+            + " with the plain index. That ratio is reported, and only the two plans are asserted.")
     @Published(fact = "plain: median", value = "0.073")
     @Published(fact = "INCLUDE: median", value = "0.038")
     @Timed
@@ -251,8 +270,11 @@ class IndexesIT {
           + " repeats a third of the size, whether it has two values or 50,000. Unique keys gain nothing.")
   class Deduplication {
     @Test
-    @DisplayName("Without deduplication, repeated keys take as much room in a B-tree as unique ones")
-    @Answer("The index on the status has {status_on: pages} with deduplication, against" + " {status_off: pages} without it. An index on unique keys has {orders_pkey: pages}.")
+    @DisplayName(
+        "Without deduplication, repeated keys take as much room in a B-tree as unique ones")
+    @Answer(
+        "The index on the status has {status_on: pages} with deduplication, against"
+            + " {status_off: pages} without it. An index on unique keys has {orders_pkey: pages}.")
     @Published(fact = "status_on: size", value = "13.9")
     @Published(fact = "status_off: size", value = "45.0")
     @Published(fact = "customer_on: size", value = "14.2")
@@ -288,8 +310,12 @@ class IndexesIT {
 
     @Test
     @Order(1) // The other test vacuums too.
-    @DisplayName("The same Index Only Scan makes a heap fetch for every row before VACUUM, and none after")
-    @Answer("The scan makes {before VACUUM: heap fetches} heap fetches before VACUUM, against" + " {after VACUUM: heap fetches} after it. That is {before VACUUM: buffers} against" + " {after VACUUM: buffers}.")
+    @DisplayName(
+        "The same Index Only Scan makes a heap fetch for every row before VACUUM, and none after")
+    @Answer(
+        "The scan makes {before VACUUM: heap fetches} heap fetches before VACUUM, against"
+            + " {after VACUUM: heap fetches} after it. That is {before VACUUM: buffers} against"
+            + " {after VACUUM: buffers}.")
     @Published(fact = "before VACUUM: heap fetches", value = "200001")
     @Published(fact = "before VACUUM: buffers", value = "1917")
     @Published(fact = "after VACUUM: heap fetches", value = "0")
@@ -302,7 +328,9 @@ class IndexesIT {
       Plan after = db.explainAnalyze(range.named("after VACUUM"));
 
       Story.note(
-          "The published 1,917 buffers do not reproduce: at 81 rows a page, these rows alone" + " lie on 2,470 pages. The source does not give its query, which may be why its 553" + " buffers after VACUUM differ from ours too.");
+          "The published 1,917 buffers do not reproduce: at 81 rows a page, these rows alone"
+              + " lie on 2,470 pages. The source does not give its query, which may be why its 553"
+              + " buffers after VACUUM differ from ours too.");
       // 549 index pages, and then either every heap page or one page of the visibility map.
       assertThat(before)
           .usesIndexOnlyScan("orders_pkey")
@@ -313,7 +341,10 @@ class IndexesIT {
 
     @Test
     @DisplayName("The time of an Index Only Scan after VACUUM, against before")
-    @Answer("The scan is {after VACUUM against before VACUUM: speed-up} as fast after VACUUM as" + " before it. That ratio is reported, and only the heap fetches before VACUUM are" + " asserted.")
+    @Answer(
+        "The scan is {after VACUUM against before VACUUM: speed-up} as fast after VACUUM as"
+            + " before it. That ratio is reported, and only the heap fetches before VACUUM are"
+            + " asserted.")
     @Published(fact = "before VACUUM: median", value = "7.1")
     @Published(fact = "after VACUUM: median", value = "4.4")
     @Timed

@@ -51,7 +51,10 @@ class SortsAndWorkersIT {
 
     @Test
     @DisplayName("The top ten of two million rows need kilobytes; the whole sort needs the disk")
-    @Answer("The top ten take {top ten: sort memory} of memory and write" + " {top ten: temp blocks written} to disk, against {whole sort: temp blocks written}" + " for the whole sort.")
+    @Answer(
+        "The top ten take {top ten: sort memory} of memory and write"
+            + " {top ten: temp blocks written} to disk, against {whole sort: temp blocks written}"
+            + " for the whole sort.")
     @Published(fact = "top ten: sort memory", value = "26")
     void counters(PgSession db) {
       Plan top = db.explainAnalyze(topTen);
@@ -75,7 +78,9 @@ class SortsAndWorkersIT {
 
     @Test
     @DisplayName("A sort for the top ten rows is faster than the whole sort")
-    @Answer("The sort for the top ten is {top ten against whole sort: speed-up} as fast as the" + " whole sort.")
+    @Answer(
+        "The sort for the top ten is {top ten against whole sort: speed-up} as fast as the"
+            + " whole sort.")
     @Published(fact = "top ten against whole sort: speed-up", value = "4.8")
     @Published(fact = "top ten: median", value = "119")
     @Published(fact = "whole sort: median", value = "571")
@@ -104,8 +109,12 @@ class SortsAndWorkersIT {
     }
 
     @Test
-    @DisplayName("A sort writes about twice as much to disk with 4 MB of work_mem as with 64 MB, and nothing with enough")
-    @Answer("The sort writes {4MB: temp blocks written} to disk with the least work_mem, against" + " {64MB: temp blocks written} with more. It writes none once it may keep" + " {memory of the sort that fits} in memory.")
+    @DisplayName(
+        "A sort writes about twice as much to disk with 4 MB of work_mem as with 64 MB, and nothing with enough")
+    @Answer(
+        "The sort writes {4MB: temp blocks written} to disk with the least work_mem, against"
+            + " {64MB: temp blocks written} with more. It writes none once it may keep"
+            + " {memory of the sort that fits} in memory.")
     void counters(PgSession db, PostgresServer server) {
       Plan small = sortWith(db, "4MB");
       Plan medium = sortWith(db, "64MB");
@@ -143,8 +152,12 @@ class SortsAndWorkersIT {
     }
 
     @Test
-    @DisplayName("The times of a sort under three sizes of work_mem, of which only the largest avoids the disk")
-    @Answer("With the middle work_mem the sort is {64MB against 4MB: speed-up} as fast as with" + " the least, and in memory it is {256MB against 4MB: speed-up} as fast. These ratios" + " are reported, and only the use of the disk is asserted.")
+    @DisplayName(
+        "The times of a sort under three sizes of work_mem, of which only the largest avoids the disk")
+    @Answer(
+        "With the middle work_mem the sort is {64MB against 4MB: speed-up} as fast as with"
+            + " the least, and in memory it is {256MB against 4MB: speed-up} as fast. These ratios"
+            + " are reported, and only the use of the disk is asserted.")
     @Timed
     void time(PgSession db, PostgresServer server) {
       int enough = server.has(Capability.COMPACT_SORTS) ? 256 : 512;
@@ -166,11 +179,15 @@ class SortsAndWorkersIT {
   @Nested
   @Order(3)
   @Claim(
-      "max_parallel_workers_per_gather is only a ceiling. The planner asks for one worker" + " at 8 MB of table and one more each time the size triples, so this table of 193 MB" + " gets three. Workers share the pages; they do not read fewer.")
+      "max_parallel_workers_per_gather is only a ceiling. The planner asks for one worker"
+          + " at 8 MB of table and one more each time the size triples, so this table of 193 MB"
+          + " gets three. Workers share the pages; they do not read fewer.")
   class ParallelWorkers {
     @Test
     @DisplayName("Allowed 0, 1, 2, 4 and 8 parallel workers, the planner takes 0, 1, 2, 3 and 3")
-    @Answer("Allowed eight, the planner takes {8 allowed: workers planned}. With them the scan" + " takes {8 allowed: buffers}, against {0 allowed: buffers} without any.")
+    @Answer(
+        "Allowed eight, the planner takes {8 allowed: workers planned}. With them the scan"
+            + " takes {8 allowed: buffers}, against {0 allowed: buffers} without any.")
     void counters(PgSession db) {
       Sql sum = Sql.of("SELECT sum(amount) FROM orders");
       db.rows(sum); // On 19 the first read also sets the visibility map.
@@ -198,7 +215,10 @@ class SortsAndWorkersIT {
 
     @Test
     @DisplayName("Below the ceiling, the number of parallel workers follows the size of the table")
-    @Answer("Each time that the table triples against min_parallel_table_scan_size, the planner" + " takes more: {from 216MB: workers planned}, then {from 72MB: workers planned}," + " {from 24MB: workers planned} and {from 8MB: workers planned}.")
+    @Answer(
+        "Each time that the table triples against min_parallel_table_scan_size, the planner"
+            + " takes more: {from 216MB: workers planned}, then {from 72MB: workers planned},"
+            + " {from 24MB: workers planned} and {from 8MB: workers planned}.")
     void bySize(PgSession db) {
       // Tripling the threshold is the same as shrinking the table to a third.
       List<String> thresholds = List.of("216MB", "72MB", "24MB", "8MB");
@@ -220,7 +240,9 @@ class SortsAndWorkersIT {
 
     @Test
     @DisplayName("The time of a sum with parallel workers, against none")
-    @Answer("With one worker the sum is {1 allowed against 0 allowed: speed-up} as fast as with" + " none. That ratio is reported, and only the number of workers is asserted.")
+    @Answer(
+        "With one worker the sum is {1 allowed against 0 allowed: speed-up} as fast as with"
+            + " none. That ratio is reported, and only the number of workers is asserted.")
     @Timed
     void time(PgSession db) {
       List<Integer> ceilings = Settings.isFullScale() ? List.of(0, 1, 2, 4, 8) : List.of(0, 1);
@@ -237,8 +259,11 @@ class SortsAndWorkersIT {
     }
 
     @Test
-    @DisplayName("A parallel worker takes time to start, so a sum of a small table is faster without one")
-    @Answer("The sum of a small table is {0 allowed against 1 allowed: speed-up} as fast without" + " a worker as with one.")
+    @DisplayName(
+        "A parallel worker takes time to start, so a sum of a small table is faster without one")
+    @Answer(
+        "The sum of a small table is {0 allowed against 1 allowed: speed-up} as fast without"
+            + " a worker as with one.")
     @Timed
     void smallTable(PgSession db) {
       db.execute("CREATE TABLE few AS SELECT * FROM orders WHERE id <= 1000");

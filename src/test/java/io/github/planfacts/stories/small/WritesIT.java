@@ -80,8 +80,11 @@ class WritesIT {
     }
 
     @Test
-    @DisplayName("Without an index on a foreign key, deleting 200 parents scans the children 200 times")
-    @Answer("Without the index the delete makes {no index: sequential scans} of the whole child" + " table and reads {no index: children read}, against {index: children read} with it.")
+    @DisplayName(
+        "Without an index on a foreign key, deleting 200 parents scans the children 200 times")
+    @Answer(
+        "Without the index the delete makes {no index: sequential scans} of the whole child"
+            + " table and reads {no index: children read}, against {index: children read} with it.")
     void counters(PgSession db) {
       Plan[] plan = new Plan[1];
       Work without = db.work(() -> plan[0] = db.explainAnalyze(unindexed(200)));
@@ -105,15 +108,18 @@ class WritesIT {
     }
 
     @Test
-    @DisplayName("With an index on the foreign key, a cascading delete is at least ten times as fast")
-    @Answer("The delete is {index against no index: speed-up} as fast with the index as without it.")
+    @DisplayName(
+        "With an index on the foreign key, a cascading delete is at least ten times as fast")
+    @Answer(
+        "The delete is {index against no index: speed-up} as fast with the index as without it.")
     @Published(fact = "index against no index: speed-up", value = "277")
     @Timed
     void time(PgSession db) {
       Timing timing = Timing.of(db, indexed(20), unindexed(20));
 
       Story.note(
-          "Timed on 20 parents, a tenth of the published delete. Both times grow with the" + " number of parents.");
+          "Timed on 20 parents, a tenth of the published delete. Both times grow with the"
+              + " number of parents.");
       assertThat(timing.faster("index", "no index", 10)).holds();
     }
   }
@@ -122,7 +128,9 @@ class WritesIT {
   @Order(2)
   @PlanTest(version = Figures.VERSION, source = Figures.SOURCE)
   @Claim(
-      "Each INSERT sent as text costs a round trip, a parse and a plan, so an INSERT of a" + " thousand rows is cheaper than a thousand INSERTs of one. COPY is a single" + " statement, and also logs a page of rows in one WAL record, which halves the WAL.")
+      "Each INSERT sent as text costs a round trip, a parse and a plan, so an INSERT of a"
+          + " thousand rows is cheaper than a thousand INSERTs of one. COPY is a single"
+          + " statement, and also logs a page of rows in one WAL record, which halves the WAL.")
   class LoadMethods {
     private static final String COPY = "COPY";
     private static final String BATCHES = "1,000 rows an INSERT";
@@ -136,7 +144,10 @@ class WritesIT {
 
     @Test
     @DisplayName("The same rows take one COPY or many INSERTs, and COPY writes about half the WAL")
-    @Answer("The load takes {COPY: statements} by COPY, {1,000 rows an INSERT: statements} in" + " batches and {1 row an INSERT: statements} row by row. COPY writes {COPY: WAL} of" + " WAL, against {1 row an INSERT: WAL} for the INSERTs.")
+    @Answer(
+        "The load takes {COPY: statements} by COPY, {1,000 rows an INSERT: statements} in"
+            + " batches and {1 row an INSERT: statements} row by row. COPY writes {COPY: WAL} of"
+            + " WAL, against {1 row an INSERT: WAL} for the INSERTs.")
     void counters(PgSession db, DataSource database) {
       assertLoad(db, database, COPY, 1, 10.2);
       assertLoad(db, database, BATCHES, 200, 19.3);
@@ -160,12 +171,16 @@ class WritesIT {
       assertThatFigure(method + ": rows", db.number("SELECT count(*) FROM loaded"), "rows")
           .isEqualTo(200_000);
       assertThatFigure(method + ": statements", commands, "statements").isEqualTo(statements);
-      assertThatFigure(method + ": WAL", megabytes(work.walBytes()), Figures.MILLION_BYTES).isEqualTo(walMegabytes);
+      assertThatFigure(method + ": WAL", megabytes(work.walBytes()), Figures.MILLION_BYTES)
+          .isEqualTo(walMegabytes);
     }
 
     @Test
     @DisplayName("COPY loads faster than batches of INSERTs, and batches faster than single rows")
-    @Answer("COPY is {COPY against 1,000 rows an INSERT: speed-up} as fast as batches, and" + " batches are {1,000 rows an INSERT against 1 row an INSERT: speed-up} as fast as" + " single rows.")
+    @Answer(
+        "COPY is {COPY against 1,000 rows an INSERT: speed-up} as fast as batches, and"
+            + " batches are {1,000 rows an INSERT against 1 row an INSERT: speed-up} as fast as"
+            + " single rows.")
     @Published(fact = "COPY against 1,000 rows an INSERT: speed-up", value = "3.4")
     @Published(fact = "COPY against 1 row an INSERT: speed-up", value = "54")
     @Timed
@@ -231,8 +246,12 @@ class WritesIT {
     private static final String UPDATE_ALL = "UPDATE orders SET amount = amount + 1";
 
     @Test
-    @DisplayName("Updating every row doubles a table once with VACUUM between updates, and grows it again without")
-    @Answer("The first UPDATE takes the table from {before: pages} to {after UPDATE: pages}." + " After VACUUM a second leaves it at {after a second UPDATE: pages}, and a third" + " without VACUUM takes it to {after a third, without VACUUM: pages}.")
+    @DisplayName(
+        "Updating every row doubles a table once with VACUUM between updates, and grows it again without")
+    @Answer(
+        "The first UPDATE takes the table from {before: pages} to {after UPDATE: pages}."
+            + " After VACUUM a second leaves it at {after a second UPDATE: pages}, and a third"
+            + " without VACUUM takes it to {after a third, without VACUUM: pages}.")
     @Published(fact = "before: size", value = "202.5")
     @Published(fact = "after UPDATE: size", value = "404.7")
     @Published(fact = "after VACUUM: size", value = "404.7")
@@ -260,7 +279,9 @@ class WritesIT {
     private static void assertTable(PgSession db, String when, long pages, double megabytes) {
       assertThatFigure(when + ": pages", db.pages("orders"), "pages").isEqualTo(pages);
       assertThatFigure(
-              when + ": size", megabytes(db.number("SELECT pg_table_size('orders')")), Figures.MILLION_BYTES)
+              when + ": size",
+              megabytes(db.number("SELECT pg_table_size('orders')")),
+              Figures.MILLION_BYTES)
           .isEqualTo(megabytes);
     }
   }

@@ -33,7 +33,10 @@ class SizesIT {
   class TenRows {
     @Test
     @DisplayName("Given production's sizes, ten rows get most of the plans of a million")
-    @Answer("On ten rows, {same shape: all values kept} of the plans are production's when its" + " sizes and values are given, and {same shape: no values kept} with its sizes but no" + " values, against {same shape: no sizes} with neither.")
+    @Answer(
+        "On ten rows, {same shape: all values kept} of the plans are production's when its"
+            + " sizes and values are given, and {same shape: no values kept} with its sizes but no"
+            + " values, against {same shape: no sizes} with neither.")
     void shapes(PgSession db, @TempDir Path folder) {
       List<Plan> real = Plans.of(db, sql -> sql);
       Sizes withValues = Production.sizes(db, "*", folder.resolve("all.sizes"));

@@ -85,8 +85,12 @@ class StandInIT {
           + " plans along. With the empty files extended to their real length, they do.")
   class SamePlans {
     @Test
-    @DisplayName("A stand-in without rows gets the real database's plans, which its schema and statistics alone do not")
-    @Answer("The stand-in has {same shape: stand-in} of the real plans, against" + " {same shape: statistics alone} for the statistics alone and" + " {same shape: schema alone} for the schema alone.")
+    @DisplayName(
+        "A stand-in without rows gets the real database's plans, which its schema and statistics alone do not")
+    @Answer(
+        "The stand-in has {same shape: stand-in} of the real plans, against"
+            + " {same shape: statistics alone} for the statistics alone and"
+            + " {same shape: schema alone} for the schema alone.")
     void shapes() throws IOException {
       Path dump = statistics(Shop.FULL);
       List<Plan> real = plans(Shop.FULL);
@@ -137,7 +141,9 @@ class StandInIT {
 
     @Test
     @DisplayName("A grown stand-in has more of the large database's plans than the small one has")
-    @Answer("The grown stand-in has {same shape: estimate} of the large database's plans, against" + " {same shape: not grown} for the small one.")
+    @Answer(
+        "The grown stand-in has {same shape: estimate} of the large database's plans, against"
+            + " {same shape: not grown} for the small one.")
     void shapes() throws IOException {
       Dataset small = Dataset.fromStatistics(statistics(Shop.TENTH));
       List<Plan> real = plans(Shop.FULL);
@@ -152,7 +158,10 @@ class StandInIT {
 
     @Test
     @DisplayName("A sweep of a stand-in finds the size from which a count goes parallel")
-    @Answer("The count is estimated to go parallel at {estimated flip} the size. A real database" + " a fifth smaller than that gets {workers in a real shop a fifth smaller}, and one a" + " fifth larger gets {workers in a real shop a fifth larger}.")
+    @Answer(
+        "The count is estimated to go parallel at {estimated flip} the size. A real database"
+            + " a fifth smaller than that gets {workers in a real shop a fifth smaller}, and one a"
+            + " fifth larger gets {workers in a real shop a fifth larger}.")
     void flip() throws IOException {
       Sql byStatus = Sql.of("SELECT status, count(*) FROM orders GROUP BY 1").named("by status");
       Growth growth;
@@ -164,9 +173,11 @@ class StandInIT {
 
       Story.note("The flip is how many times the shop has to grow before the count goes parallel.");
       assertThatFigure("estimated flip", flip, "x").isBetween(2, 10);
-      assertThatFigure("workers in a real shop a fifth smaller", workers(byStatus, flip * 0.8), "workers")
+      assertThatFigure(
+              "workers in a real shop a fifth smaller", workers(byStatus, flip * 0.8), "workers")
           .isEqualTo(0);
-      assertThatFigure("workers in a real shop a fifth larger", workers(byStatus, flip * 1.2), "workers")
+      assertThatFigure(
+              "workers in a real shop a fifth larger", workers(byStatus, flip * 1.2), "workers")
           .isAtLeast(1);
     }
 
