@@ -93,7 +93,7 @@ class ScanMethodsIT {
     }
 
     @Test
-    @DisplayName("An index finds the same rows without reading the table")
+    @DisplayName("An index finds the same rows as a Seq Scan, without reading the whole table")
     @Answer(
         "The lookup takes {no index: buffers} without the index, against {b-tree: buffers} with it.")
     @Published(fact = "heap", value = "41667")
@@ -176,8 +176,8 @@ class ScanMethodsIT {
     @DisplayName("An index-only scan skips the heap only after VACUUM")
     @Answer(
         "The scan makes {before VACUUM: heap fetches} heap fetches before VACUUM, against"
-            + " {after VACUUM: heap fetches} after it. That is {before VACUUM: buffers} against"
-            + " {after VACUUM: buffers}.")
+            + " {after VACUUM: heap fetches} heap fetches after it. That is"
+            + " {before VACUUM: buffers} against {after VACUUM: buffers}.")
     @Published(fact = "plain index: buffers", value = "5015")
     @Published(fact = "before VACUUM: heap fetches", value = "5005")
     @Published(fact = "before VACUUM: buffers", value = "5027")
@@ -372,8 +372,9 @@ class ScanMethodsIT {
         "From PostgreSQL 19 on, a plain read of a table ends an index-only scan's heap fetches")
     @Answer(
         "After a plain read, a lookup makes {before 19, after a read: heap fetches} heap"
-            + " fetches before 19, against {from 19, after a read: heap fetches} from 19 on. In a"
-            + " table that was never read it still makes {from 19, never read: heap fetches}.")
+            + " fetches before 19, against {from 19, after a read: heap fetches} heap fetches from"
+            + " 19 on. In a table that was never read it still makes"
+            + " {from 19, never read: heap fetches} heap fetches.")
     void counters(PgSession db, PostgresServer server) {
       // The run's own server stands for its side of 19, and an embedded one for the other.
       boolean from19 = server.has(Capability.READS_SET_VISIBILITY_MAP);

@@ -132,10 +132,10 @@ class EvictionMatrixIT {
     @DisplayName(
         "Only under io_method=worker do other processes read, and not for a plain Index Scan")
     @Answer(
-        "Under worker, the reads of a bitmap scan are made by"
-            + " {worker, bitmap: workers that read}, against {worker, plain: workers that read} for"
-            + " a plain Index Scan. Under sync they are made by {sync, bitmap: workers that read}"
-            + " beside the session.")
+        "Under io_method=worker, {worker, bitmap: workers that read} other processes read for"
+            + " a bitmap scan, against {worker, plain: workers that read} for a plain Index Scan."
+            + " Under sync, {sync, bitmap: workers that read} other processes read for the bitmap"
+            + " scan.")
     void readers(PostgresServer server) {
       server.require(Capability.ASYNCHRONOUS_IO);
       Sql bitmap =

@@ -50,7 +50,7 @@ import org.opentest4j.TestAbortedException;
     })
 @DisplayName("Cold caches: reading ahead")
 @Tag(Talk.TAG)
-@Needs(gigabytes = 1)
+@Needs(gigabytes = 2)
 class ReadAheadIT {
   static final String IN_ORDER =
       "SELECT * FROM t WHERE a BETWEEN %s AND %s ORDER BY a %s OFFSET %s";
@@ -384,7 +384,8 @@ class ReadAheadIT {
         first = FETCH_SOURCE,
         settings = WITH_OUR_PATCH,
         remark =
-            "The command compiles 18.6 with our demonstration patch, which gains nothing forwards.")
+            "The command compiles 18.6 with our demonstration patch, which gains nothing"
+                + " forwards. So that half of the claim does not hold with it.")
     void ordered(PgSession db) {
       PrefetchSwitch patch = patch(db);
       Keys.createOrdered(db);

@@ -52,7 +52,7 @@ import org.junit.jupiter.api.Test;
     })
 @DisplayName("Cold caches: plain or bitmap scan")
 @Tag(Talk.TAG)
-@Needs(gigabytes = 1)
+@Needs(gigabytes = 2)
 class ScanChoiceIT {
   @BeforeAll
   static void needsEviction(PostgresServer server) {

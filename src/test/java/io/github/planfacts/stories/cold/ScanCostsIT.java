@@ -48,7 +48,7 @@ import org.junit.jupiter.api.Test;
     })
 @DisplayName("Cold caches: what a scan costs")
 @Tag(Talk.TAG)
-@Needs(gigabytes = 1)
+@Needs(gigabytes = 2)
 class ScanCostsIT {
   static final String IN_RANGE = "a BETWEEN %s AND %s".formatted(SIZE.low(), SIZE.high());
 

@@ -154,8 +154,8 @@ class DurabilityIT {
     @DisplayName(
         "With synchronous_commit on a client writes the WAL for each commit, and with it off for next to none")
     @Answer(
-        "The client makes {on: WAL writes by the client} to the WAL with the setting on,"
-            + " against {off: WAL writes by the client} with it off.")
+        "The client makes {on: WAL writes by the client} to the WAL with synchronous_commit"
+            + " on, against {off: WAL writes by the client} with it off.")
     void counters(PgSession db, PostgresServer server) {
       server.require(Capability.WAL_IO_STATISTICS);
 

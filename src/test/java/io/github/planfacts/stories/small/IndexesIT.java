@@ -34,7 +34,7 @@ import org.junit.jupiter.api.Test;
 @PlanTest(dataset = Orders.class, version = Figures.VERSION, source = Figures.SOURCE)
 @DisplayName("Small measurements: indexes")
 @Tag(Figures.TAG)
-@Needs(gigabytes = 2)
+@Needs(gigabytes = 3)
 class IndexesIT {
   @Nested
   @Order(1)
@@ -314,8 +314,8 @@ class IndexesIT {
         "The same Index Only Scan makes a heap fetch for every row before VACUUM, and none after")
     @Answer(
         "The scan makes {before VACUUM: heap fetches} heap fetches before VACUUM, against"
-            + " {after VACUUM: heap fetches} after it. That is {before VACUUM: buffers} against"
-            + " {after VACUUM: buffers}.")
+            + " {after VACUUM: heap fetches} heap fetches after it. That is"
+            + " {before VACUUM: buffers} against {after VACUUM: buffers}.")
     @Published(fact = "before VACUUM: heap fetches", value = "200001")
     @Published(fact = "before VACUUM: buffers", value = "1917")
     @Published(fact = "after VACUUM: heap fetches", value = "0")

@@ -50,7 +50,9 @@ class SortsAndWorkersIT {
     final Sql whole = sorted("OFFSET " + (Orders.ROWS - 10)).named("whole sort");
 
     @Test
-    @DisplayName("The top ten of two million rows need kilobytes; the whole sort needs the disk")
+    @DisplayName(
+        "A sort for the top ten of two million rows needs only kilobytes, and the whole sort"
+            + " needs the disk")
     @Answer(
         "The top ten take {top ten: sort memory} of memory and write"
             + " {top ten: temp blocks written} to disk, against {whole sort: temp blocks written}"
@@ -112,8 +114,8 @@ class SortsAndWorkersIT {
     @DisplayName(
         "A sort writes about twice as much to disk with 4 MB of work_mem as with 64 MB, and nothing with enough")
     @Answer(
-        "The sort writes {4MB: temp blocks written} to disk with the least work_mem, against"
-            + " {64MB: temp blocks written} with more. It writes none once it may keep"
+        "The sort writes {4MB: temp blocks written} to disk with work_mem=4MB, against"
+            + " {64MB: temp blocks written} with work_mem=64MB. It writes none once it may keep"
             + " {memory of the sort that fits} in memory.")
     void counters(PgSession db, PostgresServer server) {
       Plan small = sortWith(db, "4MB");

@@ -43,7 +43,7 @@ import org.postgresql.PGConnection;
 @PlanTest(dataset = Orders.class, version = Figures.VERSION, source = Figures.SOURCE)
 @DisplayName("Small measurements: changes")
 @Tag(Figures.TAG)
-@Needs(gigabytes = 3)
+@Needs(gigabytes = 4)
 class WritesIT {
   @Nested
   @Order(1)
