@@ -4,6 +4,7 @@ import static io.github.planfacts.assertions.PlanAssertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.github.planfacts.junit.Answer;
 import io.github.planfacts.junit.Claim;
 import io.github.planfacts.junit.PlanTest;
 import io.github.planfacts.junit.Published;
@@ -51,6 +52,7 @@ class ReportCheck {
   @Claim("An index serves " + MARKUP + ".")
   static class Sample {
     @Test
+    @Answer("The lookup finds {lookup: rows}.")
     @Published(fact = "lookup: rows", value = "77")
     void holds(PgSession db) {
       db.execute("CREATE TABLE t AS SELECT generate_series(1, 1000) AS id");
@@ -296,6 +298,7 @@ class ReportCheck {
 
     assertThat(seen)
         .contains("An index serves " + MARKUP, "Source: A. Author", "markup ran: false")
+        .contains("Holds. The lookup finds 1 row.")
         .containsPattern("holds lookup: rows .*1 row 77 rows")
         .containsPattern("; from [\\d.]+ ms against [\\d.]+ ms")
         .contains("can differ from the ratio of the two medians")

@@ -1,19 +1,14 @@
 package io.github.planfacts.story.measuring;
 
-import io.github.planfacts.assertions.checks.RemovedRows;
 import io.github.planfacts.base.lexer.Tokens;
 import io.github.planfacts.plan.Plan;
-import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.catalog.PlanOrigin;
-import io.github.planfacts.plan.nodes.Counter;
 import io.github.planfacts.plan.text.ExplainText;
 import io.github.planfacts.sql.statement.InnerQuery;
 import io.github.planfacts.story.format.Figure;
 import java.util.Locale;
 import java.util.OptionalDouble;
-import java.util.OptionalLong;
 import java.util.Set;
-import java.util.stream.DoubleStream;
 
 /**
  * What one run of a statement under EXPLAIN gave.
@@ -41,30 +36,10 @@ public record Explained(Plan plan, Set<String> options, Set<String> textOptions)
 
   /** This is empty if it was not collected. */
   public OptionalDouble figure(Figure figure) {
-    if (!options.containsAll(figure.options())) {
-      return OptionalDouble.empty();
-    }
-    PlanNode root = plan.root();
-    return switch (figure) {
-      case ROWS -> root.actualRows();
-      case BUFFERS -> asDouble(plan.buffers());
-      case HEAP_FETCHES ->
-          plan.nodes().stream()
-              .filter(PlanNode::ran)
-              .flatMapToDouble(node -> Counter.HEAP_FETCHES.of(node).stream())
-              .reduce(Double::sum);
-      case ROWS_REMOVED -> OptionalDouble.of(RemovedRows.in(plan).shown());
-      case TEMP_BLOCKS -> asDouble(plan.tempBlocks());
-      case WAL_BYTES -> asDouble(plan.walBytes());
-      case PLANNING_BUFFERS ->
-          textOptions.equals(options) ? asDouble(plan.planningBuffers()) : OptionalDouble.empty();
-      case PLANNING_KB -> asDouble(plan.planningKilobytes());
-      case OUTPUT_KB -> asDouble(plan.outputKilobytes());
-      case ESTIMATED_ROWS ->
-          DoubleStream.of(root.estimate().rows()).filter(Double::isFinite).findFirst();
-      case COST ->
-          DoubleStream.of(root.estimate().totalCost()).filter(Double::isFinite).findFirst();
-    };
+    boolean isCollected =
+        options.containsAll(figure.options())
+            && (figure != Figure.PLANNING_BUFFERS || textOptions.equals(options));
+    return isCollected ? figure.in(plan) : OptionalDouble.empty();
   }
 
   /** Says why a figure was not collected, and what to do about it. */
@@ -79,9 +54,5 @@ public record Explained(Plan plan, Set<String> options, Set<String> textOptions)
       default ->
           "A data-modifying CTE can go on after the plan's count ends. Measure the change as a statement of its own.";
     };
-  }
-
-  private static OptionalDouble asDouble(OptionalLong figure) {
-    return figure.stream().asDoubleStream().findFirst();
   }
 }
