@@ -21,12 +21,12 @@ public final class QueryComparisonAssert
 
   /** Passes if both builds give the same rows, in any order. */
   public QueryComparisonAssert hasSameResult() {
-    return same("result", actual.resultDifference());
+    return conclude(BuildChecks.sameOnBothBuilds(actual, "result", actual.resultDifference()));
   }
 
   /** Passes if both plans have the same nodes, on the same tables and indexes. */
   public QueryComparisonAssert hasSamePlan() {
-    return same("plan", actual.planDifference());
+    return conclude(BuildChecks.samePlan(actual));
   }
 
   /** Passes if the candidate takes at least this many percent less time: 2 or more, below 100. */
@@ -103,9 +103,5 @@ public final class QueryComparisonAssert
       throw new SetupException(
           "The percentage must be " + range + ", not " + percent + ". For 5%, give 5.");
     }
-  }
-
-  private QueryComparisonAssert same(String what, Optional<String> difference) {
-    return conclude(BuildChecks.sameOnBothBuilds(actual, what, difference));
   }
 }

@@ -1,5 +1,6 @@
 package io.github.planfacts.cli;
 
+import io.github.planfacts.report.evidence.PlanDrawings;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.base.config.Configuration;
 import io.github.planfacts.base.config.Versions;
@@ -89,6 +90,7 @@ final class BisectCommand implements Callable<Integer> {
           "run_metadata.csv",
           Csv.row("key", "value", "scope")
               + Csv.row("changes_format", BisectionReport.FORMAT, "run"));
+      Ending.sayChanges(PlanDrawings.saveChanges(results, "changes", report.drawings()));
       Progress.say("Results: " + results.path());
       System.out.print("\n" + report.text());
       if (report.missingServer().isEmpty()) {

@@ -1,5 +1,6 @@
 package io.github.planfacts.cli;
 
+import java.util.LinkedHashMap;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.base.text.Passwords;
 import io.github.planfacts.base.text.Table;
@@ -45,6 +46,16 @@ final class ClaimsTable {
 
   void add(ServerSpec server, StoryResult result) {
     byStory.computeIfAbsent(result.test().story(), unseen -> new HashMap<>()).put(server, result);
+  }
+
+  /** The story's results under their servers' names, in the order of the columns. */
+  Map<String, StoryResult> resultsOf(StoryFile story) {
+    Map<String, StoryResult> results = new LinkedHashMap<>();
+    for (ServerSpec server : servers) {
+      Optional.ofNullable(byStory.getOrDefault(story.name(), Map.of()).get(server))
+          .ifPresent(result -> results.put(heading(server), result));
+    }
+    return results;
   }
 
   /** A story's verdict in a word. */

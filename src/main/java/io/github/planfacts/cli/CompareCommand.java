@@ -170,6 +170,7 @@ final class CompareCommand implements Callable<Integer> {
       result.evidence().results().write("builds.txt", table);
     }
     Ending.printFailures(result);
+    Ending.sayChanges(result.evidence().drawings().changeFiles());
     Progress.say(verdict + "\nResults: " + files.folder());
     return exit;
   }

@@ -1,5 +1,8 @@
 package io.github.planfacts.cli;
 
+import java.util.List;
+import java.nio.file.Path;
+import io.github.planfacts.report.run.Progress;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.report.run.TestSignals;
@@ -10,10 +13,19 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /** What a command makes of a story's result. */
 final class Ending {
+  private static final int DRAWINGS_NAMED = 5;
+
   private Ending() {}
 
   static void printFailures(StoryResult result) {
     errors(result).forEach(error -> System.out.println(describe(error).indent(2)));
+  }
+
+  /** Names the first few drawings of plans that differ, and the folders of the others. */
+  static void sayChanges(List<Path> files) {
+    List<Path> drawings = files.stream().filter(file -> file.toString().endsWith(".svg")).toList();
+    drawings.stream().limit(DRAWINGS_NAMED).forEach(file -> Progress.say("Plans that differ, side by side: " + file));
+    drawings.stream().skip(DRAWINGS_NAMED).map(Path::getParent).distinct().forEach(folder -> Progress.say("More plans that differ: " + folder));
   }
 
   static Stream<Throwable> errors(StoryResult result) {

@@ -97,6 +97,7 @@ final class RunCommand implements Callable<Integer> {
       WarmUp.forRunning();
       run.run();
       Progress.say(run.table().closingLines(stories));
+      RunDrawings.finish(stories, run.table());
       Progress.say("Results: " + files.folder());
     }
     if (byServer.size() > 1) {

@@ -1,5 +1,6 @@
 package io.github.planfacts.guard;
 
+import io.github.planfacts.report.judgement.Focus;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.assertions.PlanAssert;
@@ -133,7 +134,7 @@ public final class Guard {
         stillHolds ? "still holds" : "fails",
         !stillHolds,
         "Expected the guard to fail %s, but it still holds, so it guards nothing of that.\n%s\nClaim more, such as looksUpByIndex; or if another index serves as well, name both."
-            .formatted(condition, brief(plan.shape())));
+            .formatted(condition, brief(plan.shape())), plan);
   }
 
   /**
@@ -233,11 +234,11 @@ public final class Guard {
   }
 
   private Guard conclude(
-      TestContext context, String what, String measured, boolean holds, String failure) {
+      TestContext context, String what, String measured, boolean holds, String failure, Plan... about) {
     Fact fact = Fact.of(Fact.name(sql.name(), what), measured, "", Fact.verdictOf(holds), "");
     Enforcement.enforce(
         context,
-        new Judgement(Judgement.Subject.PLAN, fact, () -> Text.about(sql.name(), failure)),
+        new Judgement(Judgement.Subject.PLAN, fact, () -> Text.about(sql.name(), failure), Focus.onWhole(List.of(about))),
         AssertionError::new);
     return this;
   }

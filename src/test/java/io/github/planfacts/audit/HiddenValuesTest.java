@@ -34,7 +34,8 @@ class HiddenValuesTest extends OnShopRuns {
     assertThat(fresh).doesNotContainIgnoringCase("hunter").doesNotContain("9182", "918,277");
     assertThat(shop.file("audit.html"))
         .content(UTF_8)
-        .contains("pass ~~ '%…%'::text)", "otp = …)", "SQLSTATE 42704", "1,000,000 rows");
+        .contains("pass ~~ '%…%'::text)", "otp = …)", "SQLSTATE 42704", "1,000,000 rows")
+.containsSubsequence("<svg", "Seq Scan on logins", ">finding<", "With the fix", "≠ Index");
     assertThat(shop.file("audit.sql"))
         .content(UTF_8)
         .contains("\nCREATE INDEX CONCURRENTLY ON public.logins (otp);")

@@ -3,6 +3,7 @@ package io.github.planfacts.cli;
 import static io.github.planfacts.cli.Jar.assertEnds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.planfacts.support.Drawn;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -57,6 +58,11 @@ class BisectCommandCheck {
         "18.0");
 
     assertThat(changes()).containsExactly("line 4,17.12,18.0,nodes,", "line 5,17.12,18.0,buffers,");
+    assertThat(Drawn.boxes(folder.resolve("changes/01_line_4_17_12_against_18_0.svg")))
+        .anyMatch(box -> box.startsWith("≠ Seq Scan on t | estimated"));
+    assertThat(Drawn.boxes(folder.resolve("changes/02_line_5_17_12_against_18_0.svg")))
+        .filteredOn(box -> box.matches("Index Only Scan .* ≠ \\d+ buffers.*"))
+        .hasSize(2);
   }
 
   @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.github.planfacts.support.Drawn;
 import io.github.planfacts.base.machine.Command;
 import io.github.planfacts.base.machine.WorkArea;
 import io.github.planfacts.base.text.Text;
@@ -78,6 +79,23 @@ class CompareCommandCheck {
         .containsPattern(
             "insert: candidate's time,.*," + Text.plain(number(row.group(2))) + ",ms,reported")
         .containsPattern("insert: candidate against baseline: speed-up,.*,broken");
+  }
+
+  @Test
+  void plansThatDifferAreDrawnSideBySide() throws IOException {
+    write(
+        "story.sql",
+        "CREATE TABLE t AS SELECT generate_series(1, 9000) AS id;\nCREATE INDEX t_id ON t (id);\nANALYZE t;\n--@ measure all\nSELECT * FROM t;\n--@ measure one\nSELECT * FROM t WHERE id = 1;\n");
+    String output =
+        assertEnds(
+            1,
+            "-Dplanfacts.instructions=off -Dplanfacts.timings=off compare story.sql --baseline 18 --candidate 18 --candidate-set enable_indexscan=off --out out");
+    Path change = folder.resolve("out/story/changes/01_one_baseline_against_candidate.svg");
+
+    assertThat(output).containsOnlyOnce("side by side").contains("side by side: " + change);
+    assertThat(Drawn.boxes(change))
+        .anyMatch(box -> box.startsWith("[broken] candidate"))
+        .anyMatch(box -> box.startsWith("≠ Bitmap Heap Scan on t"));
   }
 
   @Test

@@ -4,6 +4,7 @@ import static io.github.planfacts.cli.Jar.assertEnds;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.planfacts.support.Drawn;
 import com.sun.net.httpserver.HttpServer;
 import io.github.planfacts.base.machine.Command;
 import io.github.planfacts.base.machine.Platform;
@@ -63,6 +64,35 @@ class RunCommandCheck {
             "'expect lookup.buffers > 50' is broken: lookup.buffers is", "Index Cond: (b = 42)");
     assertThat(FactsFile.rows(folder.resolve("out"), "story", "fact", "verdict"))
         .contains("story.sql|lookup: expect lookup.buffers > 50|broken");
+  }
+
+  @Test
+  void eachPlanIsDrawnAndOneThatChangesAlsoBesideThatOfTheVersionBefore() throws IOException {
+    Files.writeString(
+        folder.resolve("story.sql"),
+        """
+        CREATE TABLE t AS SELECT g % 10 AS a, g / 10 AS b, repeat('x', 100) AS c FROM generate_series(1, 30000) g;
+        CREATE INDEX ON t (a, b);
+        VACUUM ANALYZE t;
+        --@ measure steady
+        --@ shows Seq Scan
+        SELECT * FROM t;
+        --@ measure skip
+        --@ shows b = 42
+        SELECT * FROM t WHERE b = 42;
+        """);
+    String output = assertEnds(0, folder, "run", "story.sql", "--on", "18.6,17.12", "--out", "out");
+    Path change = folder.resolve("out/changes/01_skip_17_12_against_18_6.svg");
+
+    assertThat(output).contains("Each plan is drawn", "side by side: " + change);
+    assertThat(folder.resolve("out/changes").toFile().list()).hasSize(2);
+    assertThat(Drawn.boxes(change))
+        .satisfies(boxes -> assertThat(boxes.get(0)).startsWith("17.12 | "))
+        .anyMatch(box -> box.startsWith("[claim] ≠ Seq Scan on t"));
+    assertThat(folder.resolve("out/changes/01_skip_17_12_against_18_6.txt"))
+        .content()
+        .containsSubsequence("17.12", "Filter: (b = 42)", "18.6", "Index Cond: (b = 42)");
+    assertThat(folder.resolve("out/story")).isDirectoryRecursivelyContaining("glob:**/01_steady.svg");
   }
 
   @Test

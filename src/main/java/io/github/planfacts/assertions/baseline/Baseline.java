@@ -86,6 +86,12 @@ public record Baseline(BaselineFormat format, Map<String, Baseline.Entry> byShap
     return breaches;
   }
 
+  /** Whether this plan, by itself, has a stored shape and keeps to its limits. */
+  public boolean allows(Plan plan) {
+    Entry allowed = byShape.get(format.shape(plan));
+    return allowed != null && overspending(new Entry("", 1, plan.buffers()), allowed).isEmpty();
+  }
+
   private static Optional<String> overspending(Entry entry, Entry allowed) {
     if (entry.runs() > allowed.runs()) {
       return Optional.of(

@@ -1,5 +1,8 @@
 package io.github.planfacts.assertions.checks;
 
+import io.github.planfacts.report.judgement.Focus;
+import java.util.Optional;
+import io.github.planfacts.assertions.baseline.Baseline;
 import io.github.planfacts.assertions.baseline.BaselineFile;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.report.judgement.Fact;
@@ -17,11 +20,16 @@ public final class BaselineCheck {
     if (context.configuration().writesBaselines() && !context.isCollecting()) {
       return judgement(name, file.update(plans) ? "written" : "unchanged", List.of(), file);
     }
+    Optional<Baseline> stored = file.read(plans);
     List<String> breaches =
-        file.read(plans)
-            .map(stored -> stored.breachesBy(plans))
-            .orElse(List.of("there is no such file"));
-    return judgement(name, breaches.isEmpty() ? "matches" : "differs", breaches, file);
+        stored.map(known -> known.breachesBy(plans)).orElse(List.of("there is no such file"));
+    // Of several plans, the report draws the first that is at fault.
+    List<Plan> drawn =
+        plans.stream()
+            .filter(plan -> plans.size() == 1 || stored.filter(known -> !known.allows(plan)).isPresent())
+            .limit(1)
+            .toList();
+    return judgement(name, breaches.isEmpty() ? "matches" : "differs", breaches, file).about(Focus.onWhole(drawn));
   }
 
   private static Judgement judgement(

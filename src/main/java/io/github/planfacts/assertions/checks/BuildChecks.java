@@ -1,5 +1,6 @@
 package io.github.planfacts.assertions.checks;
 
+import io.github.planfacts.report.judgement.Focus;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.measure.QueryComparison;
@@ -47,6 +48,11 @@ public final class BuildChecks {
                 .formatted(query.name(), what, difference.orElse("")));
   }
 
+  public static Judgement samePlan(QueryComparison query) {
+    return sameOnBothBuilds(query, "plan", query.planDifference())
+        .about(Focus.onWhole(List.of(query.baselinePlan(), query.candidatePlan())));
+  }
+
   /** Judges the buffers and the temporary blocks, as far as the plans tell them. */
   public static List<Judgement> buffers(String name, Behaviour observed) {
     PerServer<Plan> plans = observed.plans().orElseThrow();
@@ -65,10 +71,11 @@ public final class BuildChecks {
             && workers == 0
             && !observed.running().writes()
             && !observed.rows().vary();
+    List<Focus> both = Focus.onWhole(List.of(plans.baseline(), plans.candidate()));
     return List.of(
         atMost(
-            name, "buffer", buffers, isExact ? buffers.baseline() : withChance(buffers, workers)),
-        atMost(name, "temporary block", spilled, withChance(spilled, workers)));
+            name, "buffer", buffers, isExact ? buffers.baseline() : withChance(buffers, workers)).about(both),
+        atMost(name, "temporary block", spilled, withChance(spilled, workers)).about(both));
   }
 
   private static long withChance(PerServer<Long> blocks, double workers) {

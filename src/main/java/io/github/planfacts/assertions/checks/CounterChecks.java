@@ -1,5 +1,6 @@
 package io.github.planfacts.assertions.checks;
 
+import io.github.planfacts.report.judgement.Focus;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.assertions.checks.PlanJudge.Measured;
@@ -52,7 +53,8 @@ public record CounterChecks(Plan plan) {
             bound,
             ran ? count : OptionalDouble.empty(),
             "the statement had",
-            whyNot(ran ? whenAbsent : "it never ran"));
+            whyNot(ran ? whenAbsent : "it never ran"))
+.about(Focus.onWhole(List.of(plan)));
   }
 
   public Judgement rowsRemovedByFilter(Bound bound) {

@@ -1,5 +1,6 @@
 package io.github.planfacts.assertions.checks;
 
+import io.github.planfacts.report.judgement.Focus;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.assertions.checks.PlanJudge.Measured;
@@ -94,7 +95,8 @@ public record NodeChecks(Plan plan, Scans scans) {
             () ->
                 ofTable.isEmpty()
                     ? scans.noSuchTable(table)
-                    : "the plan has " + Scans.describe(others.isEmpty() ? ofTable : others) + why);
+                    : "the plan has " + Scans.describe(others.isEmpty() ? ofTable : others) + why)
+.about(List.of(new Focus(plan, others.isEmpty() ? ofTable : others)));
   }
 
   /** Whether every scan of every table goes straight to its rows. */

@@ -1,5 +1,6 @@
 package io.github.planfacts.assertions.checks;
 
+import io.github.planfacts.report.judgement.Focus;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
@@ -62,6 +63,6 @@ record PlanJudge(
     return new Judgement(
         Judgement.Subject.PLAN,
         Fact.of(name, measured.value(), measured.unit(), verdict, "expected " + expected),
-        () -> PlanMessage.of(this, "Expected " + expected + ", but " + doubt + found.get() + "."));
+        () -> PlanMessage.of(this, "Expected " + expected + ", but " + doubt + found.get() + "."), List.of(new Focus(plan, nodes)));
   }
 }

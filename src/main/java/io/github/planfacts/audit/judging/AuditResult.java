@@ -1,5 +1,12 @@
 package io.github.planfacts.audit.judging;
 
+import java.util.Map;
+import java.util.ArrayList;
+import io.github.planfacts.report.chart.Mark;
+import io.github.planfacts.report.chart.MarkedPlan;
+import io.github.planfacts.report.chart.PlanDrawing;
+import io.github.planfacts.report.judgement.Focus;
+import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
@@ -35,6 +42,7 @@ public record AuditResult(
    * One finding. Its text says where, what, why and what to do.
    *
    * @param before the plan that has the waste, which may be that of a foreign key's check
+   * @param wasting the nodes of that plan that do the wasted work
    * @param after the same plan with the fix, if one was tried and helped
    * @param weight how much work is lost, for putting the worst first
    * @param gain how many times cheaper the fix made the statement, or 0
@@ -46,13 +54,25 @@ public record AuditResult(
       Optional<String> fix,
       String text,
       Plan before,
+      List<PlanNode> wasting,
       Optional<Plan> after,
       double weight,
       double gain,
       List<String> partitioned) {
+    /** The plan with its wasted work marked, beside the better one if there is one. */
+    public PlanDrawing drawing() {
+      Map<PlanNode, Mark> marks =
+          before.nodes().stream().filter(Set.copyOf(wasting)::contains).collect(Collectors.toMap(node -> node, node -> Mark.FINDING));
+      List<MarkedPlan> plans = new ArrayList<>();
+      plans.add(new MarkedPlan("As it is", before, marks, Optional.empty()));
+      after.ifPresent(
+          better -> plans.add(new MarkedPlan(fix.isPresent() ? "With the fix" : "A better plan", better)));
+      return new PlanDrawing("The wasted work on " + table, plans);
+    }
+
     Item adding(String sentence) {
       return new Item(
-          cause, table, fix, text + "\n" + sentence, before, after, weight, gain, partitioned);
+          cause, table, fix, text + "\n" + sentence, before, wasting, after, weight, gain, partitioned);
     }
   }
 
@@ -119,6 +139,7 @@ public record AuditResult(
                             findings.stream()
                                 .limit(10)
                                 .map(Item::text)
-                                .collect(Collectors.joining("\n\n")))));
+                                .collect(Collectors.joining("\n\n")))),
+        findings.stream().limit(1).map(item -> new Focus(item.before(), item.wasting())).toList());
   }
 }

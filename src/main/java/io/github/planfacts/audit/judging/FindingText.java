@@ -139,6 +139,7 @@ record FindingText(
         toKeep,
         String.join("\n", lines),
         wasteful,
+        conclusion.waste().nodes(),
         conclusion.fix().flatMap(fix -> wastefulPlanIn(fix.after())),
         conclusion.waste().lost().weight(),
         conclusion.fix().map(fix -> conclusion.before().gainOf(fix.after())).orElse(0.0),

@@ -70,6 +70,11 @@ public record Waste(
     return surplus().map(Surplus::work);
   }
 
+  /** The scan, or that of each partition. */
+  public List<PlanNode> nodes() {
+    return work().map(work -> work.read().scans()).orElse(List.of(scan.node()));
+  }
+
   /** The table with its schema. A partition goes by its root. */
   public String table() {
     return scan.table().root();

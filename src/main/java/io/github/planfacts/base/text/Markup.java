@@ -9,6 +9,6 @@ public final class Markup {
         .replace("<", "&lt;")
         .replace(">", "&gt;")
         .replace("\"", "&quot;")
-        .replaceAll("[\\p{Cntrl}&&[^\\n\\t]]", " "); // XML has no way to write these.
+        .replaceAll("[\\p{Cntrl}\\uFFFE\\uFFFF&&[^\\n\\t]]", " "); // XML has no way to write these.
   }
 }

@@ -1,5 +1,6 @@
 package io.github.planfacts.measure.builds;
 
+import io.github.planfacts.plan.difference.NodeOutline;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.nodes.Counter;
@@ -36,16 +37,7 @@ public final class Differences {
    */
   public static List<String> lines(Plan plan) {
     return plan.nodes().stream()
-        .map(
-            node ->
-                "  ".repeat(node.depth())
-                    + node
-                    + (node.relation().isEmpty() || node.schema().matches("|public|pg_.*")
-                        ? ""
-                        : " in " + node.schema())
-                    + Counter.WORKERS_PLANNED.of(node).stream()
-                        .mapToObj(workers -> ", workers: " + Text.plain(workers))
-                        .collect(Collectors.joining()))
+        .map(node -> "  ".repeat(node.depth()) + NodeOutline.line(node))
         .toList();
   }
 

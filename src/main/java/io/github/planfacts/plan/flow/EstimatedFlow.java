@@ -107,6 +107,12 @@ final class EstimatedFlow extends RowFlow {
     return runs(node).loops() * runs(node).share();
   }
 
+  /** The cost of a node and those below it in all its loops. Stored rows are paid for once. */
+  double cost(PlanNode node) {
+    double once = node.estimate().startupCost() + runs(node).share() * node.estimate().runCost();
+    return node.is(NodeKind.MATERIALIZE) ? once : once * loops(node);
+  }
+
   /** The cost of the scans that go on for longer than the planner has counted on. */
   double costOfUnderrated() {
     return runs.keySet().stream()

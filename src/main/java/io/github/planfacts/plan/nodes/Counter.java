@@ -16,6 +16,7 @@ public enum Counter {
   TEMP_BLOCKS_WRITTEN("Temp Written Blocks"),
   WAL_BYTES("WAL Bytes"),
   SUBPLANS_REMOVED("Subplans Removed"),
+  WORKERS_LAUNCHED("Workers Launched"),
   WORKERS_PLANNED("Workers Planned");
 
   private final String key;

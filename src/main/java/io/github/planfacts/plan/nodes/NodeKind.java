@@ -67,6 +67,10 @@ public enum NodeKind {
     return this == APPEND || this == MERGE_APPEND;
   }
 
+  public boolean gathers() {
+    return this == GATHER || this == GATHER_MERGE;
+  }
+
   public boolean buildsBitmap() {
     return this == BITMAP_INDEX_SCAN || this == BITMAP_AND || this == BITMAP_OR;
   }

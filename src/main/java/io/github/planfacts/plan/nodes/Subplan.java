@@ -1,5 +1,6 @@
 package io.github.planfacts.plan.nodes;
 
+import org.apache.commons.lang3.StringUtils;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.expression.Clause;
 import io.github.planfacts.plan.expression.Expression;
@@ -53,6 +54,19 @@ public record Subplan(PlanNode top, PlanNode user) {
       }
     }
     return false;
+  }
+
+  /** Whether a condition of the node has this InitPlan's result, which before 17 is a $0. */
+  public boolean isTestedBy(PlanNode node) {
+    String parameters = StringUtils.substringBetween(title(), "(returns ", ")");
+    Pattern result =
+        Pattern.compile(
+            parameters == null
+                ? Pattern.quote("(" + title() + ")")
+                : "(" + parameters.replace("$", "\\$").replace(',', '|') + ")\\b");
+    return PlanText.conditions(node).values().stream()
+        .flatMap(List::stream)
+        .anyMatch(result.asPredicate());
   }
 
   public boolean runsOnce() {

@@ -1,5 +1,9 @@
 package io.github.planfacts.plan.text;
 
+import io.github.planfacts.plan.Plan;
+import io.github.planfacts.plan.PlanNode;
+import java.util.ArrayList;
+import java.util.function.Predicate;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
@@ -19,16 +23,40 @@ public record ExplainText(String text) {
    * only as a whole, so that {@code on t} is not in {@code on t2}.
    */
   public Optional<String> lineWith(String wanted) {
-    Pattern pattern =
-        Pattern.compile(
+    return text.lines().filter(having(wanted)).map(String::strip).findFirst();
+  }
+
+  /** The nodes of the printed plan whose lines have this text. The totals belong to no node. */
+  public List<PlanNode> nodesWith(String wanted, Plan plan) {
+    Predicate<String> has = having(wanted);
+    List<Integer> found = new ArrayList<>();
+    int node = -1;
+    for (String line : text.lines().toList()) {
+      if (node >= 0 && !line.startsWith(" ")) {
+        break;
+      }
+      node += node < 0 || line.stripLeading().startsWith("->  ") ? 1 : 0;
+      if (has.test(line)) {
+        // A subplan's name stands above its first node.
+        found.add(line.matches(" +(InitPlan|SubPlan|CTE) .*") ? node + 1 : node);
+      }
+    }
+    // A line break in a name or a constant upsets the count, and no node is better than a wrong one.
+    int count = node + 1;
+    return count == plan.nodes().size()
+        ? found.stream().distinct().filter(at -> at < count).map(plan.nodes()::get).toList()
+        : List.of();
+  }
+
+  private static Predicate<String> having(String wanted) {
+    return Pattern.compile(
             edgeBefore(wanted)
                 + Stream.of(wanted.strip().split("\\s+"))
                     .map(
                         word ->
                             Pattern.quote(word) + (word.matches(".*rows=\\d+") ? "(?:\\.0+)?" : ""))
                     .collect(Collectors.joining("\\s+"))
-                + edgeAfter(wanted));
-    return text.lines().filter(pattern.asPredicate()).map(String::strip).findFirst();
+                + edgeAfter(wanted)).asPredicate();
   }
 
   /** The capital in a word such as HashAggregate starts a word of its own. */

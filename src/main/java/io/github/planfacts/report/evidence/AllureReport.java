@@ -57,11 +57,13 @@ public final class AllureReport implements TestLifecycleListener {
     }
     Allure.getLifecycle().updateTestCase(result -> describe(result, test, journal));
     journal.files().forEach(AllureReport::attach);
+    journal.drawings().changeFiles().forEach(file -> attach(file.toFile().getName(), file));
     for (Journal.PlanFiles plan : journal.plans()) {
       Allure.step(
           headline(plan),
           () -> {
             Allure.addAttachment("SQL", plan.origin().statement());
+            Allure.addAttachment("Drawing", "image/svg+xml", journal.drawings().svgOf(plan.plan()), ".svg");
             attach("EXPLAIN", plan.text());
             attach("EXPLAIN as JSON", plan.json());
           });
@@ -102,7 +104,8 @@ public final class AllureReport implements TestLifecycleListener {
       labels.add(new Label().setName(NO_CLAIM).setValue(test.outcome().detail()));
     }
     result.setLabels(labels);
-    result.setDescriptionHtml(ReportPage.html(test, journal.exhibits(), charts(journal)));
+    PlanSection plans = PlanSection.of(test.outcome(), journal, List.of());
+    result.setDescriptionHtml(ReportPage.html(test, journal.exhibits(), charts(journal), plans));
   }
 
   private static Map<String, byte[]> charts(Journal journal) {

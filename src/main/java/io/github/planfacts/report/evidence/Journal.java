@@ -1,5 +1,6 @@
 package io.github.planfacts.report.evidence;
 
+import io.github.planfacts.report.judgement.Focus;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.base.text.Passwords;
 import io.github.planfacts.base.text.Text;
@@ -38,6 +39,7 @@ public final class Journal implements EvidenceListener {
   private final String folder;
   private final Map<String, String> published;
   private final Map<Plan, PlanFiles> plans = new LinkedHashMap<>();
+  private final PlanDrawings drawings;
   private final Map<String, Samples> samples = new LinkedHashMap<>();
   private final Map<String, Path> files = new LinkedHashMap<>();
   private final Map<String, Exhibit> exhibits = new LinkedHashMap<>();
@@ -62,6 +64,7 @@ public final class Journal implements EvidenceListener {
   public Journal(ResultsFolder results, String folder, Map<String, String> published) {
     this.results = results;
     this.folder = folder;
+    this.drawings = new PlanDrawings(results, folder);
     this.published = new LinkedHashMap<>(published);
   }
 
@@ -74,11 +77,32 @@ public final class Journal implements EvidenceListener {
     String name =
         String.format(
             Locale.ROOT, "%s/%02d_%s", folder, plans.size() + 1, Text.fileName(origin.name()));
+    drawings.add(plan, name + ".svg");
     return new PlanFiles(
         plan,
         origin,
         results.write(name + ".txt", origin.text(plan) + "\n"),
         results.write(name + ".json", origin.json() + "\n"));
+  }
+
+  @Override
+  public void onPlansJudged(Fact claim, List<Focus> about) {
+    drawings.claims().add(claim, about);
+  }
+
+  @Override
+  public AssertionError onFailure(Fact fact, AssertionError error) {
+    drawings.claims().addFailure(fact, error);
+    return error;
+  }
+
+  @Override
+  public void onPlansCompared(String name, Plan baseline, Plan candidate) {
+    drawings.addCompared(name, baseline, candidate);
+  }
+
+  public PlanDrawings drawings() {
+    return drawings;
   }
 
   @Override
@@ -118,8 +142,9 @@ public final class Journal implements EvidenceListener {
     }
   }
 
-  /** Writes the logs, statements and sample chart, which until now were only held in memory. */
+  /** Writes the logs, statements and drawings, which until now were only held in memory. */
   public synchronized void saveLogs() {
+    drawings.save();
     logs.forEach((name, rows) -> onFile(name, rows.toString()));
     if (!statements.isEmpty()) {
       onFile(
@@ -204,6 +229,7 @@ public final class Journal implements EvidenceListener {
     synchronized (earlier) {
       earlier.saveLogs();
       plans.putAll(earlier.plans);
+      drawings.inherit(earlier.drawings);
       earlier.files.forEach((name, file) -> files.put("before all: " + name, file));
       facts.addAll(earlier.facts);
       unraised.addAll(earlier.unraised);

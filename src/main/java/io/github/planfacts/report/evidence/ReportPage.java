@@ -27,10 +27,11 @@ final class ReportPage {
   private ReportPage() {}
 
   /** The charts are the test's own, by their file names. */
-  static String html(TestRecord test, List<Exhibit> exhibits, Map<String, byte[]> charts) {
+  static String html(TestRecord test, List<Exhibit> exhibits, Map<String, byte[]> charts, PlanSection plans) {
     StringBuilder page = new StringBuilder(paragraph(test.claim()));
     page.append(answer(test, exhibits));
     Map<String, byte[]> unshown = new LinkedHashMap<>(charts);
+    page.append(plans.ofBrokenClaims());
     for (Exhibit exhibit : exhibits) {
       if (!exhibit.equals(exhibits.get(0))) {
         page.append(paragraph(exhibit.answer()));
@@ -41,6 +42,7 @@ final class ReportPage {
         .map(Exhibit::legend)
         .distinct()
         .forEach(legend -> page.append(paragraph(legend)));
+    page.append(plans.ofTheStory());
     test.notes().forEach(note -> page.append(paragraph(note)));
     exhibits.forEach(exhibit -> exhibit.table().ifPresent(table -> page.append(table(table))));
     if (exhibits.isEmpty()) {

@@ -9,13 +9,23 @@ import java.util.function.Supplier;
  * whether it fails a test, skips it, or is only reported.
  *
  * @param explanation writes the message for a claim that does not hold, only when it is needed
+ * @param plans those that the claim is about, for the report to draw
  */
-public record Judgement(Subject subject, Fact fact, Supplier<String> explanation) {
+public record Judgement(Subject subject, Fact fact, Supplier<String> explanation, List<Focus> plans) {
+  public Judgement(Subject subject, Fact fact, Supplier<String> explanation) {
+    this(subject, fact, explanation, List.of());
+  }
+
   /** What the claim is about, which decides the settings that apply to it. */
   public enum Subject {
     PLAN,
     TIMING,
     FIGURE
+  }
+
+  /** The same judgement, about these plans. */
+  public Judgement about(List<Focus> others) {
+    return new Judgement(subject, fact, explanation, others);
   }
 
   public Verdict verdict() {

@@ -28,6 +28,7 @@ public final class Enforcement {
     }
     EvidenceListener listener = context.listener();
     listener.onFact(judgement.fact());
+    listener.onPlansJudged(judgement.fact(), judgement.plans());
     if (judgement.holds()) {
       return;
     }

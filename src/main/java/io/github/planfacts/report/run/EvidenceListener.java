@@ -1,5 +1,7 @@
 package io.github.planfacts.report.run;
 
+import java.util.List;
+import io.github.planfacts.report.judgement.Focus;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.report.judgement.Fact;
 import io.github.planfacts.report.timing.Samples;
@@ -23,6 +25,12 @@ public interface EvidenceListener {
   }
 
   default void onPlan(Plan plan) {}
+
+  /** Hears which plans, if any, a claim was about. */
+  default void onPlansJudged(Fact claim, List<Focus> plans) {}
+
+  /** Hears the plans that one statement has on two builds. */
+  default void onPlansCompared(String name, Plan baseline, Plan candidate) {}
 
   /** Hears SQL that has no plan to show it. This may be called while a time is taken. */
   default void onStatement(String sql) {}

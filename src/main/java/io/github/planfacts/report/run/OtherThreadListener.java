@@ -1,5 +1,6 @@
 package io.github.planfacts.report.run;
 
+import io.github.planfacts.report.judgement.Focus;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.report.judgement.Fact;
@@ -19,6 +20,13 @@ record OtherThreadListener(List<EvidenceListener> running) implements EvidenceLi
     if (fact.verdict() == Verdict.INCONCLUSIVE
         || (fact.verdict() == Verdict.HOLDS && running.size() == 1)) {
       running.forEach(test -> test.onFact(fact));
+    }
+  }
+
+  @Override
+  public void onPlansJudged(Fact claim, List<Focus> plans) {
+    if (running.size() == 1) {
+      running.get(0).onPlansJudged(claim, plans);
     }
   }
 

@@ -1,5 +1,6 @@
 package io.github.planfacts.story.bisect;
 
+import io.github.planfacts.report.chart.PlanDrawing;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.base.text.Csv;
 import io.github.planfacts.base.text.Passwords;
@@ -79,6 +80,11 @@ public final class BisectionReport {
                         change.difference().detail(),
                         change.untried()))
             .collect(Collectors.joining());
+  }
+
+  /** The plans before and after each change. */
+  public List<PlanDrawing> drawings() {
+    return changes.stream().map(Change::drawing).toList();
   }
 
   public String text() {

@@ -1,5 +1,7 @@
 package io.github.planfacts.story.bisect;
 
+import io.github.planfacts.plan.Plan;
+import io.github.planfacts.plan.difference.PlanDifference;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.measure.builds.Differences;
 import java.util.Collections;
@@ -18,14 +20,7 @@ import java.util.stream.Collectors;
  * @param detail one line on it
  * @param plans the two plans as a diff, or the one plan that both have
  */
-record Difference(String what, String detail, String plans) {
-  /**
-   * Fewer buffers come and go with the catalog pages that a version reads for a first execution.
-   */
-  private static final int LEAST_BUFFERS = 10;
-
-  private static final double LEAST_FACTOR = 1.2;
-
+record Difference(String what, String detail, String plans, Plan before, Plan after) {
   /**
    * Compares all the runs on one release with all those on another. They differ only if no run of
    * one is like any run of the other, which chance does not keep up for long.
@@ -38,10 +33,10 @@ record Difference(String what, String detail, String plans) {
     Reading now = after.get(0);
     String diff = Differences.ofLines(old.lines(), now.lines()).orElse("");
     if (areApart(before, after, Reading::nodes)) {
-      return Optional.of(new Difference("nodes", firstChange(old.nodes(), now.nodes()), diff));
+      return Optional.of(new Difference("nodes", firstChange(old.nodes(), now.nodes()), diff, old.source(), now.source()));
     }
     if (areApart(before, after, Reading::plan)) {
-      return Optional.of(new Difference("conditions", firstChange(old.lines(), now.lines()), diff));
+      return Optional.of(new Difference("conditions", firstChange(old.lines(), now.lines()), diff, old.source(), now.source()));
     }
     // All the runs must be apart, but only those of a plan that both sides had are told.
     return move(before, after)
@@ -53,7 +48,7 @@ record Difference(String what, String detail, String plans) {
                     detail,
                     String.join("\n", alike(after, before).get(0).lines())
                         .indent(2)
-                        .stripTrailing()));
+                        .stripTrailing(), alike(before, after).get(0).source(), alike(after, before).get(0).source()));
   }
 
   private static List<Reading> alike(List<Reading> runs, List<Reading> others) {
@@ -92,8 +87,7 @@ record Difference(String what, String detail, String plans) {
   }
 
   private static boolean isWellBelow(LongSummaryStatistics low, LongSummaryStatistics high) {
-    return high.getMin() - low.getMax() >= LEAST_BUFFERS
-        && (double) high.getMin() >= LEAST_FACTOR * (double) low.getMax();
+    return PlanDifference.isWellBelow((double) low.getMax(), (double) high.getMin());
   }
 
   private static String range(LongSummaryStatistics counts) {

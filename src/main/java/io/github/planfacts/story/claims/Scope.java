@@ -1,5 +1,6 @@
 package io.github.planfacts.story.claims;
 
+import io.github.planfacts.report.judgement.Focus;
 import io.github.planfacts.base.text.Passwords;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.report.judgement.Fact;
@@ -52,7 +53,8 @@ record Scope(StoryFile story, Variables variables, Map<String, Measured> measure
   /** The same judgement, with the claim's place before its explanation and the plans after it. */
   Judgement placed(Directive claim, Judgement judgement, List<Measured> about) {
     return new Judgement(
-        judgement.subject(), judgement.fact(), () -> explanation(claim, judgement, about));
+        judgement.subject(), judgement.fact(), () -> explanation(claim, judgement, about),
+Focus.onWhole(about.stream().map(measured -> measured.explained().plan()).toList()));
   }
 
   private String explanation(Directive claim, Judgement judgement, List<Measured> about) {

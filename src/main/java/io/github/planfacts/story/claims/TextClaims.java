@@ -1,5 +1,7 @@
 package io.github.planfacts.story.claims;
 
+import io.github.planfacts.report.judgement.Focus;
+import io.github.planfacts.plan.Plan;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.text.Wording;
 import io.github.planfacts.report.judgement.Judgement;
@@ -31,8 +33,10 @@ record TextClaims(Scope scope, Wording.Names names) {
                 () ->
                     "the plan has no such text"
                         + resembling.map(text -> ", only '" + text + "'").orElse(""));
+    Plan plan = under.explained().plan();
     return scope.judge(
-        claim, under, line.isPresent() == claim.is(Keyword.SHOWS), found, List.of(under));
+        claim, under, line.isPresent() == claim.is(Keyword.SHOWS), found, List.of(under))
+        .about(List.of(new Focus(plan, under.explained().text().nodesWith(wanted, plan))));
   }
 
   /** That a text is absent says nothing if it could not have been there. */

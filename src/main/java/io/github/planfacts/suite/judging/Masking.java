@@ -90,6 +90,7 @@ record Masking(boolean showsValues) {
         fix,
         plan(item.before(), sql, shown),
         item.after().map(plan -> plan(plan, sql, shown)).orElse(""),
+        item.drawing().svg(),
         item.gain(),
         item.partitioned());
   }

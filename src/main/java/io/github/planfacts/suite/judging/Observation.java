@@ -18,6 +18,7 @@ public record Observation(
    * @param headline a sentence that says what the statement does
    * @param details labelled lines: the cause, the fix and its proof
    * @param fix SQL that was tried and helped
+   * @param drawing the plans as SVG, which quotes no condition and so no value
    * @param gain how many times cheaper that made the statement, or 0
    * @param partitioned the SQL names of the partitioned tables that it may touch
    */
@@ -27,6 +28,7 @@ public record Observation(
       String fix,
       String planBefore,
       String planAfter,
+      String drawing,
       double gain,
       List<String> partitioned) {}
 

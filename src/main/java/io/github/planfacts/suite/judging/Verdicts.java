@@ -131,6 +131,7 @@ final class Verdicts {
             "",
             "",
             "",
+            "",
             0,
             List.of()),
         repetition.most(),

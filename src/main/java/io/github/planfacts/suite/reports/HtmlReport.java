@@ -51,6 +51,7 @@ final class HtmlReport {
       .plans { display: grid; gap: 1rem; grid-template-columns: repeat(auto-fit, minmax(min(34rem, 100%), 1fr)); }
       .plans > div { min-width: 0; }
       .plans pre { white-space: pre; overflow-x: auto; overflow-wrap: normal; font-size: .75rem; }
+      section > svg, details > svg { max-width: 100%; height: auto; padding: .5rem; box-sizing: border-box; background: white; }
       summary { cursor: pointer; }
       </style>
       <h1>Audit of the SQL</h1>
@@ -227,7 +228,7 @@ final class HtmlReport {
   private static String plans(Observation.Evidence evidence) {
     String plan =
         evidence.details().contains("Inside   ") ? "Plan of the statement inside" : "Plan";
-    return "<div class=\"plans\">"
+    return evidence.drawing() + "<div class=\"plans\">"
         + plan(plan + (evidence.planAfter().isEmpty() ? "" : " before"), evidence.planBefore())
         + plan(
             plan + (evidence.fix().isEmpty() ? " that would be better" : " after the fix"),

@@ -24,6 +24,7 @@ class ReportsTest {
             fix,
             table,
             "",
+            "",
             543,
             List.of("parts")),
         1,
