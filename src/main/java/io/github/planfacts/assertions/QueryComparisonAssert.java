@@ -6,7 +6,6 @@ import io.github.planfacts.base.config.Configuration;
 import io.github.planfacts.measure.QueryComparison;
 import io.github.planfacts.measure.builds.Behaviour;
 import io.github.planfacts.measure.builds.Running;
-import java.util.Optional;
 
 /**
  * Assertions about a statement on a candidate build, against the baseline. Those about time and

@@ -1,11 +1,11 @@
 package io.github.planfacts.cli;
 
-import io.github.planfacts.report.evidence.PlanDrawings;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.base.config.Configuration;
 import io.github.planfacts.base.config.Versions;
 import io.github.planfacts.base.text.Csv;
 import io.github.planfacts.base.text.Text;
+import io.github.planfacts.report.evidence.PlanDrawings;
 import io.github.planfacts.report.evidence.ResultsFolder;
 import io.github.planfacts.report.run.Progress;
 import io.github.planfacts.server.EmbeddedReleases;

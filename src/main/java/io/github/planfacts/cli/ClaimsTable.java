@@ -1,6 +1,5 @@
 package io.github.planfacts.cli;
 
-import java.util.LinkedHashMap;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.base.text.Passwords;
 import io.github.planfacts.base.text.Table;
@@ -13,6 +12,7 @@ import io.github.planfacts.story.bisect.Release;
 import io.github.planfacts.story.format.StoryFile;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -1,12 +1,12 @@
 package io.github.planfacts.cli;
 
-import java.util.List;
-import java.nio.file.Path;
-import io.github.planfacts.report.run.Progress;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.Verdict;
+import io.github.planfacts.report.run.Progress;
 import io.github.planfacts.report.run.TestSignals;
 import io.github.planfacts.story.StoryResult;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -24,8 +24,14 @@ final class Ending {
   /** Names the first few drawings of plans that differ, and the folders of the others. */
   static void sayChanges(List<Path> files) {
     List<Path> drawings = files.stream().filter(file -> file.toString().endsWith(".svg")).toList();
-    drawings.stream().limit(DRAWINGS_NAMED).forEach(file -> Progress.say("Plans that differ, side by side: " + file));
-    drawings.stream().skip(DRAWINGS_NAMED).map(Path::getParent).distinct().forEach(folder -> Progress.say("More plans that differ: " + folder));
+    drawings.stream()
+        .limit(DRAWINGS_NAMED)
+        .forEach(file -> Progress.say("Plans that differ, side by side: " + file));
+    drawings.stream()
+        .skip(DRAWINGS_NAMED)
+        .map(Path::getParent)
+        .distinct()
+        .forEach(folder -> Progress.say("More plans that differ: " + folder));
   }
 
   static Stream<Throwable> errors(StoryResult result) {

@@ -1,6 +1,5 @@
 package io.github.planfacts.guard;
 
-import io.github.planfacts.report.judgement.Focus;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.assertions.PlanAssert;
@@ -9,6 +8,7 @@ import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.catalog.Name;
 import io.github.planfacts.report.judgement.Fact;
+import io.github.planfacts.report.judgement.Focus;
 import io.github.planfacts.report.judgement.Judgement;
 import io.github.planfacts.report.run.CurrentTest;
 import io.github.planfacts.report.run.Enforcement;
@@ -134,7 +134,8 @@ public final class Guard {
         stillHolds ? "still holds" : "fails",
         !stillHolds,
         "Expected the guard to fail %s, but it still holds, so it guards nothing of that.\n%s\nClaim more, such as looksUpByIndex; or if another index serves as well, name both."
-            .formatted(condition, brief(plan.shape())), plan);
+            .formatted(condition, brief(plan.shape())),
+        plan);
   }
 
   /**
@@ -234,11 +235,20 @@ public final class Guard {
   }
 
   private Guard conclude(
-      TestContext context, String what, String measured, boolean holds, String failure, Plan... about) {
+      TestContext context,
+      String what,
+      String measured,
+      boolean holds,
+      String failure,
+      Plan... about) {
     Fact fact = Fact.of(Fact.name(sql.name(), what), measured, "", Fact.verdictOf(holds), "");
     Enforcement.enforce(
         context,
-        new Judgement(Judgement.Subject.PLAN, fact, () -> Text.about(sql.name(), failure), Focus.onWhole(List.of(about))),
+        new Judgement(
+            Judgement.Subject.PLAN,
+            fact,
+            () -> Text.about(sql.name(), failure),
+            Focus.onWhole(List.of(about))),
         AssertionError::new);
     return this;
   }

@@ -62,7 +62,11 @@ public final class QueryComparison {
                     each.side(), each.sql().named(name + ", " + each.side().build().role())));
     this.observed = Behaviour.of(placed, executes, CurrentTest.listener());
     this.afterMeasuring = afterMeasuring;
-    observed.plans().ifPresent(plans -> CurrentTest.listener().onPlansCompared(name, plans.baseline(), plans.candidate()));
+    observed
+        .plans()
+        .ifPresent(
+            plans ->
+                CurrentTest.listener().onPlansCompared(name, plans.baseline(), plans.candidate()));
   }
 
   /** The statement's name. */

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.github.planfacts.support.Drawn;
 import io.github.planfacts.base.machine.Command;
 import io.github.planfacts.base.machine.WorkArea;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.support.Client;
+import io.github.planfacts.support.Drawn;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;

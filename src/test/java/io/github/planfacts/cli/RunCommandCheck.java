@@ -4,7 +4,6 @@ import static io.github.planfacts.cli.Jar.assertEnds;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.planfacts.support.Drawn;
 import com.sun.net.httpserver.HttpServer;
 import io.github.planfacts.base.machine.Command;
 import io.github.planfacts.base.machine.Platform;
@@ -13,6 +12,7 @@ import io.github.planfacts.server.Database;
 import io.github.planfacts.server.Dataset;
 import io.github.planfacts.server.LocalServers;
 import io.github.planfacts.support.Client;
+import io.github.planfacts.support.Drawn;
 import io.github.planfacts.support.Eventually;
 import io.github.planfacts.support.FactsFile;
 import io.github.planfacts.support.Manual;
@@ -92,7 +92,8 @@ class RunCommandCheck {
     assertThat(folder.resolve("out/changes/01_skip_17_12_against_18_6.txt"))
         .content()
         .containsSubsequence("17.12", "Filter: (b = 42)", "18.6", "Index Cond: (b = 42)");
-    assertThat(folder.resolve("out/story")).isDirectoryRecursivelyContaining("glob:**/01_steady.svg");
+    assertThat(folder.resolve("out/story"))
+        .isDirectoryRecursivelyContaining("glob:**/01_steady.svg");
   }
 
   @Test

@@ -1,14 +1,14 @@
 package io.github.planfacts.assertions.checks;
 
-import io.github.planfacts.report.judgement.Focus;
-import java.util.Optional;
 import io.github.planfacts.assertions.baseline.Baseline;
 import io.github.planfacts.assertions.baseline.BaselineFile;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.report.judgement.Fact;
+import io.github.planfacts.report.judgement.Focus;
 import io.github.planfacts.report.judgement.Judgement;
 import io.github.planfacts.report.run.TestContext;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** Judges plans against a stored baseline, or stores them if that was asked for. */
@@ -26,10 +26,13 @@ public final class BaselineCheck {
     // Of several plans, the report draws the first that is at fault.
     List<Plan> drawn =
         plans.stream()
-            .filter(plan -> plans.size() == 1 || stored.filter(known -> !known.allows(plan)).isPresent())
+            .filter(
+                plan ->
+                    plans.size() == 1 || stored.filter(known -> !known.allows(plan)).isPresent())
             .limit(1)
             .toList();
-    return judgement(name, breaches.isEmpty() ? "matches" : "differs", breaches, file).about(Focus.onWhole(drawn));
+    return judgement(name, breaches.isEmpty() ? "matches" : "differs", breaches, file)
+        .about(Focus.onWhole(drawn));
   }
 
   private static Judgement judgement(

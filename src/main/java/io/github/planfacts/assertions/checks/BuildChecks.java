@@ -1,6 +1,5 @@
 package io.github.planfacts.assertions.checks;
 
-import io.github.planfacts.report.judgement.Focus;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.measure.QueryComparison;
@@ -9,6 +8,7 @@ import io.github.planfacts.measure.builds.PerServer;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.nodes.Counter;
 import io.github.planfacts.report.judgement.Fact;
+import io.github.planfacts.report.judgement.Focus;
 import io.github.planfacts.report.judgement.Judgement;
 import io.github.planfacts.sql.Instructions;
 import java.util.ArrayList;
@@ -73,8 +73,8 @@ public final class BuildChecks {
             && !observed.rows().vary();
     List<Focus> both = Focus.onWhole(List.of(plans.baseline(), plans.candidate()));
     return List.of(
-        atMost(
-            name, "buffer", buffers, isExact ? buffers.baseline() : withChance(buffers, workers)).about(both),
+        atMost(name, "buffer", buffers, isExact ? buffers.baseline() : withChance(buffers, workers))
+            .about(both),
         atMost(name, "temporary block", spilled, withChance(spilled, workers)).about(both));
   }
 

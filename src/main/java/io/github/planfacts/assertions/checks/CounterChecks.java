@@ -1,6 +1,5 @@
 package io.github.planfacts.assertions.checks;
 
-import io.github.planfacts.report.judgement.Focus;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.assertions.checks.PlanJudge.Measured;
@@ -12,6 +11,7 @@ import io.github.planfacts.plan.flow.RowFlow;
 import io.github.planfacts.plan.nodes.Counter;
 import io.github.planfacts.plan.nodes.SortMethods;
 import io.github.planfacts.report.judgement.Fact;
+import io.github.planfacts.report.judgement.Focus;
 import io.github.planfacts.report.judgement.Judgement;
 import java.util.Comparator;
 import java.util.List;
@@ -54,7 +54,7 @@ public record CounterChecks(Plan plan) {
             ran ? count : OptionalDouble.empty(),
             "the statement had",
             whyNot(ran ? whenAbsent : "it never ran"))
-.about(Focus.onWhole(List.of(plan)));
+        .about(Focus.onWhole(List.of(plan)));
   }
 
   public Judgement rowsRemovedByFilter(Bound bound) {

@@ -1,6 +1,5 @@
 package io.github.planfacts.assertions.checks;
 
-import io.github.planfacts.report.judgement.Focus;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.assertions.checks.PlanJudge.Measured;
@@ -12,6 +11,7 @@ import io.github.planfacts.plan.catalog.PlanOrigin;
 import io.github.planfacts.plan.catalog.Scans;
 import io.github.planfacts.plan.nodes.NodeKind;
 import io.github.planfacts.report.judgement.Fact;
+import io.github.planfacts.report.judgement.Focus;
 import io.github.planfacts.report.judgement.Judgement;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -96,7 +96,7 @@ public record NodeChecks(Plan plan, Scans scans) {
                 ofTable.isEmpty()
                     ? scans.noSuchTable(table)
                     : "the plan has " + Scans.describe(others.isEmpty() ? ofTable : others) + why)
-.about(List.of(new Focus(plan, others.isEmpty() ? ofTable : others)));
+        .about(List.of(new Focus(plan, others.isEmpty() ? ofTable : others)));
   }
 
   /** Whether every scan of every table goes straight to its rows. */

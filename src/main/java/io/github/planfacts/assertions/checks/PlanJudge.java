@@ -1,12 +1,12 @@
 package io.github.planfacts.assertions.checks;
 
-import io.github.planfacts.report.judgement.Focus;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.catalog.PlanOrigin;
 import io.github.planfacts.report.judgement.Fact;
+import io.github.planfacts.report.judgement.Focus;
 import io.github.planfacts.report.judgement.Judgement;
 import java.util.List;
 import java.util.OptionalDouble;
@@ -63,6 +63,7 @@ record PlanJudge(
     return new Judgement(
         Judgement.Subject.PLAN,
         Fact.of(name, measured.value(), measured.unit(), verdict, "expected " + expected),
-        () -> PlanMessage.of(this, "Expected " + expected + ", but " + doubt + found.get() + "."), List.of(new Focus(plan, nodes)));
+        () -> PlanMessage.of(this, "Expected " + expected + ", but " + doubt + found.get() + "."),
+        List.of(new Focus(plan, nodes)));
   }
 }

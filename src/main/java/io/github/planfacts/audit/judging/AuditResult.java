@@ -1,19 +1,19 @@
 package io.github.planfacts.audit.judging;
 
-import java.util.Map;
-import java.util.ArrayList;
-import io.github.planfacts.report.chart.Mark;
-import io.github.planfacts.report.chart.MarkedPlan;
-import io.github.planfacts.report.chart.PlanDrawing;
-import io.github.planfacts.report.judgement.Focus;
-import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
+import io.github.planfacts.plan.PlanNode;
+import io.github.planfacts.report.chart.Mark;
+import io.github.planfacts.report.chart.MarkedPlan;
+import io.github.planfacts.report.chart.PlanDrawing;
 import io.github.planfacts.report.judgement.Fact;
+import io.github.planfacts.report.judgement.Focus;
 import io.github.planfacts.report.judgement.Judgement;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -62,17 +62,30 @@ public record AuditResult(
     /** The plan with its wasted work marked, beside the better one if there is one. */
     public PlanDrawing drawing() {
       Map<PlanNode, Mark> marks =
-          before.nodes().stream().filter(Set.copyOf(wasting)::contains).collect(Collectors.toMap(node -> node, node -> Mark.FINDING));
+          before.nodes().stream()
+              .filter(Set.copyOf(wasting)::contains)
+              .collect(Collectors.toMap(node -> node, node -> Mark.FINDING));
       List<MarkedPlan> plans = new ArrayList<>();
       plans.add(new MarkedPlan("As it is", before, marks, Optional.empty()));
       after.ifPresent(
-          better -> plans.add(new MarkedPlan(fix.isPresent() ? "With the fix" : "A better plan", better)));
+          better ->
+              plans.add(
+                  new MarkedPlan(fix.isPresent() ? "With the fix" : "A better plan", better)));
       return new PlanDrawing("The wasted work on " + table, plans);
     }
 
     Item adding(String sentence) {
       return new Item(
-          cause, table, fix, text + "\n" + sentence, before, wasting, after, weight, gain, partitioned);
+          cause,
+          table,
+          fix,
+          text + "\n" + sentence,
+          before,
+          wasting,
+          after,
+          weight,
+          gain,
+          partitioned);
     }
   }
 

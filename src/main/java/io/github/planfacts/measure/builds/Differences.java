@@ -1,9 +1,8 @@
 package io.github.planfacts.measure.builds;
 
-import io.github.planfacts.plan.difference.NodeOutline;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
-import io.github.planfacts.plan.nodes.Counter;
+import io.github.planfacts.plan.difference.NodeOutline;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

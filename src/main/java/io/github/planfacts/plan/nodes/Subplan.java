@@ -1,6 +1,5 @@
 package io.github.planfacts.plan.nodes;
 
-import org.apache.commons.lang3.StringUtils;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.expression.Clause;
 import io.github.planfacts.plan.expression.Expression;
@@ -9,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * A subquery or a CTE that has a plan of its own.

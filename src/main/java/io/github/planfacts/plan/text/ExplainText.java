@@ -3,11 +3,11 @@ package io.github.planfacts.plan.text;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import java.util.ArrayList;
-import java.util.function.Predicate;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -41,7 +41,8 @@ public record ExplainText(String text) {
         found.add(line.matches(" +(InitPlan|SubPlan|CTE) .*") ? node + 1 : node);
       }
     }
-    // A line break in a name or a constant upsets the count, and no node is better than a wrong one.
+    // A line break in a name or a constant upsets the count, and no node is better than a wrong
+    // one.
     int count = node + 1;
     return count == plan.nodes().size()
         ? found.stream().distinct().filter(at -> at < count).map(plan.nodes()::get).toList()
@@ -56,7 +57,8 @@ public record ExplainText(String text) {
                         word ->
                             Pattern.quote(word) + (word.matches(".*rows=\\d+") ? "(?:\\.0+)?" : ""))
                     .collect(Collectors.joining("\\s+"))
-                + edgeAfter(wanted)).asPredicate();
+                + edgeAfter(wanted))
+        .asPredicate();
   }
 
   /** The capital in a word such as HashAggregate starts a word of its own. */

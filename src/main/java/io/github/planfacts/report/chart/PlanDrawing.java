@@ -104,7 +104,8 @@ public record PlanDrawing(String title, List<MarkedPlan> plans) {
         columns.stream().map(column -> column.work().unit()).distinct().toList();
     String scale = columns.size() > units.size() ? " Both plans have one scale." : "";
     if (units.contains(OwnWork.Unit.BUFFERS)) {
-      notes.add("A buffer is a visit to a page. Each node has its own, without those of its inputs.");
+      notes.add(
+          "A buffer is a visit to a page. Each node has its own, without those of its inputs.");
       notes.add("A bar shows them, and % is their share of the plan." + scale);
     }
     if (units.contains(OwnWork.Unit.COST)) {

@@ -63,7 +63,8 @@ public final class AllureReport implements TestLifecycleListener {
           headline(plan),
           () -> {
             Allure.addAttachment("SQL", plan.origin().statement());
-            Allure.addAttachment("Drawing", "image/svg+xml", journal.drawings().svgOf(plan.plan()), ".svg");
+            Allure.addAttachment(
+                "Drawing", "image/svg+xml", journal.drawings().svgOf(plan.plan()), ".svg");
             attach("EXPLAIN", plan.text());
             attach("EXPLAIN as JSON", plan.json());
           });

@@ -1,6 +1,5 @@
 package io.github.planfacts.report.evidence;
 
-import io.github.planfacts.report.judgement.Focus;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.base.text.Passwords;
 import io.github.planfacts.base.text.Text;
@@ -8,6 +7,7 @@ import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.catalog.PlanOrigin;
 import io.github.planfacts.report.chart.SpreadChart;
 import io.github.planfacts.report.judgement.Fact;
+import io.github.planfacts.report.judgement.Focus;
 import io.github.planfacts.report.run.EvidenceListener;
 import io.github.planfacts.report.run.Exhibit;
 import io.github.planfacts.report.run.UnraisedClaim;

@@ -16,7 +16,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 
 /** Which plans and nodes one test's claims were about, and so what its drawings mark. */
 final class PlanClaims {

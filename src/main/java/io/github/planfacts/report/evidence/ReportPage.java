@@ -27,7 +27,8 @@ final class ReportPage {
   private ReportPage() {}
 
   /** The charts are the test's own, by their file names. */
-  static String html(TestRecord test, List<Exhibit> exhibits, Map<String, byte[]> charts, PlanSection plans) {
+  static String html(
+      TestRecord test, List<Exhibit> exhibits, Map<String, byte[]> charts, PlanSection plans) {
     StringBuilder page = new StringBuilder(paragraph(test.claim()));
     page.append(answer(test, exhibits));
     Map<String, byte[]> unshown = new LinkedHashMap<>(charts);

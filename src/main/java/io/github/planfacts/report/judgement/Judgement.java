@@ -11,7 +11,8 @@ import java.util.function.Supplier;
  * @param explanation writes the message for a claim that does not hold, only when it is needed
  * @param plans those that the claim is about, for the report to draw
  */
-public record Judgement(Subject subject, Fact fact, Supplier<String> explanation, List<Focus> plans) {
+public record Judgement(
+    Subject subject, Fact fact, Supplier<String> explanation, List<Focus> plans) {
   public Judgement(Subject subject, Fact fact, Supplier<String> explanation) {
     this(subject, fact, explanation, List.of());
   }

@@ -1,11 +1,11 @@
 package io.github.planfacts.report.run;
 
-import java.util.List;
-import io.github.planfacts.report.judgement.Focus;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.report.judgement.Fact;
+import io.github.planfacts.report.judgement.Focus;
 import io.github.planfacts.report.timing.Samples;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 

@@ -1,9 +1,9 @@
 package io.github.planfacts.report.run;
 
-import io.github.planfacts.report.judgement.Focus;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.Verdict;
 import io.github.planfacts.report.judgement.Fact;
+import io.github.planfacts.report.judgement.Focus;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;

@@ -1,9 +1,9 @@
 package io.github.planfacts.story.bisect;
 
-import io.github.planfacts.report.chart.PlanDrawing;
 import io.github.planfacts.SetupException;
 import io.github.planfacts.base.text.Csv;
 import io.github.planfacts.base.text.Passwords;
+import io.github.planfacts.report.chart.PlanDrawing;
 import io.github.planfacts.report.evidence.Outcome;
 import io.github.planfacts.story.format.StoryFile;
 import java.util.ArrayList;

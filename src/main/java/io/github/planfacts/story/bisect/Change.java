@@ -1,7 +1,7 @@
 package io.github.planfacts.story.bisect;
 
-import io.github.planfacts.report.chart.PlanDrawing;
 import io.github.planfacts.report.chart.MarkedPlan;
+import io.github.planfacts.report.chart.PlanDrawing;
 import java.util.List;
 import java.util.stream.Collectors;
 

@@ -1,9 +1,9 @@
 package io.github.planfacts.story.bisect;
 
-import io.github.planfacts.plan.Plan;
-import io.github.planfacts.plan.difference.PlanDifference;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.measure.builds.Differences;
+import io.github.planfacts.plan.Plan;
+import io.github.planfacts.plan.difference.PlanDifference;
 import java.util.Collections;
 import java.util.List;
 import java.util.LongSummaryStatistics;
@@ -33,10 +33,18 @@ record Difference(String what, String detail, String plans, Plan before, Plan af
     Reading now = after.get(0);
     String diff = Differences.ofLines(old.lines(), now.lines()).orElse("");
     if (areApart(before, after, Reading::nodes)) {
-      return Optional.of(new Difference("nodes", firstChange(old.nodes(), now.nodes()), diff, old.source(), now.source()));
+      return Optional.of(
+          new Difference(
+              "nodes", firstChange(old.nodes(), now.nodes()), diff, old.source(), now.source()));
     }
     if (areApart(before, after, Reading::plan)) {
-      return Optional.of(new Difference("conditions", firstChange(old.lines(), now.lines()), diff, old.source(), now.source()));
+      return Optional.of(
+          new Difference(
+              "conditions",
+              firstChange(old.lines(), now.lines()),
+              diff,
+              old.source(),
+              now.source()));
     }
     // All the runs must be apart, but only those of a plan that both sides had are told.
     return move(before, after)
@@ -48,7 +56,9 @@ record Difference(String what, String detail, String plans, Plan before, Plan af
                     detail,
                     String.join("\n", alike(after, before).get(0).lines())
                         .indent(2)
-                        .stripTrailing(), alike(before, after).get(0).source(), alike(after, before).get(0).source()));
+                        .stripTrailing(),
+                    alike(before, after).get(0).source(),
+                    alike(after, before).get(0).source()));
   }
 
   private static List<Reading> alike(List<Reading> runs, List<Reading> others) {

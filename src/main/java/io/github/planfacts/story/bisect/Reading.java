@@ -1,23 +1,16 @@
 package io.github.planfacts.story.bisect;
 
-import io.github.planfacts.plan.difference.NodeOutline;
-import io.github.planfacts.base.lexer.Token;
-import io.github.planfacts.base.lexer.Tokens;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.measure.builds.Differences;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
-import io.github.planfacts.plan.expression.Clause;
-import io.github.planfacts.plan.expression.ExpressionParser;
+import io.github.planfacts.plan.difference.NodeOutline;
 import io.github.planfacts.plan.nodes.Counter;
 import io.github.planfacts.plan.nodes.PlanText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /**
  * What one run showed of one measure, apart from EXPLAIN's wording.

@@ -1,9 +1,9 @@
 package io.github.planfacts.story.claims;
 
-import io.github.planfacts.report.judgement.Focus;
 import io.github.planfacts.base.text.Passwords;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.report.judgement.Fact;
+import io.github.planfacts.report.judgement.Focus;
 import io.github.planfacts.report.judgement.Judgement;
 import io.github.planfacts.server.script.Variables;
 import io.github.planfacts.story.format.Directive;
@@ -53,8 +53,10 @@ record Scope(StoryFile story, Variables variables, Map<String, Measured> measure
   /** The same judgement, with the claim's place before its explanation and the plans after it. */
   Judgement placed(Directive claim, Judgement judgement, List<Measured> about) {
     return new Judgement(
-        judgement.subject(), judgement.fact(), () -> explanation(claim, judgement, about),
-Focus.onWhole(about.stream().map(measured -> measured.explained().plan()).toList()));
+        judgement.subject(),
+        judgement.fact(),
+        () -> explanation(claim, judgement, about),
+        Focus.onWhole(about.stream().map(measured -> measured.explained().plan()).toList()));
   }
 
   private String explanation(Directive claim, Judgement judgement, List<Measured> about) {

@@ -1,9 +1,9 @@
 package io.github.planfacts.story.claims;
 
-import io.github.planfacts.report.judgement.Focus;
-import io.github.planfacts.plan.Plan;
 import io.github.planfacts.base.text.Text;
+import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.text.Wording;
+import io.github.planfacts.report.judgement.Focus;
 import io.github.planfacts.report.judgement.Judgement;
 import io.github.planfacts.story.format.Directive;
 import io.github.planfacts.story.format.Keyword;
@@ -34,8 +34,8 @@ record TextClaims(Scope scope, Wording.Names names) {
                     "the plan has no such text"
                         + resembling.map(text -> ", only '" + text + "'").orElse(""));
     Plan plan = under.explained().plan();
-    return scope.judge(
-        claim, under, line.isPresent() == claim.is(Keyword.SHOWS), found, List.of(under))
+    return scope
+        .judge(claim, under, line.isPresent() == claim.is(Keyword.SHOWS), found, List.of(under))
         .about(List.of(new Focus(plan, under.explained().text().nodesWith(wanted, plan))));
   }
 

@@ -228,7 +228,8 @@ final class HtmlReport {
   private static String plans(Observation.Evidence evidence) {
     String plan =
         evidence.details().contains("Inside   ") ? "Plan of the statement inside" : "Plan";
-    return evidence.drawing() + "<div class=\"plans\">"
+    return evidence.drawing()
+        + "<div class=\"plans\">"
         + plan(plan + (evidence.planAfter().isEmpty() ? "" : " before"), evidence.planBefore())
         + plan(
             plan + (evidence.fix().isEmpty() ? " that would be better" : " after the fix"),

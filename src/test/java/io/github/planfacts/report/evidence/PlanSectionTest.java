@@ -35,12 +35,13 @@ class PlanSectionTest extends OnItems {
   }
 
   private Plan plan(String name, String column) {
-    return db.explainAnalyze(Sql.of("SELECT max(k) FROM t WHERE " + column + " = 7").named(name));
+    return db.explainAnalyze(Sql.of("SELECT sum(k) FROM t WHERE " + column + " = 7").named(name));
   }
 
   private PlanSection section(Optional<Throwable> thrown, String... preferred) {
     open.journal.saveLogs();
-    return PlanSection.of(Outcome.of("test", thrown, open.journal), open.journal, List.of(preferred));
+    return PlanSection.of(
+        Outcome.of("test", thrown, open.journal), open.journal, List.of(preferred));
   }
 
   private static List<String> titles(String html) {
@@ -104,7 +105,8 @@ class PlanSectionTest extends OnItems {
                 PlanAssertions.assertSoftly(
                     () -> {
                       assertThat(saved).hasNoSort();
-                      assertThat(Audit.of(db), Sql.of("SELECT * FROM t WHERE k = 7")).hasNoFindings();
+                      assertThat(Audit.of(db), Sql.of("SELECT * FROM t WHERE k = 7"))
+                          .hasNoFindings();
                     }));
     String html = section(Optional.of(both)).ofBrokenClaims();
 

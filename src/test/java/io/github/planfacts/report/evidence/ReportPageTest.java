@@ -26,7 +26,10 @@ class ReportPageTest {
             List.of(facts),
             List.of("A note."));
     return ReportPage.html(
-        test, exhibits, Map.of("shown.svg", new byte[] {1}, "other.svg", new byte[] {2}), PlanSection.NONE);
+        test,
+        exhibits,
+        Map.of("shown.svg", new byte[] {1}, "other.svg", new byte[] {2}),
+        PlanSection.NONE);
   }
 
   private static Fact holds(String name, String measured, String unit) {

@@ -26,7 +26,8 @@ class RunFolderTest {
                 new Usage.Origin(new Site("", "", 0, ""), "")),
             List.of("ATest.b"));
     Observation.Evidence evidence =
-        new Observation.Evidence("head", ODD, "fix", "before", "after", "<svg/>", 1.5, List.of("public.t"));
+        new Observation.Evidence(
+            "head", ODD, "fix", "before", "after", "<svg/>", 1.5, List.of("public.t"));
     Part part =
         new Part(
             List.of(new Observation(entry, ODD, evidence, weight, usage)),
