@@ -59,7 +59,7 @@ class BisectCommandCheck {
 
     assertThat(changes()).containsExactly("line 4,17.12,18.0,nodes,", "line 5,17.12,18.0,buffers,");
     assertThat(Drawn.boxes(folder.resolve("changes/01_line_4_17_12_against_18_0.svg")))
-        .anyMatch(box -> box.startsWith("≠ Seq Scan on t | estimated"));
+        .anyMatch(box -> box.startsWith("≠ Bitmap Heap Scan on t | estimated"));
     assertThat(Drawn.boxes(folder.resolve("changes/02_line_5_17_12_against_18_0.svg")))
         .filteredOn(box -> box.matches("Index Only Scan .* ≠ \\d+ buffers.*"))
         .hasSize(2);

@@ -88,10 +88,10 @@ class RunCommandCheck {
     assertThat(folder.resolve("out/changes").toFile().list()).hasSize(2);
     assertThat(Drawn.boxes(change))
         .satisfies(boxes -> assertThat(boxes.get(0)).startsWith("17.12 | "))
-        .anyMatch(box -> box.startsWith("[claim] ≠ Seq Scan on t"));
+        .anyMatch(box -> box.startsWith("[claim] ≠ Bitmap Heap Scan on t"));
     assertThat(folder.resolve("out/changes/01_skip_17_12_against_18_6.txt"))
         .content()
-        .containsSubsequence("17.12", "Filter: (b = 42)", "18.6", "Index Cond: (b = 42)");
+        .containsSubsequence("17.12", "Index Scan using", "18.6", "Bitmap Heap Scan");
     assertThat(folder.resolve("out/story"))
         .isDirectoryRecursivelyContaining("glob:**/01_steady.svg");
   }

@@ -6,7 +6,6 @@ import java.io.ByteArrayInputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -48,13 +47,12 @@ public final class Drawn {
     return boxes(Failable.call(() -> Files.readString(file)));
   }
 
-  /** The boxes of all the images in a test's page. */
+  /** The boxes of all the drawings in a test's page. */
   public static List<String> boxesInPage(String html) {
-    return Pattern.compile("base64,([^']+)")
+    return Pattern.compile("(?s)<svg style.*?</g>\\s*</svg>")
         .matcher(html)
         .results()
-        .flatMap(
-            image -> boxes(new String(Base64.getDecoder().decode(image.group(1)), UTF_8)).stream())
+        .flatMap(image -> boxes(image.group()).stream())
         .toList();
   }
 

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -46,17 +47,16 @@ public final class PlanDifference {
   public PlanDifference(Plan one, Plan other) {
     Stream.concat(one.nodes().stream(), other.nodes().stream())
         .forEach(node -> changes.put(node, Change.ALONE));
-    OwnWork ofOne = new OwnWork(RowFlow.of(one));
-    OwnWork ofOther = new OwnWork(RowFlow.of(other));
-    boolean counted = ofOne.unit() == OwnWork.Unit.BUFFERS && ofOther.unit() == ofOne.unit();
+    ToDoubleFunction<PlanNode> ofOne = ownBuffers(one);
+    ToDoubleFunction<PlanNode> ofOther = ownBuffers(other);
     for (Match match = longestRow(one, other); match != null; match = match.before()) {
-      double first = ofOne.of(match.one());
-      double second = ofOther.of(match.other());
+      double first = ofOne.applyAsDouble(match.one());
+      double second = ofOther.applyAsDouble(match.other());
       Change change =
           new Change(
               false,
               otherConditions(match.one(), match.other()),
-              counted && (isWellBelow(first, second) || isWellBelow(second, first)));
+              isWellBelow(first, second) || isWellBelow(second, first));
       changes.put(match.one(), change);
       changes.put(match.other(), change);
     }
@@ -74,6 +74,13 @@ public final class PlanDifference {
   /** Whether two counts of buffers are too far apart for chance. */
   public static boolean isWellBelow(double low, double high) {
     return high - low >= LEAST_BUFFERS && high >= LEAST_FACTOR * low;
+  }
+
+  /** Buffers that were not counted are NaN, so that no comparison with them holds. */
+  private static ToDoubleFunction<PlanNode> ownBuffers(Plan plan) {
+    return plan.isExecuted() && plan.root().buffers().isPresent()
+        ? new OwnWork(RowFlow.of(plan))::of
+        : node -> Double.NaN;
   }
 
   /** The longest common subsequence of the plans' nodes, by Hunt and Szymanski's method. */

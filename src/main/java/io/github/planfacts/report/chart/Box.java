@@ -18,15 +18,15 @@ record Box(List<Line> lines, Optional<Mark> mark, boolean isFaint, OptionalDoubl
   static final int LINE = 14;
   static final int PADDING = 5;
 
-  private static final int MOST_LINES = 3;
+  private static final int MOST_LINES = 4;
 
-  /** Text that is wrapped, and cut after three lines. The first of a box is its title. */
+  /** Text that is wrapped, and cut after four lines. The first of a box is its title. */
   record Line(String text, boolean differs) {}
 
   private record Row(String text, boolean isTitle, boolean differs) {}
 
   int height(int width) {
-    return top() + rows(width).size() * LINE + (work.isPresent() ? 9 : 4);
+    return top() + rows(width).size() * LINE + (work.orElse(0) > 0 ? 9 : 4);
   }
 
   /** The tag lies on the frame, and must not hide the title. */
@@ -77,8 +77,8 @@ record Box(List<Line> lines, Optional<Mark> mark, boolean isFaint, OptionalDoubl
     for (Line line : lines) {
       boolean isTitle = rows.isEmpty();
       String text = (line.differs() ? DIFFERS + " " : "") + line.text();
-      // No font is at hand, so a letter's width is an estimate.
-      int letters = (int) ((width - 2 * PADDING) / (isTitle ? 6.7 : 5.9));
+      // No font is at hand, so a letter's width is that of a wide one, DejaVu Sans.
+      int letters = (int) ((width - 2 * PADDING) / (isTitle ? 7.3 : 6.2));
       wrapped(text, letters).forEach(part -> rows.add(new Row(part, isTitle, line.differs())));
     }
     return rows;

@@ -4,9 +4,9 @@ import java.util.Locale;
 
 /** Why a drawing points to a node. Of two marks on one node, the later in this list is shown. */
 public enum Mark {
-  CLAIM("#0072b2", "A claim is about this."),
+  CLAIM("#0072b2", "A claim is about this node or plan."),
   FINDING("#c62828", "The finding is about this node."),
-  BROKEN("#c62828", "A claim about this is broken.");
+  BROKEN("#c62828", "A claim about this node or plan is broken.");
 
   final String colour;
   final String meaning;

@@ -11,10 +11,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** One plan of a drawing: a heading, and under it a box for each node, indented as in EXPLAIN. */
 final class PlanColumn {
+  private static final int LEADING_MARKS = 3;
   private static final int GAP = 8;
   private static final int WIDEST_INDENT = 14;
   private static final int ROOM_FOR_INDENTS = 84;
@@ -35,18 +37,28 @@ final class PlanColumn {
     this.changes = changes;
     this.width = width;
     this.figures = PlanFigures.of(plan.plan());
-    this.tree =
-        new FoldedTree(
-            plan.plan(),
-            Comparator.comparing(
-                    (PlanNode node) -> plan.marks().get(node),
-                    Comparator.nullsLast(Comparator.<Mark>reverseOrder()))
-                .thenComparing(node -> !differs(node))
-                .thenComparing(node -> !node.mayHaveRun())
-                .thenComparing(node -> -work().of(node)));
+    this.tree = new FoldedTree(plan.plan(), byInterest());
     add(plan.plan().root(), 0, -1);
     int levels = entries.stream().mapToInt(Entry::level).max().orElse(0);
     this.indent = Math.min(WIDEST_INDENT, ROOM_FOR_INDENTS / Math.max(1, levels));
+  }
+
+  /** A claim may be about every partition, so only a few marked nodes come before all others. */
+  private Comparator<PlanNode> byInterest() {
+    Comparator<PlanNode> byWork =
+        Comparator.comparing((PlanNode node) -> !node.mayHaveRun())
+            .thenComparing(node -> -work().of(node));
+    List<PlanNode> leading =
+        plan.plan().nodes().stream()
+            .filter(plan.marks()::containsKey)
+            .sorted(
+                Comparator.comparing((PlanNode node) -> plan.marks().get(node) == Mark.CLAIM)
+                    .thenComparing(byWork))
+            .limit(LEADING_MARKS)
+            .toList();
+    return Comparator.comparing((PlanNode node) -> !leading.contains(node))
+        .thenComparing(node -> !differs(node))
+        .thenComparing(byWork);
   }
 
   private void add(PlanNode node, int level, int parent) {
@@ -68,9 +80,17 @@ final class PlanColumn {
     if (!change.conditions().isEmpty()) {
       lines.add(new Line(String.join(", ", change.conditions()), true));
     }
-    lines.add(new Line(figures.rows(node), false));
     OptionalDouble own = figures.workOf(List.of(node));
-    own.ifPresent(work -> lines.add(new Line(figures.inWords(work), change.inBuffers())));
+    List<String> counts = figures.counts(node);
+    if (own.orElse(0) > 0 || change.inBuffers()) {
+      lines.add(new Line(String.join(", ", counts), false));
+      lines.add(new Line(figures.inWords(own.orElse(0)), change.inBuffers()));
+    } else {
+      // Most nodes do no work of their own, and need no line for it.
+      Stream<String> none = own.stream().mapToObj(figures::inWords);
+      lines.add(
+          new Line(Stream.concat(counts.stream(), none).collect(Collectors.joining(", ")), false));
+    }
     return new Box(lines, Optional.ofNullable(plan.marks().get(node)), !node.mayHaveRun(), own);
   }
 

@@ -114,7 +114,7 @@ public record PlanDrawing(String title, List<MarkedPlan> plans) {
     }
     if (columns.stream().anyMatch(PlanColumn::isFolded)) {
       notes.add(
-          "At most %s nodes are drawn, and %s under one node. The EXPLAIN text has the others."
+          "At most %s nodes are drawn, and %s under one. EXPLAIN's text has the others."
               .formatted(FoldedTree.MOST_NODES, FoldedTree.MOST_CHILDREN));
     }
     return notes;

@@ -45,16 +45,16 @@ record PlanFigures(RowFlow flow, OwnWork work) {
         .orElse(node.toString());
   }
 
-  /** The node's rows and what else it counted, or an empty string. */
-  String rows(PlanNode node) {
+  /** The node's rows and what else it counted. */
+  List<String> counts(PlanNode node) {
     if (!node.mayHaveRun()) {
-      return "never ran";
+      return List.of("never ran");
     }
     List<String> parts = flow.isMeasured() ? counted(node) : estimated(node);
     Counter.SUBPLANS_REMOVED.of(node).stream()
         .filter(pruned -> pruned > 0)
         .forEach(pruned -> parts.add(count(pruned, "partition") + " pruned"));
-    return String.join(", ", parts);
+    return parts;
   }
 
   private List<String> counted(PlanNode node) {

@@ -1,16 +1,12 @@
 package io.github.planfacts.report.evidence;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.github.planfacts.Verdict;
 import io.github.planfacts.base.text.Markup;
 import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.catalog.PlanOrigin;
-import io.github.planfacts.report.chart.MarkedPlan;
 import io.github.planfacts.report.chart.PlanDrawing;
 import io.github.planfacts.report.judgement.Fact;
-import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -58,7 +54,7 @@ record PlanSection(String ofBrokenClaims, String ofTheStory) {
     PlanDrawing drawing = claims.drawing(plans);
     return new PlanSection(
         "",
-        "%s<details><summary style='cursor:pointer'>EXPLAIN's text</summary>%s</details>"
+        "%s<details><summary style='cursor:pointer;display:list-item'>Show EXPLAIN's text</summary>%s</details>"
             .formatted(image(drawing), text(drawing)));
   }
 
@@ -89,13 +85,9 @@ record PlanSection(String ofBrokenClaims, String ofTheStory) {
             LinkedHashMap::new));
   }
 
+  /** It stands in the page itself, since an img would show no tooltips. */
   private static String image(PlanDrawing drawing) {
-    String labels =
-        drawing.plans().stream().map(MarkedPlan::label).collect(Collectors.joining(" against "));
-    return "<p><img alt=\"A drawing of the plan: %s\" style='max-width:100%%' src='data:image/svg+xml;base64,%s'></p>"
-        .formatted(
-            Markup.escape(labels),
-            Base64.getEncoder().encodeToString(drawing.svg().getBytes(UTF_8)));
+    return drawing.svg().replaceFirst("<svg ", "<svg style='max-width:100%;height:auto' ");
   }
 
   /** It scrolls by itself, and does not widen the page. */

@@ -41,10 +41,10 @@ class PlanDrawingTest extends OnItems {
     assertThat(Drawn.boxes(svg))
         .containsExactly(
             "label | 3 buffers in all",
-            "Aggregate | 1 row | 0 buffers",
+            "Aggregate | 1 row, 0 buffers",
             "≠ Index Scan using t_pkey on t | 1 row | 3 buffers (100%)",
             "label | " + pages + " buffers in all",
-            "Aggregate | 1 row | 0 buffers",
+            "Aggregate | 1 row, 0 buffers",
             "≠ Seq Scan on t | 1 row, 19,999 filtered out | " + pages + " buffers (100%)");
     assertThat(svg).hasSizeLessThan(5_000).doesNotContain("<script", "href", "k = 42");
   }
@@ -90,18 +90,34 @@ class PlanDrawingTest extends OnItems {
                 svg(
                     warm(
                         "WITH c AS MATERIALIZED (SELECT generate_series(1, 4) AS g) SELECT CASE WHEN g > 0 THEN (SELECT sum(k) FROM t WHERE id BETWEEN g AND g + 9) ELSE (SELECT min(k) FROM t) END FROM c"))))
-        .contains("CTE c: ProjectSet | 4 rows | 0 buffers", "Seq Scan on t | never ran")
+        .contains("CTE c: ProjectSet | 4 rows, 0 buffers", "Seq Scan on t | never ran")
         .anyMatch(box -> box.contains("t_pkey") && box.contains("about 40 rows in 4 loops"));
   }
 
   @Test
-  void hundredsOfPartitionsAreFoldedAroundTheMarkedOne() {
+  void theRowsOfWorkersAreAddedUp() {
+    db.execute("SET parallel_setup_cost = 0; SET min_parallel_table_scan_size = 0");
+    String query = "SELECT count(*) FROM t WHERE k > 2000";
+
+    assertThat(Drawn.boxes(svg(db.explainAnalyze(query))))
+        .anyMatch(box -> box.startsWith("Gather | 3 rows, 2 workers"))
+        .anyMatch(box -> box.startsWith("Parallel Seq Scan on t | about 18,000 rows in 3 loops"));
+    assertThat(Drawn.boxes(svg(db.explain(query))))
+        .anyMatch(box -> box.matches("Parallel Seq Scan on t \\| estimated .* rows per loop .*"));
+  }
+
+  private void createPartitions() {
     db.execute("CREATE TABLE p (n int) PARTITION BY LIST (n)");
     db.execute(
         IntStream.range(0, 200)
             .mapToObj("CREATE TABLE p%s PARTITION OF p FOR VALUES IN (%<s);"::formatted)
             .collect(Collectors.joining()));
-    db.execute("INSERT INTO p SELECT generate_series(0, 199)");
+    db.execute("INSERT INTO p SELECT generate_series(0, 199); ANALYZE p");
+  }
+
+  @Test
+  void hundredsOfPartitionsAreFoldedAroundTheMarkedOne() {
+    createPartitions();
     Plan plan = warm("SELECT * FROM p");
 
     assertThat(Drawn.boxes(svg(plan, plan.scans().get(150))))
@@ -112,25 +128,43 @@ class PlanDrawingTest extends OnItems {
   }
 
   @Test
+  void thePartitionThatRanIsShownThoughAllTheOthersAreMarked() {
+    createPartitions();
+    Plan plan = warm("SELECT * FROM p WHERE n = (SELECT 150)");
+    Map<PlanNode, Mark> idle =
+        plan.scans().stream()
+            .filter(scan -> !scan.ran())
+            .collect(Collectors.toMap(scan -> scan, scan -> Mark.CLAIM));
+
+    assertThat(
+            Drawn.boxes(
+                new PlanDrawing("", List.of(new MarkedPlan("", plan, idle, Optional.empty())))
+                    .svg()))
+        .contains(
+            "Seq Scan on p150 | 1 row | 1 buffer (100%)",
+            "[claim] 195 more nodes, of which 195 never ran");
+  }
+
+  @Test
   void theMarkedNodeOfAVeryDeepPlanIsShown() {
     Plan plan =
         Plan.fromJson(
             "{\"Plan\":"
-                + "{\"Node Type\":\"Limit\",\"Plans\":[".repeat(3000)
+                + "{\"Node Type\":\"Unique\",\"Plans\":[".repeat(3000)
                 + "{\"Node Type\":\"Result\"}"
                 + "]}".repeat(3000)
                 + "}");
 
     assertThat(Drawn.boxes(svg(plan, plan.nodes().get(3000))))
         .hasSizeLessThan(30)
-        .contains("[broken] Result", "Limit | 2,991 levels below the top");
+        .contains("[broken] Result", "Unique | 2,991 levels below the top");
     assertThat(svg(plan, Plan.fromJson("{\"Plan\":{\"Node Type\":\"Result\"}}")))
         .hasSizeLessThan(12_000);
   }
 
   @Test
   void aNameStaysTextAndALongOneIsWholeInItsTooltip() {
-    String table = "<script>&'%s\1\uFFFF" + "😀".repeat(10);
+    String table = "<script>&'%s\1\uFFFF" + "😀".repeat(5) + "n".repeat(25);
     String index = "i".repeat(63);
     db.execute(
         "ALTER TABLE t RENAME TO \"%s\"; ALTER INDEX t_pkey RENAME TO %s".formatted(table, index));

@@ -29,7 +29,7 @@ class ReportPageTest {
         test,
         exhibits,
         Map.of("shown.svg", new byte[] {1}, "other.svg", new byte[] {2}),
-        PlanSection.NONE);
+        new PlanSection("Broken plans.", "Other plans."));
   }
 
   private static Fact holds(String name, String measured, String unit) {
@@ -48,8 +48,10 @@ class ReportPageTest {
             "The claim.",
             "Holds.",
             "The answer.",
+            "Broken plans.",
             "base64,AQ==",
             "The legend.",
+            "Other plans.",
             "A note.",
             "&lt;b&gt;",
             "41,667",
