@@ -1,5 +1,7 @@
 package io.github.planfacts.cli;
 
+import io.github.planfacts.plan.Plan;
+import io.github.planfacts.plan.catalog.PlanOrigin;
 import io.github.planfacts.plan.difference.PlanDifference;
 import io.github.planfacts.report.chart.MarkedPlan;
 import io.github.planfacts.report.chart.PlanDrawing;
@@ -10,8 +12,10 @@ import io.github.planfacts.story.StoryResult;
 import io.github.planfacts.story.format.StoryFile;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Draws each plan that differs from one server to the next, and says where all drawings are. */
 final class RunDrawings {
@@ -42,9 +46,9 @@ final class RunDrawings {
     Map<String, MarkedPlan> latest = new HashMap<>();
     results.forEach(
         (server, result) -> {
-          for (Journal.PlanFiles files : result.evidence().plans()) {
-            String measure = files.origin().name();
-            MarkedPlan now = result.evidence().drawings().marked(files.plan()).labelled(server);
+          for (Plan plan : measured(result)) {
+            String measure = PlanOrigin.nameOf(plan);
+            MarkedPlan now = result.evidence().drawings().marked(plan).labelled(server);
             MarkedPlan before = latest.put(measure, now);
             if (before != null && !new PlanDifference(before.plan(), now.plan()).isEmpty()) {
               changes.add(
@@ -55,5 +59,14 @@ final class RunDrawings {
           }
         });
     return changes;
+  }
+
+  /** A timed claim takes a measure's plan again, and only the first counts here. */
+  private static List<Plan> measured(StoryResult result) {
+    Set<String> names = new HashSet<>();
+    return result.evidence().plans().stream()
+        .filter(files -> names.add(files.origin().name()))
+        .map(Journal.PlanFiles::plan)
+        .toList();
   }
 }

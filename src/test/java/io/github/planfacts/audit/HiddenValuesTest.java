@@ -35,7 +35,7 @@ class HiddenValuesTest extends OnShopRuns {
     assertThat(shop.file("audit.html"))
         .content(UTF_8)
         .contains("pass ~~ '%…%'::text)", "otp = …)", "SQLSTATE 42704", "1,000,000 rows")
-        .containsSubsequence("<svg", "Seq Scan on logins", ">finding<", "With the fix", "≠ Index");
+        .containsSubsequence("<svg", "Seq Scan on logins", ">waste<", "With the fix", "≠ Index");
     assertThat(shop.file("audit.sql"))
         .content(UTF_8)
         .contains("\nCREATE INDEX CONCURRENTLY ON public.logins (otp);")

@@ -64,9 +64,9 @@ public record AuditResult(
       Map<PlanNode, Mark> marks =
           before.nodes().stream()
               .filter(Set.copyOf(wasting)::contains)
-              .collect(Collectors.toMap(node -> node, node -> Mark.FINDING));
+              .collect(Collectors.toMap(node -> node, node -> Mark.WASTE));
       List<MarkedPlan> plans = new ArrayList<>();
-      plans.add(new MarkedPlan("As it is", before, marks, Optional.empty()));
+      plans.add(new MarkedPlan("The present plan", before, marks, Optional.empty()));
       after.ifPresent(
           better ->
               plans.add(

@@ -5,7 +5,7 @@ import java.util.Locale;
 /** Why a drawing points to a node. Of two marks on one node, the later in this list is shown. */
 public enum Mark {
   CLAIM("#0072b2", "A claim is about this node or plan."),
-  FINDING("#c62828", "The finding is about this node."),
+  WASTE("#c62828", "This node does the wasted work."),
   BROKEN("#c62828", "A claim about this node or plan is broken.");
 
   final String colour;

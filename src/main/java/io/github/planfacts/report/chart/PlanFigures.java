@@ -33,7 +33,7 @@ record PlanFigures(RowFlow flow, OwnWork work) {
           Text.counted(plan.buffers().orElse(Math.round(work.total())), "buffer")
               + " in all"
               + (spilled > 0 ? ", " + Text.counted(spilled, "temp block") + " written" : "");
-      case COST -> "Not run; estimated cost " + Text.grouped(plan.root().estimate().totalCost());
+      case COST -> "Estimated cost " + Text.grouped(plan.root().estimate().totalCost());
       case NONE -> flow.isMeasured() ? "Buffers were not counted" : "Not run, and without costs";
     };
   }

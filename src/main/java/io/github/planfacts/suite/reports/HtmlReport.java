@@ -51,7 +51,7 @@ final class HtmlReport {
       .plans { display: grid; gap: 1rem; grid-template-columns: repeat(auto-fit, minmax(min(34rem, 100%), 1fr)); }
       .plans > div { min-width: 0; }
       .plans pre { white-space: pre; overflow-x: auto; overflow-wrap: normal; font-size: .75rem; }
-      section > svg, details > svg { max-width: 100%; height: auto; padding: .5rem; box-sizing: border-box; background: white; }
+      section > svg, details > svg { width: 40rem; max-width: 100%; height: auto; padding: .5rem; box-sizing: border-box; background: white; }
       summary { cursor: pointer; }
       </style>
       <h1>Audit of the SQL</h1>

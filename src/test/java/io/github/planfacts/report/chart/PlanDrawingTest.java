@@ -66,7 +66,7 @@ class PlanDrawingTest extends OnItems {
   void estimatesAreCalledSoAndWhatIsAbsentIsNotZero() {
     assertThat(Drawn.boxes(svg(db.explain("SELECT * FROM t WHERE k = 42"))))
         .satisfiesExactly(
-            heading -> assertThat(heading).startsWith("label | Not run; estimated cost "),
+            heading -> assertThat(heading).startsWith("label | Estimated cost "),
             scan ->
                 assertThat(scan)
                     .isEqualTo("Seq Scan on t | estimated 1 row | 100% of the estimated cost"));

@@ -5,10 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.github.planfacts.assertions.PlanAssertions;
+import io.github.planfacts.assertions.checks.BaselineCheck;
 import io.github.planfacts.audit.Audit;
 import io.github.planfacts.plan.Plan;
+import io.github.planfacts.plan.catalog.PlanOrigin;
+import io.github.planfacts.report.judgement.Judgement;
+import io.github.planfacts.report.run.TestContext;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.support.Drawn;
+import io.github.planfacts.support.Given;
 import io.github.planfacts.support.OnItems;
 import io.github.planfacts.support.OpenJournal;
 import java.io.IOException;
@@ -94,6 +99,40 @@ class PlanSectionTest extends OnItems {
         .contains("Filter: (k = 7)", "&lt;last&gt;")
         .doesNotContain("<details", "<last>");
     assertThat(section.ofTheStory()).isEmpty();
+  }
+
+  @Test
+  void theStatementWhosePlanDiffersBetweenTwoBuildsIsShown() {
+    Plan steady = plan("steady", "id");
+    assertThat(steady).hasRows(1);
+    open.journal.onPlansCompared("steady", steady, plan("steady again", "id"));
+    open.journal.onPlansCompared("changed", plan("baseline", "id"), plan("candidate", "k"));
+
+    assertThat(titles(section(Optional.empty()).ofTheStory()))
+        .containsSubsequence("baseline", "candidate", "≠ Seq Scan on t");
+    assertThat(folder.resolve("test/changes").toFile().list())
+        .containsExactlyInAnyOrder(
+            "01_changed_baseline_against_candidate.svg",
+            "01_changed_baseline_against_candidate.txt");
+  }
+
+  @Test
+  void ofThePlansOfABaselineTheOneAtFaultIsShown() {
+    Plan known = plan("known", "id");
+    Given.setting(
+        "planfacts.baselineDir",
+        folder.toString(),
+        () -> {
+          Given.setting("planfacts.baselines", "write", () -> baselineOf(known));
+
+          assertThat(baselineOf(known, plan("new", "k")).plans())
+              .extracting(focus -> PlanOrigin.nameOf(focus.plan()))
+              .containsExactly("new");
+        });
+  }
+
+  private Judgement baselineOf(Plan... plans) {
+    return BaselineCheck.of("drawn", List.of(plans), TestContext.of(open.journal));
   }
 
   @Test
