@@ -5,6 +5,7 @@ import io.github.planfacts.base.config.Configuration;
 import io.github.planfacts.base.config.Versions;
 import io.github.planfacts.base.text.Csv;
 import io.github.planfacts.base.text.Text;
+import io.github.planfacts.report.evidence.PlanDrawings;
 import io.github.planfacts.report.evidence.ResultsFolder;
 import io.github.planfacts.report.run.Progress;
 import io.github.planfacts.server.EmbeddedReleases;
@@ -89,6 +90,7 @@ final class BisectCommand implements Callable<Integer> {
           "run_metadata.csv",
           Csv.row("key", "value", "scope")
               + Csv.row("changes_format", BisectionReport.FORMAT, "run"));
+      Ending.sayChanges(PlanDrawings.saveChanges(results, "changes", report.drawings()));
       Progress.say("Results: " + results.path());
       System.out.print("\n" + report.text());
       if (report.missingServer().isEmpty()) {

@@ -13,6 +13,7 @@ import io.github.planfacts.story.bisect.Release;
 import io.github.planfacts.story.format.StoryFile;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -46,6 +47,16 @@ final class ClaimsTable {
 
   void add(ServerSpec server, StoryResult result) {
     byStory.computeIfAbsent(result.test().story(), unseen -> new HashMap<>()).put(server, result);
+  }
+
+  /** The story's results under their servers' names, in the order of the columns. */
+  Map<String, StoryResult> resultsOf(StoryFile story) {
+    Map<String, StoryResult> results = new LinkedHashMap<>();
+    for (ServerSpec server : servers) {
+      Optional.ofNullable(byStory.getOrDefault(story.name(), Map.of()).get(server))
+          .ifPresent(result -> results.put(heading(server), result));
+    }
+    return results;
   }
 
   /** A story's verdict in a word. */

@@ -12,6 +12,7 @@ import io.github.planfacts.server.Database;
 import io.github.planfacts.server.Dataset;
 import io.github.planfacts.server.LocalServers;
 import io.github.planfacts.support.Client;
+import io.github.planfacts.support.Drawn;
 import io.github.planfacts.support.Eventually;
 import io.github.planfacts.support.FactsFile;
 import io.github.planfacts.support.Manual;
@@ -73,6 +74,36 @@ class RunCommandCheck {
 
     assertThat(assertEnds(0, folder, "run", "story.sql"))
         .containsPattern("holds: story.sql, on .*\n  It has 2 rows.\n");
+  }
+
+  @Test
+  void eachPlanIsDrawnAndOneThatChangesAlsoBesideThatOfTheVersionBefore() throws IOException {
+    Files.writeString(
+        folder.resolve("story.sql"),
+        """
+        CREATE TABLE t AS SELECT g % 10 AS a, g / 10 AS b, repeat('x', 100) AS c FROM generate_series(1, 30000) g;
+        CREATE INDEX ON t (a, b);
+        VACUUM ANALYZE t;
+        --@ measure steady
+        --@ shows Seq Scan
+        SELECT * FROM t;
+        --@ measure skip
+        --@ shows b = 42
+        SELECT * FROM t WHERE b = 42;
+        """);
+    String output = assertEnds(0, folder, "run", "story.sql", "--on", "18.6,17.12", "--out", "out");
+    Path change = folder.resolve("out/changes/01_skip_17_12_against_18_6.svg");
+
+    assertThat(output).contains("Each plan is drawn", "side by side: " + change);
+    assertThat(folder.resolve("out/changes").toFile().list()).hasSize(2);
+    assertThat(Drawn.boxes(change))
+        .satisfies(boxes -> assertThat(boxes.get(0)).startsWith("17.12 | "))
+        .anyMatch(box -> box.startsWith("[claim] ≠ Bitmap Heap Scan on t"));
+    assertThat(folder.resolve("out/changes/01_skip_17_12_against_18_6.txt"))
+        .content()
+        .containsSubsequence("17.12", "Index Scan using", "18.6", "Bitmap Heap Scan");
+    assertThat(folder.resolve("out/story"))
+        .isDirectoryRecursivelyContaining("glob:**/01_steady.svg");
   }
 
   @Test

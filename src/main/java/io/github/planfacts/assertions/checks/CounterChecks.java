@@ -11,6 +11,7 @@ import io.github.planfacts.plan.flow.RowFlow;
 import io.github.planfacts.plan.nodes.Counter;
 import io.github.planfacts.plan.nodes.SortMethods;
 import io.github.planfacts.report.judgement.Fact;
+import io.github.planfacts.report.judgement.Focus;
 import io.github.planfacts.report.judgement.Judgement;
 import java.util.Comparator;
 import java.util.List;
@@ -52,7 +53,8 @@ public record CounterChecks(Plan plan) {
             bound,
             ran ? count : OptionalDouble.empty(),
             "the statement had",
-            whyNot(ran ? whenAbsent : "it never ran"));
+            whyNot(ran ? whenAbsent : "it never ran"))
+        .about(Focus.onWhole(List.of(plan)));
   }
 
   public Judgement rowsRemovedByFilter(Bound bound) {

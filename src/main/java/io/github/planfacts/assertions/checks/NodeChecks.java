@@ -11,6 +11,7 @@ import io.github.planfacts.plan.catalog.PlanOrigin;
 import io.github.planfacts.plan.catalog.Scans;
 import io.github.planfacts.plan.nodes.NodeKind;
 import io.github.planfacts.report.judgement.Fact;
+import io.github.planfacts.report.judgement.Focus;
 import io.github.planfacts.report.judgement.Judgement;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -94,7 +95,8 @@ public record NodeChecks(Plan plan, Scans scans) {
             () ->
                 ofTable.isEmpty()
                     ? scans.noSuchTable(table)
-                    : "the plan has " + Scans.describe(others.isEmpty() ? ofTable : others) + why);
+                    : "the plan has " + Scans.describe(others.isEmpty() ? ofTable : others) + why)
+        .about(List.of(new Focus(plan, others.isEmpty() ? ofTable : others)));
   }
 
   /** Whether every scan of every table goes straight to its rows. */

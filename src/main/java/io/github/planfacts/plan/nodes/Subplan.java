@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * A subquery or a CTE that has a plan of its own.
@@ -53,6 +54,19 @@ public record Subplan(PlanNode top, PlanNode user) {
       }
     }
     return false;
+  }
+
+  /** Whether a condition of the node has this InitPlan's result, which before 17 is a $0. */
+  public boolean isTestedBy(PlanNode node) {
+    String parameters = StringUtils.substringBetween(title(), "(returns ", ")");
+    Pattern result =
+        Pattern.compile(
+            parameters == null
+                ? Pattern.quote("(" + title() + ")")
+                : "(" + parameters.replace("$", "\\$").replace(',', '|') + ")\\b");
+    return PlanText.conditions(node).values().stream()
+        .flatMap(List::stream)
+        .anyMatch(result.asPredicate());
   }
 
   public boolean runsOnce() {

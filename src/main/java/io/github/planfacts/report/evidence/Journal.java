@@ -7,6 +7,7 @@ import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.catalog.PlanOrigin;
 import io.github.planfacts.report.chart.SpreadChart;
 import io.github.planfacts.report.judgement.Fact;
+import io.github.planfacts.report.judgement.Focus;
 import io.github.planfacts.report.run.EvidenceListener;
 import io.github.planfacts.report.run.Exhibit;
 import io.github.planfacts.report.run.StoryAnswer;
@@ -39,6 +40,7 @@ public final class Journal implements EvidenceListener {
   private final String folder;
   private final Map<String, String> published;
   private final Map<Plan, PlanFiles> plans = new LinkedHashMap<>();
+  private final PlanDrawings drawings;
   private final Map<String, Samples> samples = new LinkedHashMap<>();
   private final Map<String, Path> files = new LinkedHashMap<>();
   private final Map<String, Exhibit> exhibits = new LinkedHashMap<>();
@@ -65,6 +67,7 @@ public final class Journal implements EvidenceListener {
   public Journal(ResultsFolder results, String folder, Map<String, String> published) {
     this.results = results;
     this.folder = folder;
+    this.drawings = new PlanDrawings(results, folder);
     this.published = new LinkedHashMap<>(published);
   }
 
@@ -77,11 +80,32 @@ public final class Journal implements EvidenceListener {
     String name =
         String.format(
             Locale.ROOT, "%s/%02d_%s", folder, plans.size() + 1, Text.fileName(origin.name()));
+    drawings.add(plan, name + ".svg");
     return new PlanFiles(
         plan,
         origin,
         results.write(name + ".txt", origin.text(plan) + "\n"),
         results.write(name + ".json", origin.json() + "\n"));
+  }
+
+  @Override
+  public void onPlansJudged(Fact claim, List<Focus> about) {
+    drawings.claims().add(claim, about);
+  }
+
+  @Override
+  public AssertionError onFailure(Fact fact, AssertionError error) {
+    drawings.claims().addFailure(fact, error);
+    return error;
+  }
+
+  @Override
+  public void onPlansCompared(String name, Plan baseline, Plan candidate) {
+    drawings.addCompared(name, baseline, candidate);
+  }
+
+  public PlanDrawings drawings() {
+    return drawings;
   }
 
   @Override
@@ -131,8 +155,9 @@ public final class Journal implements EvidenceListener {
     }
   }
 
-  /** Writes the logs, statements and sample chart, which until now were only held in memory. */
+  /** Writes the logs, statements and drawings, which until now were only held in memory. */
   public synchronized void saveLogs() {
+    drawings.save();
     logs.forEach((name, rows) -> onFile(name, rows.toString()));
     if (!statements.isEmpty()) {
       onFile(
@@ -222,6 +247,7 @@ public final class Journal implements EvidenceListener {
     synchronized (earlier) {
       earlier.saveLogs();
       plans.putAll(earlier.plans);
+      drawings.inherit(earlier.drawings);
       earlier.files.forEach((name, file) -> files.put("before all: " + name, file));
       facts.addAll(earlier.facts);
       unraised.addAll(earlier.unraised);

@@ -32,7 +32,10 @@ class ReportPageTest {
             List.of("A note."),
             answer.shown(Verdict.HOLDS, exhibits));
     return ReportPage.html(
-        test, exhibits, Map.of("shown.svg", new byte[] {1}, "other.svg", new byte[] {2}));
+        test,
+        exhibits,
+        Map.of("shown.svg", new byte[] {1}, "other.svg", new byte[] {2}),
+        new PlanSection("Broken plans.", "Other plans."));
   }
 
   private static Fact holds(String name, String measured, String unit) {
@@ -51,8 +54,10 @@ class ReportPageTest {
             "The claim.",
             "Holds.",
             "The answer.",
+            "Broken plans.",
             "base64,AQ==",
             "The legend.",
+            "Other plans.",
             "A note.",
             "&lt;b&gt;",
             "41,667",
