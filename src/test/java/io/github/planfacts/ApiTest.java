@@ -41,7 +41,7 @@ class ApiTest {
   void theManualShowsEveryMethod() {
     Set<String> shown =
         Manual.pages().stream()
-            .filter(page -> !page.endsWith("architecture.md"))
+            .filter(page -> !page.endsWith("internals.md"))
             .flatMap(page -> Manual.find(page, "(?s)```.*?```|`[^`]+`"))
             .flatMap(code -> Stream.of(code.group().split("\\W+")))
             .collect(Collectors.toSet());

@@ -23,7 +23,12 @@ import io.github.planfacts.support.TestServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
+import io.github.planfacts.suite.judging.Problem;
+import io.github.planfacts.support.Manual.Example;
+import java.util.ArrayList;
+import java.util.StringTokenizer;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -32,11 +37,23 @@ import java.util.stream.Stream;
 import org.apache.commons.io.function.Uncheck;
 import org.junit.jupiter.api.Test;
 
-/** The manual's examples, commands and links. {@link ManualCheck} runs its whole Java examples. */
+/**
+ * The manual's examples, links, names and length. Each fenced block is run in one of these ways:
+ *
+ * <ul>
+ *   <li>{@link ManualCheck} saves each file, runs each {@code java} command and each whole class,
+ *       and compares the output that a page shows.
+ *   <li>Any other command stands word for word in a script in .ci.
+ *   <li>A test or a script takes a block by its name, with {@link Manual#named} or .ci/block.
+ *   <li>Other Java and XML are quoted from a project in src/examples, which .ci/examples builds.
+ * </ul>
+ */
 class ManualTest extends OnStandIn {
-  private static List<Path> javaFiles(String root) throws IOException {
+  private static List<Path> files(String root, String names) throws IOException {
     try (Stream<Path> files = Files.walk(Path.of(root))) {
-      return files.filter(file -> file.toString().endsWith(".java")).toList();
+      return files
+          .filter(file -> Files.isRegularFile(file) && file.getFileName().toString().matches(names))
+          .toList();
     }
   }
 
@@ -44,14 +61,94 @@ class ManualTest extends OnStandIn {
     return Uncheck.get(() -> Files.readString(file));
   }
 
-  @Test
-  void anExampleWithoutImportsIsATestOfAnExampleProject() throws IOException {
-    List<String> sources = javaFiles("src/examples").stream().map(ManualTest::read).toList();
+  private static String text(String root, String names) throws IOException {
+    return files(root, names).stream().map(ManualTest::read).collect(Collectors.joining("\n"));
+  }
 
-    assertThat(Manual.example("README.md", "java").lines()).hasSizeLessThanOrEqualTo(15);
-    assertThat(Manual.javaExamples(false))
+  private static String unindented(String code) {
+    return code.replaceAll("(?m)^ +", "");
+  }
+
+  private static String withoutComments(String script) {
+    return script.replaceAll("(?m)(^| +)#.*", "");
+  }
+
+  @Test
+  void everyBlockIsRun() throws IOException {
+    String scripts = withoutComments(text(".ci", ".*"));
+    String tests = text("src/test/java", ".*(Test|Check)\\.java");
+    String projects = unindented(text("src/examples", ".*\\.java|pom\\.xml"));
+    for (Path page : Manual.pages()) {
+      assertThat(read(page).replaceAll(Manual.BLOCK, ""))
+          .as("%s, outside the blocks that start in the first column", page)
+          .doesNotContain("```", "~~~", "<pre", "\n\n    ");
+      List<Example> examples = Manual.examples(page);
+      for (int at = 0; at < examples.size(); at++) {
+        Example example = examples.get(at);
+        boolean isRun;
+        if (example.isFile()) {
+          isRun =
+              read(page).contains("`" + example.name() + "`:\n\n```")
+                  && examples.stream()
+                      .skip(at)
+                      .flatMap(later -> later.commands().stream().filter(Manual::isQuick))
+                      .anyMatch(command -> List.of(command.split(" ")).contains(example.name()));
+        } else if (!example.name().isEmpty()) {
+          isRun =
+              tests.contains("Manual.named(\"" + example.name() + "\")")
+                  || has(scripts, "\\.ci/block " + Pattern.quote(example.name()) + "[ )]");
+        } else if (example.isOutput()) {
+          List<String> above = at == 0 ? List.of() : examples.get(at - 1).commands();
+          isRun = !above.isEmpty() && Manual.isQuick(above.get(above.size() - 1));
+        } else if (!example.commands().isEmpty()) {
+          isRun = example.commands().stream().allMatch(line -> Manual.isQuick(line) || runs(scripts, line));
+        } else {
+          isRun = example.isWholeClass() || projects.contains(unindented(example.text()));
+        }
+        assertThat(isRun)
+            .withFailMessage("Nothing runs this block of %s. ManualTest's Javadoc tells how to run it.%n%s", page, example.text())
+            .isTrue();
+      }
+    }
+  }
+
+  /** A script may set variables before the command, quieten Maven, and keep the output. */
+  private static boolean runs(String scripts, String command) {
+    return has(
+        scripts.replaceAll("mvnw( -[Bq])+", "mvnw"),
+        "(?m)^ *(\\w+=\\S+ )*" + Pattern.quote(withoutComments(command)) + "( \\| tee \\S+)?$");
+  }
+
+  private static boolean has(String text, String regex) {
+    return Pattern.compile(regex).matcher(text).find();
+  }
+
+  @Test
+  void theManualIsFivePagesOfAtMost15700Words() throws IOException {
+    assertThat(files("docs", ".*\\.md"))
+        .map(page -> page.getFileName().toString())
+        .containsExactlyInAnyOrder("stories.md", "builds.md", "your-queries.md", "reference.md", "internals.md");
+    assertThat(new StringTokenizer(text("docs", ".*\\.md")).countTokens()).isLessThanOrEqualTo(15_700);
+  }
+
+  @Test
+  void noLineIsOver200Characters() {
+    assertThat(pagesAndTheChangelog().flatMap(page -> read(page).lines()))
+        .filteredOn(line -> line.length() > 200)
+        .isEmpty();
+  }
+
+  private static Stream<Path> pagesAndTheChangelog() {
+    return Stream.concat(Manual.pages().stream(), Stream.of(Path.of("CHANGELOG.md")));
+  }
+
+  @Test
+  void thePagesThatTheSourcesNameExist() throws IOException {
+    assertThat(files("src", ".*\\.(java|properties|sql)").stream()
+            .flatMap(file -> Manual.find(file, "docs/[\\w-]+\\.md"))
+            .map(page -> Path.of(page.group())))
         .isNotEmpty()
-        .allMatch(example -> sources.stream().anyMatch(source -> source.endsWith(example)));
+        .isSubsetOf(Manual.pages());
   }
 
   @Test
@@ -61,7 +158,7 @@ class ManualTest extends OnStandIn {
     try (PgSession db =
         PgSession.open(
             production.dataSource(Map.of("random_page_cost", "1.1", "work_mem", "24MB")))) {
-      output = OnScripts.rows(db, Manual.example("docs/stand-ins.md", "sql"));
+      output = OnScripts.rows(db, Manual.named("planner-settings"));
     }
     String dump =
         "CREATE DATABASE %s;\n\\connect %<s\n".formatted(production.name()) + Dumps.LARGE_SHOP;
@@ -76,7 +173,7 @@ class ManualTest extends OnStandIn {
   @Test
   void theCommentAdmitsPlanfactsToAServer() {
     try (SharedServer shared = new SharedServer()) {
-      shared.admin().execute(Manual.example("docs/servers.md", "sql").replace("mydb", shared.role));
+      shared.admin().execute(Manual.named("server-comment").replace("mydb", shared.role));
 
       try (PostgresServer server = ServerSpec.external(shared.url()).start()) {
         assertThat(server.version()).isEqualTo(TestServer.get().version());
@@ -85,9 +182,9 @@ class ManualTest extends OnStandIn {
   }
 
   @Test
-  void theBaselineIsThatOfItsStatement() throws IOException {
+  void theStoredBaselineIsThatOfItsStatement() throws IOException {
     Files.writeString(
-        folder.resolve("page.txt"), Manual.example("docs/guarding-queries.md", "text"));
+        folder.resolve("page.txt"), Manual.named("stored-baseline"));
     PgSession db = open(create(Dataset.empty()));
     db.execute(
         "CREATE TABLE orders AS SELECT g AS customer, g AS total FROM generate_series(1, 5000) g");
@@ -100,7 +197,7 @@ class ManualTest extends OnStandIn {
 
   @Test
   void commandsNameStoriesThatExist() throws IOException {
-    List<Path> tests = javaFiles("src/test/java");
+    List<Path> tests = files("src/test/java", ".*\\.java");
 
     assertThat(
             Manual.pages().stream()
@@ -118,7 +215,7 @@ class ManualTest extends OnStandIn {
 
   @Test
   void linksLeadToFilesAndHeadings() {
-    for (Path page : Manual.pages()) {
+    for (Path page : pagesAndTheChangelog().toList()) {
       for (MatchResult link :
           Manual.find(page, "]\\((?!https?:)([^)#]*)(?:#([^)]+))?\\)").toList()) {
         Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
@@ -137,39 +234,50 @@ class ManualTest extends OnStandIn {
   }
 
   @Test
-  void theCatalogueHasALineForEachStoryUnderItsFirstVersion() {
-    Path folder = Path.of("src/test/stories/releases");
+  void theCatalogueHasEachStoryUnderItsFirstVersion() {
+    List<String> listed = new ArrayList<>();
+    for (MatchResult item : Manual.find(Path.of("docs/stories.md"), "(?m)^- \\*\\*(\\d+|Minor).*(?:\n  .*)*").toList()) {
+      List<String> stories =
+          Pattern.compile("/releases/([^)]+)").matcher(item.group()).results().map(link -> link.group(1)).toList();
+      assertThat(stories).allMatch(name -> name.startsWith(item.group(1).toLowerCase(Locale.ROOT) + "-"));
+      listed.addAll(stories);
+    }
 
-    assertThat(
-            Manual.find(
-                Path.of("docs/versions.md"),
-                "(?m)^\\| (\\d+)(\\.?)[^|]*\\|.*/releases/(.+\\.sql)\\) \\|$"))
-        .allMatch(
-            line ->
-                line.group(3).startsWith(line.group(2).isEmpty() ? line.group(1) + "-" : "minor-"))
-        .extracting(line -> line.group(3))
-        .containsExactlyInAnyOrder(folder.toFile().list());
+    assertThat(listed).containsExactlyInAnyOrder(Path.of("src/test/stories/releases").toFile().list());
   }
 
   @Test
-  void everyDirectiveIsDocumented() {
-    assertThat(Path.of("docs/sql-stories.md"))
-        .content()
+  void everyStoryClassIsInAGuide() throws IOException {
+    assertThat(text("docs", "(stories|builds)\\.md"))
+        .contains(
+            files("src/test/java", ".*IT\\.java").stream()
+                .map(file -> file.getFileName().toString().replace(".java", "`"))
+                .toList());
+  }
+
+  private static String reference(String heading) {
+    return Manual.find(Path.of("docs/reference.md"), "(?ms)^#+ " + heading + "$(.*?)^#")
+        .findFirst()
+        .orElseThrow()
+        .group(1);
+  }
+
+  @Test
+  void everyDirectiveIsUnderItsHeading() {
+    assertThat(reference("Directives"))
         .contains(Stream.of(Keyword.values()).map(keyword -> "`" + keyword.word() + " ").toList());
   }
 
   @Test
-  void everySettingIsDocumented() {
-    assertThat(Path.of("docs/servers.md"))
-        .content()
-        .contains(
-            Arrays.stream(Setting.values()).map(next -> "`" + next.property() + "`").toList());
+  void everySettingIsUnderItsHeading() {
+    assertThat(reference("Settings"))
+        .contains(Stream.of(Setting.values()).map(next -> "`" + next.property() + "`").toList());
   }
 
   @Test
-  void everyCauseHasItsSection() {
-    assertThat(
-            Manual.find(Path.of("docs/causes.md"), "(?m)^## (.+)").map(heading -> heading.group(1)))
-        .containsExactlyElementsOf(Arrays.stream(Cause.values()).map(Cause::label).toList());
+  void everyCauseHasItsRow() {
+    assertThat(reference("Causes"))
+        .contains(Stream.of(Cause.values()).map(cause -> "\n| `" + cause.label() + "` |").toList())
+        .contains("\n| `" + Problem.N_PLUS_ONE + "` |");
   }
 }

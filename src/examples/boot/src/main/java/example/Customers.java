@@ -20,4 +20,10 @@ class Customers {
   int rename(long id, String name) {
     return jdbc.update("UPDATE customer SET name = ? WHERE id = ?", name, id);
   }
+
+  /** The index on email cannot serve this, so that the audit has something to find. */
+  List<String> namesByEmailInAnyCase(String email) {
+    return jdbc.queryForList(
+        "SELECT name FROM customer WHERE lower(email) = lower(?)", String.class, email);
+  }
 }

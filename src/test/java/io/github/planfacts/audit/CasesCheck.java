@@ -104,7 +104,7 @@ class CasesCheck {
           .as("The cheap form")
           .isEmpty();
       if (slow.isMissedAtAssumedSizes() || slow.isPlannedWell()) {
-        assertThat(findings).as("docs/findings.md counts it as not found").isEmpty();
+        assertThat(findings).as("docs/internals.md counts it as not found").isEmpty();
         return;
       }
       assertThat(findings)

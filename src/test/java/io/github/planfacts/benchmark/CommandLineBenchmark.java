@@ -27,7 +27,7 @@ class CommandLineBenchmark {
 
   @Test
   void oneSmallStory() throws IOException {
-    Path story = Files.writeString(folder.resolve("story.sql"), Manual.example("README.md", "sql"));
+    Path story = Files.writeString(folder.resolve("story.sql"), Manual.named("skip-scan.sql"));
     compare("run of one small story, against its floor", story, List.of("18"), 9, 2);
   }
 

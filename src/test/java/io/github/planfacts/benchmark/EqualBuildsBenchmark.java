@@ -27,7 +27,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /**
- * How often a build is said to differ from itself. docs/method.md has the figures that this prints.
+ * How often a build is said to differ from itself. docs/internals.md has its figure.
  */
 class EqualBuildsBenchmark {
   private static final ServerSpec SERVER = ServerSpec.embedded(TestServer.VERSION);

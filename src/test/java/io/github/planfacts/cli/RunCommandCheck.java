@@ -8,15 +8,11 @@ import com.sun.net.httpserver.HttpServer;
 import io.github.planfacts.base.machine.Command;
 import io.github.planfacts.base.machine.Platform;
 import io.github.planfacts.checks.WorkDirs;
-import io.github.planfacts.server.Database;
-import io.github.planfacts.server.Dataset;
 import io.github.planfacts.server.LocalServers;
-import io.github.planfacts.support.Client;
 import io.github.planfacts.support.Eventually;
 import io.github.planfacts.support.FactsFile;
 import io.github.planfacts.support.Manual;
 import io.github.planfacts.support.Shell;
-import io.github.planfacts.support.TestServer;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetAddress;
@@ -25,7 +21,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.util.HexFormat;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.lang3.function.Failable;
@@ -37,7 +32,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RunCommandCheck {
-  private static final String STORY = Manual.example("README.md", "sql");
+  private static final String STORY = Manual.named("skip-scan.sql");
 
   @TempDir(factory = WorkDirs.class)
   Path folder;
@@ -48,7 +43,7 @@ class RunCommandCheck {
   }
 
   @Test
-  void theReadmesStoryHoldsOnItsVersionsAndIsBrokenTheOtherWayRound() throws IOException {
+  void theManualsStoryHoldsOnItsVersionsAndIsBrokenTheOtherWayRound() throws IOException {
     assertThat(assertEnds(0, folder, "run", "story.sql"))
         .containsPattern("Claim +17\\.\\d+ +18\\.\\d+\nstory.sql +holds +holds\n")
         .containsPattern("buffers < 50 +- +holds\n");
@@ -66,19 +61,10 @@ class RunCommandCheck {
   }
 
   @Test
-  void theManualsStoriesHoldAndPsqlRunsThem() throws IOException {
-    List<String> stories = Manual.examples(Path.of("docs/sql-stories.md"), "sql");
-    Client psql = Client.require("psql", TestServer.VERSION);
-    for (int at = 0; at < stories.size(); at++) {
-      Path file = Files.writeString(folder.resolve(at + ".sql"), stories.get(at));
-      try (Database database = TestServer.get().createDatabase(Dataset.empty())) {
-        psql.run(database.dataSource(), "-Xq", "--set=ON_ERROR_STOP=1", "--file=" + file);
-      }
-    }
-
+  void aClaimThatAppliedOnNoServerIsNamed() {
     assertThat(assertEnds(0, folder, "run", ".", "--on", "18"))
         .contains(
-            "Verdicts: holds " + (stories.size() + 1) + "\n",
+            "Verdicts: holds 1\n",
             "Applied on no server: story.sql, line 12: expect lookup.buffers > 50");
   }
 

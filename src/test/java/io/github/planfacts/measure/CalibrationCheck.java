@@ -17,7 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /**
- * How often the real sampling and its early stopping go wrong, on seeded noise. docs/method.md has
+ * How often the real sampling and its early stopping go wrong, on seeded noise. docs/internals.md has
  * the figures that this prints.
  */
 class CalibrationCheck {

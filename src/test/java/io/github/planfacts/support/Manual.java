@@ -1,5 +1,7 @@
 package io.github.planfacts.support;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -12,7 +14,44 @@ import org.apache.commons.io.function.Uncheck;
 
 /** The README and the pages under docs. */
 public final class Manual {
+  /** A fenced block. A second word after its fence, which no reader sees, is its name. */
+  public static final String BLOCK = "(?ms)^```(\\w*) ?(\\S*)\n(.*?)^```$";
+
   private Manual() {}
+
+  /**
+   * A fenced block.
+   *
+   * @param name the name by which a test takes it, a file's name, or the empty string
+   */
+  public record Example(String language, String name, String text) {
+    /** The reader is told to save it under its name. */
+    public boolean isFile() {
+      return name.contains(".");
+    }
+
+    /** It has its imports. Other Java is quoted from an example project. */
+    public boolean isWholeClass() {
+      return language.equals("java") && text.startsWith("import ");
+    }
+
+    /** It shows lines that the command above it prints. */
+    public boolean isOutput() {
+      return language.equals("text") && name.isEmpty();
+    }
+
+    /** The commands of a shell block without a name, each on one line and with its comment. */
+    public List<String> commands() {
+      return language.equals("sh") && name.isEmpty()
+          ? text.replaceAll("\\\\\n *", "").lines().toList()
+          : List.of();
+    }
+  }
+
+  /** Whether ManualCheck runs this command. Maven takes too long, and is left to .ci's scripts. */
+  public static boolean isQuick(String command) {
+    return command.startsWith("java ");
+  }
 
   public static List<Path> pages() {
     try (Stream<Path> docs = Files.list(Path.of("docs"))) {
@@ -28,18 +67,20 @@ public final class Manual {
     return Pattern.compile(regex).matcher(Uncheck.get(() -> Files.readString(page))).results();
   }
 
-  public static List<String> examples(Path page, String language) {
-    return find(page, "(?s)```" + language + "\n(.*?)```").map(block -> block.group(1)).toList();
+  public static List<Example> examples(Path page) {
+    return find(page, BLOCK)
+        .map(block -> new Example(block.group(1), block.group(2), block.group(3)))
+        .toList();
   }
 
-  public static String example(String page, String language) {
-    return examples(Path.of(page), language).get(0);
+  public static Stream<Example> examples() {
+    return pages().stream().flatMap(page -> examples(page).stream());
   }
 
-  /** Those with imports stand alone; the others are quoted from an example project. */
-  public static Stream<String> javaExamples(boolean standingAlone) {
-    return pages().stream()
-        .flatMap(page -> examples(page, "java").stream())
-        .filter(example -> example.startsWith("import ") == standingAlone);
+  /** The text of the one block with this name. */
+  public static String named(String name) {
+    List<Example> named = examples().filter(example -> example.name().equals(name)).toList();
+    assertThat(named).as("The manual's blocks named %s", name).hasSize(1);
+    return named.get(0).text();
   }
 }

@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Reads and writes a baseline's text, which docs/guarding-queries.md describes. */
+/** Reads and writes a baseline's text, which docs/reference.md describes. */
 record BaselineText(Path path, List<String> lines, Set<String> presentLines) {
   private static final String HEADER = "planfacts baseline, format ";
   private static final Pattern FIRST_LINE = Pattern.compile(HEADER + "(\\S+?)\\s*(#.*)?");

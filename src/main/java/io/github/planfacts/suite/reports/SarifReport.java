@@ -96,8 +96,8 @@ final class SarifReport {
             "A statement that the tests ran will do work for nothing in production. The cause is %s."
                 .formatted(cause)),
         message(
-            "The alert says what is wasted, and gives a fix that was tried or a rewrite. Apply it, or record the finding with -Dplanfacts.audit=accept. The manual of planfacts explains %s in docs/%s.md."
-                .formatted(cause, cause.equals(Problem.N_PLUS_ONE) ? "audit" : "causes")));
+            "The alert says what is wasted, and gives a fix that was tried or a rewrite. Apply it, or record the finding with -Dplanfacts.audit=accept. The manual of planfacts explains %s in docs/reference.md, under Causes."
+                .formatted(cause)));
   }
 
   private static Result result(Problem problem) {
