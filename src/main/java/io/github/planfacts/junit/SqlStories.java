@@ -19,6 +19,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
  *   void stories() {}
  * }
  * </pre>
+ *
+ * <p>A file without directives is no story if another file includes it.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)
