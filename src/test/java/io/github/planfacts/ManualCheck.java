@@ -2,9 +2,6 @@ package io.github.planfacts;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.planfacts.support.ChildJvm;
-import io.github.planfacts.support.Manual;
-import io.github.planfacts.support.RunTests;
 import io.github.planfacts.base.machine.Command;
 import io.github.planfacts.checks.WorkDirs;
 import io.github.planfacts.plan.Plan;
@@ -14,26 +11,29 @@ import io.github.planfacts.server.Dataset;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sizes;
 import io.github.planfacts.sql.Sql;
+import io.github.planfacts.support.ChildJvm;
 import io.github.planfacts.support.Client;
+import io.github.planfacts.support.Manual;
 import io.github.planfacts.support.Manual.Example;
+import io.github.planfacts.support.RunTests;
 import io.github.planfacts.support.TestServer;
-import java.io.IOException;
-import java.time.Duration;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.postgresql.ds.PGSimpleDataSource;
 import java.io.File;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import javax.tools.ToolProvider;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.postgresql.ds.PGSimpleDataSource;
 
 /** Does what the manual tells its reader to do. {@link ManualTest} says who runs the rest. */
 class ManualCheck {
@@ -74,7 +74,7 @@ class ManualCheck {
     return output
         .lines()
         .filter(line -> !line.isBlank())
-        .map(line -> line.replaceFirst(" +[\\d.,]+ +[\\d.,]+ +[-+][\\d.]+% .*", " and its times"))
+        .map(line -> line.replaceFirst(" +[\\d.,]+ +[\\d.,]+ +[-+][\\d.,]+% .*", " and its times"))
         .map(line -> line.strip().replaceAll(" +", " "))
         .toList();
   }
@@ -86,7 +86,8 @@ class ManualCheck {
     environment.keySet().removeIf(name -> name.matches("PLANFACTS_.*|RESULTS_DIR"));
     environment.put("PLANFACTS_RESULTS", folder.resolve("results").toString());
     environment.putAll(variables);
-    environment.put("PATH", Path.of(System.getProperty("java.home"), "bin") + ":" + environment.get("PATH"));
+    environment.put(
+        "PATH", Path.of(System.getProperty("java.home"), "bin") + ":" + environment.get("PATH"));
 
     Command.Result result = Command.run(shell, Duration.ofMinutes(10));
 
@@ -100,7 +101,8 @@ class ManualCheck {
   @Test
   void psqlRunsEveryStory() throws IOException {
     Client psql = Client.require("psql", TestServer.VERSION);
-    List<Example> stories = Manual.examples().filter(block -> block.text().contains("--@")).toList();
+    List<Example> stories =
+        Manual.examples().filter(block -> block.text().contains("--@")).toList();
     assertThat(stories).isNotEmpty();
     for (Example story : stories) {
       Path file = Files.writeString(folder.resolve("story.sql"), story.text());
@@ -149,7 +151,11 @@ class ManualCheck {
           Map.of(
               "PRODUCTION",
               "postgresql://%s@%s:%d/%s"
-                  .formatted(source.getUser(), source.getServerNames()[0], source.getPortNumbers()[0], production.name()),
+                  .formatted(
+                      source.getUser(),
+                      source.getServerNames()[0],
+                      source.getPortNumbers()[0],
+                      production.name()),
               "PGPASSWORD",
               source.getPassword(),
               "PATH",
@@ -161,7 +167,8 @@ class ManualCheck {
   void everyWholeClassCompilesAndPassesWithOnlyJUnitAndTheDriver() throws Exception {
     String classPath = ChildJvm.classPathOf("junit|postgresql") + File.pathSeparator + folder;
     List<String> names = new ArrayList<>();
-    for (String example : Manual.examples().filter(Example::isWholeClass).map(Example::text).toList()) {
+    for (String example :
+        Manual.examples().filter(Example::isWholeClass).map(Example::text).toList()) {
       String name = example.replaceFirst("(?s).*?\nclass (\\w+).*", "$1");
       Path source = Files.writeString(folder.resolve(name + ".java"), example);
       assertThat(

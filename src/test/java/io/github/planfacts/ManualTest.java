@@ -13,9 +13,11 @@ import io.github.planfacts.server.ServerSpec;
 import io.github.planfacts.sql.PgSession;
 import io.github.planfacts.sql.Sql;
 import io.github.planfacts.story.format.Keyword;
+import io.github.planfacts.suite.judging.Problem;
 import io.github.planfacts.support.Dumps;
 import io.github.planfacts.support.Given;
 import io.github.planfacts.support.Manual;
+import io.github.planfacts.support.Manual.Example;
 import io.github.planfacts.support.OnScripts;
 import io.github.planfacts.support.OnStandIn;
 import io.github.planfacts.support.SharedServer;
@@ -23,16 +25,14 @@ import io.github.planfacts.support.TestServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import io.github.planfacts.suite.judging.Problem;
-import io.github.planfacts.support.Manual.Example;
 import java.util.ArrayList;
-import java.util.StringTokenizer;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.StringTokenizer;
 import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.io.function.Uncheck;
 import org.junit.jupiter.api.Test;
@@ -101,12 +101,16 @@ class ManualTest extends OnStandIn {
           List<String> above = at == 0 ? List.of() : examples.get(at - 1).commands();
           isRun = !above.isEmpty() && Manual.isQuick(above.get(above.size() - 1));
         } else if (!example.commands().isEmpty()) {
-          isRun = example.commands().stream().allMatch(line -> Manual.isQuick(line) || runs(scripts, line));
+          isRun =
+              example.commands().stream()
+                  .allMatch(line -> Manual.isQuick(line) || runs(scripts, line));
         } else {
           isRun = example.isWholeClass() || projects.contains(unindented(example.text()));
         }
         assertThat(isRun)
-            .withFailMessage("Nothing runs this block of %s. ManualTest's Javadoc tells how to run it.%n%s", page, example.text())
+            .withFailMessage(
+                "Nothing runs this block of %s. ManualTest's Javadoc tells how to run it.%n%s",
+                page, example.text())
             .isTrue();
       }
     }
@@ -127,8 +131,10 @@ class ManualTest extends OnStandIn {
   void theManualIsFivePagesOfAtMost15700Words() throws IOException {
     assertThat(files("docs", ".*\\.md"))
         .map(page -> page.getFileName().toString())
-        .containsExactlyInAnyOrder("stories.md", "builds.md", "your-queries.md", "reference.md", "internals.md");
-    assertThat(new StringTokenizer(text("docs", ".*\\.md")).countTokens()).isLessThanOrEqualTo(15_700);
+        .containsExactlyInAnyOrder(
+            "stories.md", "builds.md", "your-queries.md", "reference.md", "internals.md");
+    assertThat(new StringTokenizer(text("docs", ".*\\.md")).countTokens())
+        .isLessThanOrEqualTo(15_700);
   }
 
   @Test
@@ -144,9 +150,10 @@ class ManualTest extends OnStandIn {
 
   @Test
   void thePagesThatTheSourcesNameExist() throws IOException {
-    assertThat(files("src", ".*\\.(java|properties|sql)").stream()
-            .flatMap(file -> Manual.find(file, "docs/[\\w-]+\\.md"))
-            .map(page -> Path.of(page.group())))
+    assertThat(
+            files("src", ".*\\.(java|properties|sql)").stream()
+                .flatMap(file -> Manual.find(file, "docs/[\\w-]+\\.md"))
+                .map(page -> Path.of(page.group())))
         .isNotEmpty()
         .isSubsetOf(Manual.pages());
   }
@@ -183,8 +190,7 @@ class ManualTest extends OnStandIn {
 
   @Test
   void theStoredBaselineIsThatOfItsStatement() throws IOException {
-    Files.writeString(
-        folder.resolve("page.txt"), Manual.named("stored-baseline"));
+    Files.writeString(folder.resolve("page.txt"), Manual.named("stored-baseline"));
     PgSession db = open(create(Dataset.empty()));
     db.execute(
         "CREATE TABLE orders AS SELECT g AS customer, g AS total FROM generate_series(1, 5000) g");
@@ -236,14 +242,22 @@ class ManualTest extends OnStandIn {
   @Test
   void theCatalogueHasEachStoryUnderItsFirstVersion() {
     List<String> listed = new ArrayList<>();
-    for (MatchResult item : Manual.find(Path.of("docs/stories.md"), "(?m)^- \\*\\*(\\d+|Minor).*(?:\n  .*)*").toList()) {
+    for (MatchResult item :
+        Manual.find(Path.of("docs/stories.md"), "(?m)^- \\*\\*(\\d+|Minor).*(?:\n  .*)*")
+            .toList()) {
       List<String> stories =
-          Pattern.compile("/releases/([^)]+)").matcher(item.group()).results().map(link -> link.group(1)).toList();
-      assertThat(stories).allMatch(name -> name.startsWith(item.group(1).toLowerCase(Locale.ROOT) + "-"));
+          Pattern.compile("/releases/([^)]+)")
+              .matcher(item.group())
+              .results()
+              .map(link -> link.group(1))
+              .toList();
+      assertThat(stories)
+          .allMatch(name -> name.startsWith(item.group(1).toLowerCase(Locale.ROOT) + "-"));
       listed.addAll(stories);
     }
 
-    assertThat(listed).containsExactlyInAnyOrder(Path.of("src/test/stories/releases").toFile().list());
+    assertThat(listed)
+        .containsExactlyInAnyOrder(Path.of("src/test/stories/releases").toFile().list());
   }
 
   @Test

@@ -28,7 +28,8 @@ import java.util.List;
  * <p>The statement is run, perhaps several times, and fixes are tried on its tables. All that is
  * rolled back. While an index is tried, other sessions cannot write to its table.
  *
- * <p>It waits five seconds for a table's lock, and a minute for an index. Dead rows wait for VACUUM, and {@code pg_stat} counts the work. For a superuser, event triggers are off meanwhile.
+ * <p>It waits five seconds for a table's lock, and a minute for an index. Dead rows wait for
+ * VACUUM, and {@code pg_stat} counts the work. For a superuser, event triggers are off meanwhile.
  */
 public final class Audit {
   private final PgSession db;

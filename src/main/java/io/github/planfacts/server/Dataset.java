@@ -40,9 +40,11 @@ public interface Dataset {
    * not. They are streamed, and all goes into the one database. What would reach beyond it, or
    * names a role or a setting that the server lacks, is passed over and told on the console; a
    * shell command is an error. Nothing is analyzed unless a file says so.
- *
- * <p>A file may have a BOM, and be in UTF-16 or in the encoding that its {@code SET client_encoding} names. Each runs in a session of its own. If the first is a {@code pg_dump --create} of a database that sorts as C does, and no locale is named, the database gets C too.
- */
+   *
+   * <p>A file may have a BOM, and be in UTF-16 or in the encoding that its {@code SET
+   * client_encoding} names. Each runs in a session of its own. If the first is a {@code pg_dump
+   * --create} of a database that sorts as C does, and no locale is named, the database gets C too.
+   */
   static Dataset scripts(Path... files) {
     return scripts(List.of(files));
   }

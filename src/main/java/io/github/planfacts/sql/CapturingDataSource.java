@@ -44,9 +44,10 @@ public final class CapturingDataSource implements DataSource, Closeable {
    * Runs the action, and gives what this thread ran meanwhile. An unchecked exception passes on,
    * and any other becomes a set-up error. If the action hands work to other threads, use {@link
    * #captureAllThreads}: what they run is missing here, so assertions cannot tell.
- *
- * <p>A statement that fails is counted, and has no plan. A connection that was unwrapped before the action is the driver's own, and is not captured.
- */
+   *
+   * <p>A statement that fails is counted, and has no plan. A connection that was unwrapped before
+   * the action is the driver's own, and is not captured.
+   */
   public Capture capture(Action action) {
     return record(action, false);
   }

@@ -114,9 +114,10 @@ public final class PgSession implements AutoCloseable {
    * The instructions that the planner and the executor spend on the statement, counted by callgrind
    * in single-user mode on a copy of the database. Binds become literals. Skips the running test
    * without valgrind, and unless planfacts started the server, on Linux.
- *
- * <p>The session's settings carry over. A custom one such as {@code app.tenant} does so only if the statement, a function, a view, a default or a policy spells out its name.
- */
+   *
+   * <p>The session's settings carry over. A custom one such as {@code app.tenant} does so only if
+   * the statement, a function, a view, a default or a policy spells out its name.
+   */
   public Instructions instructions(Sql sql) {
     session.requireRows(sql, "Counting instructions");
     return session.lend(sql, connection -> new Callgrind(connection).count(sql));

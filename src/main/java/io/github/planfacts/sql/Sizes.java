@@ -35,8 +35,10 @@ public final class Sizes {
   /**
    * The sizes in a file that {@code export-sizes.sql} printed, or that {@code pg_dump --statistics}
    * wrote. What the file lacks, such as a new table, is assumed.
- *
- * <p>An export lacks the histograms of range types. It has the statistics of an index's expression only if the owner made it, and those of a table with row security only if the policies spare the exporting role.
+   *
+   * <p>An export lacks the histograms of range types. It has the statistics of an index's
+   * expression only if the owner made it, and those of a table with row security only if the
+   * policies spare the exporting role.
    *
    * @throws io.github.planfacts.SetupException if the file is missing, cut off or of another kind
    */

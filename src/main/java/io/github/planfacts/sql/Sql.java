@@ -93,9 +93,11 @@ public final class Sql {
    * With the plan that it would get at these sizes, however few rows its tables have. It can then
    * be explained, guarded and audited, but not executed. Nothing stays of it, and other sessions go
    * on reading and writing meanwhile.
- *
- * <p>It never waits for a lock, but lets go and starts again for up to three seconds, so that the application cannot lose a deadlock to it. Its sparse files, in the server's folder {@code global}, are removed afterwards, even if the JVM is killed.
- */
+   *
+   * <p>It never waits for a lock, but lets go and starts again for up to three seconds, so that the
+   * application cannot lose a deadlock to it. Its sparse files, in the server's folder {@code
+   * global}, are removed afterwards, even if the JVM is killed.
+   */
   public Sql at(Sizes sizes) {
     return under(conditions.withSizes(sizes.source()));
   }
@@ -120,9 +122,11 @@ public final class Sql {
    * cannot evict or prove, end in a set-up error. It takes a superuser, PostgreSQL 17 or later on
    * Linux, and a plan that is not parallel. {@link Eviction#OS} also takes a server that planfacts
    * started.
- *
- * <p>Setting and proving the state are no part of a statement's time, but they do count inside a timed action or {@link PgSession#work}. The device's bytes include every other file that the statement reads, so keep its other relations warm.
- */
+   *
+   * <p>Setting and proving the state are no part of a statement's time, but they do count inside a
+   * timed action or {@link PgSession#work}. The device's bytes include every other file that the
+   * statement reads, so keep its other relations warm.
+   */
   public Sql evicting(String relation, Eviction eviction) {
     return under(conditions.withEvicted(relation, eviction));
   }

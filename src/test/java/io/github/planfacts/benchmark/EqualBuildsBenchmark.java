@@ -26,9 +26,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/**
- * How often a build is said to differ from itself. docs/internals.md has its figure.
- */
+/** How often a build is said to differ from itself. docs/internals.md has its figure. */
 class EqualBuildsBenchmark {
   private static final ServerSpec SERVER = ServerSpec.embedded(TestServer.VERSION);
   private static final int COMPARISONS = 100;

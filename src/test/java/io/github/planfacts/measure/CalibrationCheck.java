@@ -17,8 +17,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /**
- * How often the real sampling and its early stopping go wrong, on seeded noise. docs/internals.md has
- * the figures that this prints.
+ * How often the real sampling and its early stopping go wrong, on seeded noise. docs/internals.md
+ * has the figures that this prints.
  */
 class CalibrationCheck {
   private static final int TRIALS = 4_000;

@@ -23,9 +23,14 @@ import java.util.OptionalDouble;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
-/** Tells a scan that goes straight to its rows from one that reads many and keeps few.
+/**
+ * Tells a scan that goes straight to its rows from one that reads many and keeps few.
  *
- * <p>A search is a lookup if all its rows are wanted, if it leaves a tenth of the table at most, or if it does more than its filter. A filter above the scan counts if it drops half of the rows, and a join if it drops nine in ten. An ordered scan under a LIMIT may read a tenth of the table, and ten rows for each that it returns. Estimates cannot tell where the wanted rows lie, so in a plan that was not executed such a scan must keep nine rows in ten.
+ * <p>A search is a lookup if all its rows are wanted, if it leaves a tenth of the table at most, or
+ * if it does more than its filter. A filter above the scan counts if it drops half of the rows, and
+ * a join if it drops nine in ten. An ordered scan under a LIMIT may read a tenth of the table, and
+ * ten rows for each that it returns. Estimates cannot tell where the wanted rows lie, so in a plan
+ * that was not executed such a scan must keep nine rows in ten.
  */
 final class Lookups {
   /** In a table with fewer rows, one value is often a large share, and that says little. */
