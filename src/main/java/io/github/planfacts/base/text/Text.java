@@ -34,13 +34,23 @@ public final class Text {
     return grouped(number) + " " + noun + (number == 1 ? "" : "s");
   }
 
-  /** Joins a figure and its unit, which is given in the plural: "40 rows", or "at most 1 row". */
+  /**
+   * Joins a figure and its unit, which is given in the plural: "41,667 rows", "at most 1 row" or
+   * "5.93x". A figure that is absent gets no unit.
+   */
   public static String withUnit(String figure, String unit) {
-    String fitting =
-        ENDS_WITH_ONE.matcher(figure).matches()
-            ? PLURAL.matcher(unit).replaceFirst(word -> singular(word.group()))
-            : unit;
-    return (figure + " " + fitting).strip();
+    if (unit.equals("x") && NumberUtils.isParsable(figure)) {
+      return times(Double.parseDouble(figure));
+    }
+    String gap = unit.isEmpty() || unit.matches("%.*|x( .*)?") ? "" : " ";
+    return figure.isEmpty() ? "" : regrouped(figure) + gap + unitOf(figure, unit);
+  }
+
+  /** Puts a unit such as "rows" in the singular for 1. One such as "ms" stays as it is. */
+  public static String unitOf(String figure, String unit) {
+    return ENDS_WITH_ONE.matcher(figure).matches()
+        ? PLURAL.matcher(unit).replaceFirst(word -> singular(word.group()))
+        : unit;
   }
 
   private static String singular(String plural) {
@@ -52,24 +62,6 @@ public final class Text {
     return plain.matches("-?\\d{4,18}")
         ? grouped(Long.parseLong(plain))
         : plain.matches("-?\\d{4,}\\.\\d+") ? grouped(Double.parseDouble(plain)) : plain;
-  }
-
-  /** Rewrites a figure from a file with its unit, such as "41,667 rows", "1 fetch" or "5.93x". */
-  public static String withUnit(String plain, String unit) {
-    if (!NumberUtils.isParsable(plain)) {
-      return plain;
-    }
-    if (unit.equals("x")) {
-      return times(Double.parseDouble(plain));
-    }
-    return (regrouped(plain) + (unit.matches("%.*|x .*") ? "" : " ") + unitOf(plain, unit)).strip();
-  }
-
-  /** Puts a unit such as "rows" in the singular for 1. One such as "ms" stays as it is. */
-  public static String unitOf(String plain, String unit) {
-    return plain.equals("1") && unit.matches("[a-z]{3,}s")
-        ? unit.replaceFirst("ies$", "y").replaceFirst("((?<=tch|sh|ss|x)e|(?<!s))s$", "")
-        : unit;
   }
 
   /** Formats a ratio, such as 5.93x or 1,240x. Its form in a file gives the same text. */

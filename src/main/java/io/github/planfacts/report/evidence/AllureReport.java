@@ -109,7 +109,7 @@ public final class AllureReport implements TestLifecycleListener {
       labels.add(new Label().setName(NO_CLAIM).setValue(test.outcome().detail()));
     }
     result.setLabels(labels);
-    PlanSection plans = PlanSection.of(test.outcome(), journal, List.of());
+    PlanSection plans = PlanSection.of(test.outcome(), journal, test.answer().plans());
     result.setDescriptionHtml(ReportPage.html(test, journal.exhibits(), charts(journal), plans));
   }
 
