@@ -118,7 +118,8 @@ class WritesIT {
     void time(PgSession db) {
       Timing timing = Timing.of(db, indexed(5), unindexed(5));
 
-      Story.note("Timed on 5 parents, where the source deletes 200. Both times grow with their number.");
+      Story.note(
+          "Timed on 5 parents, where the source deletes 200. Both times grow with their number.");
       assertThat(timing.faster("index", "no index", 10)).holds();
     }
   }
