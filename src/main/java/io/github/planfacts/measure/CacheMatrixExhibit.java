@@ -60,9 +60,9 @@ record CacheMatrixExhibit(Optional<Toggle> underTest, List<MatrixCell> cells) {
   }
 
   private String gains(Toggle toggle) {
-    return "With %s on, %s, and %s."
+    return "With %s, %s, and %s."
         .formatted(
-            toggle.setting(),
+            toggle.whenOn(),
             which("faster", Ratio::isClearlyBelowOne),
             which("slower", Ratio::isClearlyAboveOne));
   }

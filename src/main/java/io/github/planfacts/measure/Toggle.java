@@ -46,8 +46,9 @@ public final class Toggle {
     return sql.with(setting, on);
   }
 
-  String setting() {
-    return setting;
+  /** By its value, since "on" would mislead for a setting that disables something. */
+  String whenOn() {
+    return setting + "=" + on;
   }
 
   String values() {

@@ -142,7 +142,7 @@ class ExhibitsTest extends OnItems {
       Pairing shown = new Samples(on).pairedWith(new Samples(off), 0.01);
       assertThat(shown.first() / shown.second()).isCloseTo(ratio, Percentage.withPercentage(1e-6));
       assertThat(exhibit.answer())
-          .startsWith("With my.pause on, 3 of 3 cells are faster (")
+          .startsWith("With my.pause=0, 3 of 3 cells are faster (")
           .containsPattern("\\([\\d.]+x for \"scan, evict ")
           .endsWith("and no cell is clearly slower.");
       assertThat(exhibit.legend())
