@@ -37,7 +37,8 @@ final class ReportPage {
   /** The charts are the test's own, by their file names. */
   static String html(
       TestRecord test, List<Exhibit> exhibits, Map<String, byte[]> charts, PlanSection plans) {
-    StringBuilder page = new StringBuilder(paragraph(test.claim()));
+    boolean isTitle = test.claim().equals(test.outcome().name());
+    StringBuilder page = new StringBuilder(isTitle ? "" : paragraph(test.claim()));
     page.append(answer(test));
     Map<String, byte[]> unshown = new LinkedHashMap<>(charts);
     page.append(plans.ofBrokenClaims());

@@ -116,10 +116,10 @@ class WritesIT {
     @Published(fact = "index against no index: speed-up", value = "277")
     @Timed
     void time(PgSession db) {
-      Timing timing = Timing.of(db, indexed(5), unindexed(5));
+      Timing timing = Timing.of(db, indexed(10), unindexed(10));
 
       Story.note(
-          "Timed on 5 parents, where the source deletes 200. Both times grow with their number.");
+          "Timed on 10 parents, where the source deletes 200. Both times grow with their number.");
       assertThat(timing.faster("index", "no index", 10)).holds();
     }
   }
