@@ -34,7 +34,7 @@ final class Events implements Dataset {
   public void seed(DataSource database) {
     try (PgSession db = PgSession.open(database)) {
       // One transaction, which can skip the WAL. CREATE TABLE AS would leave 61 spare pages.
-      db.execute("BEGIN; SET maintenance_work_mem = '512MB'");
+      db.execute("BEGIN; SET maintenance_work_mem = '256MB'");
       db.execute(
           """
           CREATE TABLE events (

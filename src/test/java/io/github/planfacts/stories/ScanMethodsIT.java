@@ -60,7 +60,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
     source = "\"Postgres scan-methods benchmark harness\" (no author given), on PostgreSQL 16.14",
     settings = {
       "max_parallel_workers_per_gather=0",
-      "maintenance_work_mem=512MB",
+      "max_parallel_maintenance_workers=0",
+      "maintenance_work_mem=256MB",
       "jit=off",
       "work_mem=64MB",
       "track_io_timing=on"
