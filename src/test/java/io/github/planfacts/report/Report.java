@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.module.ModuleDescriptor;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -13,6 +14,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -48,7 +50,7 @@ public final class Report {
     Path report = Path.of(folders[2]);
     Path history = Path.of(folders[3]);
     Files.createDirectories(results);
-    Set<String> versions = new TreeSet<>();
+    Set<String> versions = new TreeSet<>(Comparator.comparing(ModuleDescriptor.Version::parse));
     for (Path file : list(results, "*-result.json")) {
       ObjectNode test = (ObjectNode) JSON.readTree(file.toFile());
       restate(test);
