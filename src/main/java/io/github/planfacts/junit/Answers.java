@@ -75,7 +75,7 @@ final class Answers {
                 number ->
                     values.put(
                         Fact.name(name, figure.words()),
-                        new Value(Text.plain(number), figure.unit(), List.of(name))));
+                        new Value(figure.text(number, plan), figure.unit(), List.of(name))));
       }
     }
     Set<String> plans =

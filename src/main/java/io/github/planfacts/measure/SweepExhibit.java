@@ -62,7 +62,7 @@ record SweepExhibit(Series sweep, Crossing crossing, String first, String second
             second,
             at(" up to ", crossing.lastWin()),
             crossing.firstLoss().isPresent() ? "loses" : "clearly loses nowhere",
-            at(" from ", crossing.firstLoss()),
+            at(crossing.lastWin().isPresent() ? " from " : " at ", crossing.firstLoss()),
             byTime ? estimate() : "");
   }
 

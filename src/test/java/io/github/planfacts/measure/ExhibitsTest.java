@@ -93,7 +93,7 @@ class ExhibitsTest extends OnItems {
           .extracting(Exhibit::answer)
           .containsExactly(
               "By buffers, \"rising\" beats \"flat\" up to 36 rows fetched, and loses from 38 rows fetched.",
-              "By buffers, \"flat\" does not start ahead of \"rising\", and loses from n=1.");
+              "By buffers, \"flat\" does not start ahead of \"rising\", and loses at n=1.");
       assertThat(open.journal.files().get("rising_against_flat_by_buffers.svg"))
           .content()
           .contains(">n: rows fetched<");

@@ -134,4 +134,28 @@ class StoryAnswersTest extends OnStories {
     assertBroken(result).hasMessageContaining("m.rows is 2");
     assertThat(result.test().answer()).isEqualTo(StoryAnswer.NONE);
   }
+
+  @Test
+  void aCountThatTheServerRoundsCoarselyIsARange() {
+    StoryResult result =
+        assertHolds(
+            run(
+                "--@ answer It removes {m.rows_removed} rows.~--@ measure m~--@ expect m.rows = 600~"
+                    + "SELECT FROM generate_series(1, 1000) g, LATERAL (SELECT FROM generate_series(g, g) h WHERE h % 10 >= 4 OFFSET 0) x;"));
+
+    assertThat(result.test().answer().sentence()).isEqualTo("It removes 0 to 500 rows.");
+    assertThat(result.test().facts())
+        .extracting(fact -> fact.name() + ": " + fact.measured())
+        .contains("m: rows removed: 0 to 500");
+  }
+
+  @Test
+  void aFigureThatABrokenPlanLacksIsNoFurtherMistake() {
+    StoryResult result =
+        run(
+            "--@ on %s~--@ answer {m.heap_fetches}~--@ measure m~--@ shows Index Only Scan~SELECT 1;"
+                .formatted(TestServer.VERSION));
+
+    assertBroken(result).hasMessageNotContaining("was not collected").hasNoSuppressedExceptions();
+  }
 }

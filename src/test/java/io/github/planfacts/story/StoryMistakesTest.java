@@ -96,14 +96,17 @@ class StoryMistakesTest extends OnStories {
       Index Scan on t      | SELECT * FROM t WHERE id = 1         | never prints
       Nested Loop Join     | SELECT * FROM t WHERE id = 1         | never prints
       Seq Scan on public.t | SELECT * FROM t WHERE id = 1         | never prints
-      Seq Scan on t        | EXPLAIN VERBOSE SELECT * FROM t      | only in its spelling
-      Filter: b = 42       | SELECT * FROM t WHERE b = 42         | only in its spelling
-      Filter: (b=42)       | SELECT * FROM t WHERE b = 42         | only in its spelling
+      Seq Scan on t        | EXPLAIN VERBOSE SELECT * FROM t      | in another spelling
+      Filter: b = 42       | SELECT * FROM t WHERE b = 42         | in another spelling
+      Filter: (b=42)       | SELECT * FROM t WHERE b = 42         | in another spelling
       Filter: (b != 42)    | SELECT * FROM t WHERE b != 42        | never prints
       (b IN (1, 2))        | SELECT * FROM t WHERE b IN (1, 2)    | never prints
-      Index Scan on t_pkey | SELECT * FROM t WHERE id = 1         | only in its spelling
-      Scan using t_pkey    | TABLE t ORDER BY id DESC LIMIT 1     | only in its spelling
-      temp written         | SELECT * FROM generate_series(1, 400000) | only in its spelling
+      Index Scan on t_pkey | SELECT * FROM t WHERE id = 1         | in another spelling
+      Scan using t_pkey    | TABLE t ORDER BY id DESC LIMIT 1     | in another spelling
+      temp written         | SELECT * FROM generate_series(1, 400000) | in another spelling
+      Seq Scan on x        | SELECT * FROM t x                    | in another spelling
+      using t_pkey on x    | SELECT * FROM t x WHERE id = 1       | in another spelling
+      Hash Join            | SELECT * FROM t LEFT JOIN t u USING (b) | in another spelling
       Heap Fetches         | EXPLAIN SELECT id FROM t WHERE id = 1 | the option ANALYZE
       WAL:                 | SELECT * FROM t WHERE id = 1         | the option WAL
       """)

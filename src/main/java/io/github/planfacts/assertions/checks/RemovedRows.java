@@ -54,6 +54,11 @@ public record RemovedRows(double least, double shown, double most) {
     return all;
   }
 
+  /** Whether the true count may be more than 1% from the one that is shown. */
+  public boolean isVague() {
+    return most - shown > shown / 100;
+  }
+
   RemovedRows plus(RemovedRows other) {
     return new RemovedRows(least + other.least, shown + other.shown, most + other.most);
   }

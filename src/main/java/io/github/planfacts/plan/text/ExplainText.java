@@ -16,6 +16,10 @@ import java.util.stream.Stream;
 public record ExplainText(String text) {
   private static final Pattern COUNTERS = Pattern.compile("(\\w+:?)((?: \\w+=[\\d.]+)+)");
   private static final Pattern DETAIL = Pattern.compile("::[\\w]+|[\\w$]+\\.(?=[\\p{L}_\"])");
+  private static final Pattern JOIN_TYPE =
+      Pattern.compile("(?: (?:Left|Right|Full|Semi|Anti))+(?= Join)");
+  private static final Pattern ALIASED =
+      Pattern.compile(" on (?:\"[^\"]*\"|[^\\s\"])+ (\"[^\"]*\"|[^\\s(]+?)(?:_\\d+)?(?=\\s|$)");
   private static final Pattern PIECE = Pattern.compile("[\\p{L}\\p{N}_]+|[^\\s()'\":]");
 
   /**
@@ -79,7 +83,8 @@ public record ExplainText(String text) {
 
   /**
    * The first line that has this text but for its spelling: capitals, gaps, brackets, quotes,
-   * casts, prefixes, a direction, or other counters in between.
+   * casts, prefixes, a direction, a join's type, an alias for a table, or other counters in
+   * between.
    */
   public Optional<String> lineResembling(String wanted) {
     List<String> pieces = pieces(wanted);
@@ -95,7 +100,8 @@ public record ExplainText(String text) {
   }
 
   /**
-   * The line, and each of its counters as if it were the only one, such as {@code temp written=8}.
+   * The line, its other names for a node, and each of its counters as if it were the only one, such
+   * as {@code temp written=8}.
    */
   private static Stream<String> readings(String line) {
     Stream<String> counters =
@@ -111,7 +117,12 @@ public record ExplainText(String text) {
                                     + group.group(1).replaceFirst(".*:", "")
                                     + " "
                                     + counter));
-    return Stream.concat(Stream.of(line), counters);
+    return Stream.concat(
+        Stream.of(
+            line,
+            JOIN_TYPE.matcher(line).replaceFirst(""),
+            ALIASED.matcher(line).replaceFirst(" on $1")),
+        counters);
   }
 
   private static List<String> pieces(String line) {

@@ -105,8 +105,8 @@ public record PlanDrawing(String title, List<MarkedPlan> plans) {
     String scale = columns.size() > units.size() ? " Both plans have one scale." : "";
     if (units.contains(OwnWork.Unit.BUFFERS)) {
       notes.add(
-          "A buffer is a visit to a page. Each node has its own, without those of its inputs.");
-      notes.add("A bar shows them, and % is their share of the plan." + scale);
+          "A buffer is a visit to a page. A node counts only the visits that it made itself.");
+      notes.add("Its bar and its % show its share of all the buffers." + scale);
     }
     if (units.contains(OwnWork.Unit.COST)) {
       notes.add("Estimates are the planner's, and nothing of them was measured.");

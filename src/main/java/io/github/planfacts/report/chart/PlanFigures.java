@@ -64,14 +64,15 @@ record PlanFigures(RowFlow flow, OwnWork work) {
     if (node.actualRows().isPresent()
         && !node.is(NodeKind.BITMAP_AND)
         && !node.is(NodeKind.BITMAP_OR)) {
+      String rounding = flow.rows(node) > 0 ? "about " : "rounded to ";
       parts.add(
-          (loops ? "about " : "")
+          (loops ? rounding : "")
               + count(flow.rows(node), "row")
               + (loops ? " in " + count(flow.loops(node), "loop") : ""));
     }
     long removed = Math.round(flow.read(node) - flow.rows(node) + flow.rejected(node));
     if (removed > 0) {
-      parts.add(Text.grouped(removed) + " filtered out");
+      parts.add((loops ? "about " : "") + Text.grouped(removed) + " filtered out");
     }
     Counter.HEAP_FETCHES
         .of(node)

@@ -9,6 +9,7 @@ import io.github.planfacts.report.judgement.Judgement;
 import io.github.planfacts.story.format.Condition;
 import io.github.planfacts.story.format.Directive;
 import io.github.planfacts.story.format.Figure;
+import io.github.planfacts.story.format.Keyword;
 import io.github.planfacts.story.measuring.Explained;
 import io.github.planfacts.story.measuring.Measured;
 import java.util.ArrayList;
@@ -54,9 +55,21 @@ record ConditionClaims(Scope scope, Referee referee) {
     throw directive.error("This is no number. Write a figure such as lookup.buffers.");
   }
 
-  /** The value as a fact would hold it. */
+  /** The value as a fact would hold it. Where the server's rounding matters, that is a range. */
   String text(Condition condition) {
-    Object value = value(condition, RemovedRows::shown);
+    if (references(condition).stream()
+        .filter(reference -> reference.column().equals(Figure.ROWS_REMOVED.column()))
+        .map(reference -> scope.measure(reference.measure(), condition.directive()))
+        .anyMatch(measured -> RemovedRows.in(measured.explained().plan()).isVague())) {
+      return Stream.of(value(condition, RemovedRows::least), value(condition, RemovedRows::most))
+          .map(end -> Text.regrouped(text(end)))
+          .distinct()
+          .collect(Collectors.joining(" to "));
+    }
+    return text(value(condition, RemovedRows::shown));
+  }
+
+  private static String text(Object value) {
     return value instanceof Number number
         ? Text.plain(number.doubleValue())
         : Text.brief(Passwords.masked(value.toString()), 200);
@@ -139,7 +152,11 @@ record ConditionClaims(Scope scope, Referee referee) {
       }
     }
     return directive.error(
-        "This is NULL, and so neither holds nor is broken. Find the part of it that is NULL.");
+        "This is NULL, and so %s. Find the part of it that is NULL."
+            .formatted(
+                directive.is(Keyword.ANSWER)
+                    ? "cannot stand in the answer"
+                    : "neither holds nor is broken"));
   }
 
   OptionalDouble figure(Condition.Reference reference, Directive user) {

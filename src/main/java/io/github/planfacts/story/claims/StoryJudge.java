@@ -40,6 +40,7 @@ public final class StoryJudge {
   private final List<StoryAnswer> answers = new ArrayList<>();
   private Optional<SetupException> mistakeInAnswer = Optional.empty();
   private boolean hasJudged;
+  private boolean hasBroken;
   private boolean hasSkippedTiming;
 
   /** The context decides what becomes of a claim that does not hold. */
@@ -69,7 +70,8 @@ public final class StoryJudge {
               "No claim applied on %s, so nothing was tested. Add a claim for it, or leave it out of the story's '--@ on'."
                   .formatted(server));
     }
-    if (mistakeInAnswer.isPresent()) {
+    // A plan that breaks a claim may well lack the figures that the answer names.
+    if (mistakeInAnswer.isPresent() && !hasBroken) {
       throw mistakeInAnswer.get();
     }
     listener().onAnswer(answer());
@@ -133,6 +135,7 @@ public final class StoryJudge {
 
   void enforce(Judgement judgement) {
     hasJudged = true;
+    hasBroken |= judgement.verdict() == Verdict.BROKEN;
     Enforcement.enforce(context, judgement, AssertionError::new);
   }
 

@@ -58,7 +58,7 @@ record TextClaims(Scope scope, Wording.Names names) {
     }
     if (resembling.isPresent()) {
       throw claim.error(
-          "The plan has '%s', which differs from this text only in its spelling. Write it as EXPLAIN does."
+          "The plan has '%s', which may be what this text means in another spelling. Write it as EXPLAIN does."
               .formatted(Text.brief(resembling.get(), 200)));
     }
     if (missing.filter(options -> !options.isEmpty()).isPresent()) {

@@ -2,7 +2,6 @@ package io.github.planfacts.story.claims;
 
 import io.github.planfacts.Verdict;
 import io.github.planfacts.assertions.checks.MeasurementChecks;
-import io.github.planfacts.base.text.Text;
 import io.github.planfacts.measure.Comparison;
 import io.github.planfacts.measure.RecordedSeries;
 import io.github.planfacts.measure.Timing;
@@ -220,7 +219,7 @@ final class VariationJudge implements StoryDirector.Audience {
                           new Fact(
                               name,
                               published.getOrDefault(figure.column(), ""),
-                              Text.plain(value),
+                              figure.text(value, measured.explained().plan()),
                               figure.unit(),
                               Verdict.REPORTED,
                               "")));

@@ -1,6 +1,7 @@
 package io.github.planfacts.story.format;
 
 import io.github.planfacts.assertions.checks.RemovedRows;
+import io.github.planfacts.base.text.Text;
 import io.github.planfacts.plan.Plan;
 import io.github.planfacts.plan.PlanNode;
 import io.github.planfacts.plan.nodes.Counter;
@@ -88,6 +89,19 @@ public enum Figure {
       case COST ->
           DoubleStream.of(root.estimate().totalCost()).filter(Double::isFinite).findFirst();
     };
+  }
+
+  /**
+   * Its value in this plan, as a fact holds it. A count that is too coarsely rounded is a range.
+   */
+  public String text(double value, Plan plan) {
+    if (this == ROWS_REMOVED) {
+      RemovedRows range = RemovedRows.in(plan);
+      if (range.isVague()) {
+        return Text.grouped(range.least()) + " to " + Text.grouped(range.most());
+      }
+    }
+    return Text.plain(value);
   }
 
   private static OptionalDouble asDouble(OptionalLong figure) {

@@ -87,7 +87,7 @@ public record StoryFile(
   public void requireClaim() {
     if (directives.stream().noneMatch(directive -> directive.keyword().isClaim())) {
       throw error(
-          "This story claims nothing. Put '--@ measure NAME' above a statement, and under it a line such as '--@ shows Seq Scan'.");
+          "This story claims nothing that can be tested. It needs a line such as '--@ shows Seq Scan', between a '--@ measure NAME' and its statement.");
     }
   }
 
