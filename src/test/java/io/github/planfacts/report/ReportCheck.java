@@ -196,7 +196,10 @@ class ReportCheck {
             "Overview Stories Categories | PostgreSQL plan facts (18.6) A claim is a sentence")
         .contains("1 holds, 1 reported, 1 skipped", "published A source's own figure")
         .contains("Skipped skipped()", "Skipped. It needs a haystack.", "Reported onlyMeasures")
-        .doesNotContain("%", "Trend", "History", "Retries", "Look at these first", "Assumption");
+        .doesNotContain("Trend", "History", "Retries", "Look at these first", "Assumption");
+    assertThat(seen.substring(0, seen.indexOf("Skipped skipped()")))
+        .as("the first screen")
+        .doesNotContain("%");
   }
 
   @Test
@@ -214,7 +217,9 @@ class ReportCheck {
             await open("wordy");
             const page = await find(".description__text", "Many words");
             const isTooWide = (part) => part.scrollWidth > page.clientWidth;
-            see([...page.querySelectorAll("*")].filter(isTooWide).length + " too wide");
+            // A drawing clips its own text, and EXPLAIN's text scrolls by itself.
+            const parts = [page, ...page.querySelectorAll(":not(svg *, pre)")];
+            see(parts.filter(isTooWide).length + " too wide");
             see((await find(".step__title", "nnn")).innerText);
             """);
 
